@@ -1,0 +1,53 @@
+"""Who runs, and on what."""
+
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+
+from benchmarks.peers.job import Job
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    step_durable: bool
+    """Whether a kill in the next step leaves the model's answer recorded."""
+    target: str
+    options: dict = field(default_factory=dict)
+
+    def open(self, url, world):
+        # Imported late, so that a contender's process loads no rival's code.
+        return resolve_name(f"benchmarks.peers.{self.target}")(url, world, **self.options)
+
+
+CONTENDERS = {
+    "firmloop": Entry("Firmloop", True, "with_firmloop:Loop"),
+    "graph": Entry("Hand-written graph, sync", True, "with_langgraph:HandWritten", {"durability": "sync"}),
+    "dbos": Entry("DBOS, steps", True, "with_dbos:Workflow"),
+    "dbos-transaction": Entry("DBOS, transaction", True, "with_dbos:Workflow", {"transaction": True}),
+    "agent-sync": Entry("create_agent, sync", True, "with_langgraph:Agent", {"durability": "sync"}),
+    "agent": Entry("create_agent, defaults", False, "with_langgraph:Agent"),
+    "floor": Entry("Hand-written graph, exit", False, "with_langgraph:HandWritten", {"durability": "exit"}),
+}
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    job: Job
+    cases: int
+    at_once: int = 1
+    through_proxy: bool = False
+    only: str | None = None
+    """The one contender that runs it. An agent's storage grows with the square of its steps."""
+
+
+def workloads(cases=200, at_once=16, steps=200):
+    gated = Job(gated=True)
+    return {
+        "gated": Workload("Gated case, one at a time", gated, cases),
+        "concurrent": Workload(f"Gated case, {at_once} at once", gated, cases, at_once),
+        "network": Workload("Gated case, 1 ms each way", gated, max(1, cases // 4), through_proxy=True),
+        "network-concurrent": Workload(f"Gated case, 1 ms each way, {at_once} at once", gated, cases, at_once, True),
+        "long": Workload(f"A case of {steps:,} steps", Job(False, steps // 2), 3),
+        "longer": Workload(f"A case of {10 * steps:,} steps", Job(False, 5 * steps), 1, only="firmloop"),
+    }
