@@ -4,7 +4,7 @@ RECENT = -c 'import sys; print(sys.executable) if sys.version_info >= (3, 11) el
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do $$name $(RECENT) 2>/dev/null && break; done)
 BIN = .venv/bin
 # Both install the same pinned versions; uv is several times faster.
-INSTALL = $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --disable-pip-version-check --no-compile) \
+INSTALL = $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile) \
 	--quiet --constraint constraints.txt --editable
 
 .PHONY: demo test lint dev install-check pins
