@@ -37,7 +37,7 @@ sys.addaudithook(refuse_other_hosts)
 
 
 def tokens(page):
-    return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
+    return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8-sig"))
 
 
 def program(page):
