@@ -1,0 +1,117 @@
+"""Finding and opening the user's database."""
+
+import math
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from firmloop.domains.datafix.errors import BadStatement, Unavailable
+
+_DEFAULT_SECONDS = 10.0
+_LONGEST_LOCK_WAIT = 5.0
+_UNSPILLED_BYTES = 256 * 2**20
+_FILE_FAULTS = {
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_READONLY,
+}
+
+
+def configured_path() -> Path:
+    setting = os.environ.get("FIRMLOOP_DATAFIX_DB", "").strip()
+    if not setting:
+        raise Unavailable("Set FIRMLOOP_DATAFIX_DB to the path of the SQLite database to change.")
+    path = Path(os.path.realpath(os.path.expanduser(setting)))
+    if not os.path.isfile(path):
+        raise Unavailable(f"FIRMLOOP_DATAFIX_DB names {path}, but there is no such file.")
+    return path
+
+
+def written_since(path: Path, moment: datetime) -> bool:
+    """Whether anything may have been committed since `moment`. Readers create an empty write-ahead log."""
+    stats = [os.stat(path)]
+    with suppress(FileNotFoundError):
+        stats.append(os.stat(f"{path}-wal"))
+    return any(stat.st_size and stat.st_mtime >= moment.timestamp() for stat in stats)
+
+
+def allowed_seconds() -> float:
+    setting = os.environ.get("FIRMLOOP_DATAFIX_SECONDS", "").strip()
+    try:
+        seconds = float(setting or _DEFAULT_SECONDS)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 3600:
+        raise Unavailable(f"FIRMLOOP_DATAFIX_SECONDS must be a number above 0 and at most 3600, not {setting!r}.")
+    return seconds
+
+
+def error_code(error: sqlite3.Error) -> int:
+    """SQLite's primary result code; 0 for an error that Python's driver raised itself."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection that never creates the file, and rolls back whatever was not committed."""
+    wait = min(_LONGEST_LOCK_WAIT, allowed_seconds())
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=wait)) as db:
+            # SQLite does not check that text is UTF-8, and such text is a common thing to fix.
+            db.text_factory = lambda raw: raw.decode(errors="surrogateescape")
+            if not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall():
+                raise Unavailable(f"The database {path} has no tables. Check FIRMLOOP_DATAFIX_DB.")
+            db.execute("PRAGMA foreign_keys = ON")
+            # While changed pages stay in memory, a dry run neither writes to the file nor holds up readers.
+            (page_size,) = db.execute("PRAGMA page_size").fetchone()
+            db.execute(f"PRAGMA cache_spill = {_UNSPILLED_BYTES // page_size - 1}")
+            yield db
+    except sqlite3.Error as error:
+        raise _explained(error, path) from error
+
+
+def _explained(error: sqlite3.Error, path: Path) -> Exception:
+    code = error_code(error)
+    if code == sqlite3.SQLITE_BUSY:
+        return Unavailable(f"The database {path} is locked by another program.", passing=True)
+    if code == sqlite3.SQLITE_NOTADB:
+        return Unavailable(f"{path} is not a SQLite database, or it is encrypted. Check FIRMLOOP_DATAFIX_DB.")
+    if code in _FILE_FAULTS:
+        return Unavailable(f"The database {path} cannot be used: {error}.")
+    return BadStatement(f"SQLite refuses the statement: {error}")
+
+
+@contextmanager
+def time_limit(db: sqlite3.Connection) -> Iterator[None]:
+    """Interrupt SQL that runs too long. A progress handler counts instructions, so slow functions would outlast it."""
+    seconds = allowed_seconds()
+    finished = threading.Event()
+
+    def watch() -> None:
+        wait = seconds
+        while not finished.wait(wait):
+            db.interrupt()
+            wait = 0.01  # An interrupt between two statements is lost.
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    except sqlite3.Error as error:
+        if error_code(error) != sqlite3.SQLITE_INTERRUPT:
+            raise
+        raise BadStatement(
+            f"The statement ran for longer than the limit of {seconds:g} seconds. "
+            "Make it cheaper, or raise FIRMLOOP_DATAFIX_SECONDS."
+        ) from error
+    finally:
+        finished.set()
+        watcher.join()

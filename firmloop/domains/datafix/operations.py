@@ -1,0 +1,44 @@
+"""What datafix does to the database, with no knowledge of cases."""
+
+import sqlite3
+
+from firmloop.domains.datafix import trial
+from firmloop.domains.datafix.catalog import Catalog
+from firmloop.domains.datafix.database import configured_path, error_code, opened
+from firmloop.domains.datafix.errors import BadStatement, Unavailable
+from firmloop.domains.datafix.values import Diff, Statement
+
+
+class CommitInDoubt(Exception):
+    """COMMIT failed in a way that does not say whether the change reached the disk."""
+
+
+def read_schema() -> str:
+    with opened(configured_path()) as db:
+        return Catalog(db).definitions()
+
+
+def dry_run(statement: Statement) -> Diff:
+    path = configured_path()
+    with opened(path) as db:
+        db.execute("BEGIN IMMEDIATE")
+        return trial.run(db, path, statement)
+
+
+def commit_if_same(statement: Statement, approved: Diff) -> None:
+    """Compare and commit under one write lock. `BadStatement` and `Unavailable` mean that nothing changed."""
+    path = configured_path()
+    if str(path) != approved.database:
+        raise BadStatement(f"The approval is for {approved.database}, but FIRMLOOP_DATAFIX_DB now names {path}.")
+    with opened(path) as db:
+        db.execute("BEGIN IMMEDIATE")
+        if trial.run(db, path, statement).digest != approved.digest:
+            raise BadStatement("The rows changed after they were shown.")
+        try:
+            db.execute("COMMIT")
+        except sqlite3.Error as error:
+            if error_code(error) == sqlite3.SQLITE_BUSY:
+                raise
+            if error_code(error) == sqlite3.SQLITE_CONSTRAINT:
+                raise Unavailable(f"The database {path} refused the commit: {error}.") from error
+            raise CommitInDoubt(f"The commit to {path} failed: {error}.") from error
