@@ -1,0 +1,121 @@
+"""What a domain asks of people: approvals and interactions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from datetime import timedelta
+from enum import StrEnum
+from typing import Any
+
+from firmloop.cases.errors import DomainError
+from firmloop.cases.people import checked_name
+from firmloop.cases.time import check_duration
+
+
+@dataclass(frozen=True, slots=True)
+class Escalation:
+    """Lets the holders of another role answer, once a Request has waited for `after`."""
+
+    after: timedelta
+    role: str
+
+    def __post_init__(self) -> None:
+        check_duration("after", self.after)
+        checked_name("An escalation's role", self.role, DomainError)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Patience:
+    """How long a Request waits, and what happens meanwhile."""
+
+    expires: timedelta = timedelta(days=7)
+    """After this the Request closes unanswered. Silence never approves."""
+    remind: timedelta | Sequence[timedelta] | None = None
+    """When to remind, from the opening. By default once, with a tenth of the time left; `()` for never."""
+    escalate: Sequence[Escalation] = ()
+
+    def __post_init__(self) -> None:
+        check_duration("expires", self.expires)
+        if not isinstance(self.remind, timedelta | Sequence | None):
+            check_duration("remind", self.remind)
+        for after in self.reminders:
+            check_duration("remind", after)
+        if not isinstance(self.escalate, Sequence) or not all(isinstance(each, Escalation) for each in self.escalate):
+            raise DomainError(f"escalate= must be a list of Escalation, not {self.escalate!r}.")
+
+    @property
+    def reminders(self) -> Sequence[timedelta]:
+        if self.remind is None:
+            return [self.expires * 0.9]
+        return [self.remind] if isinstance(self.remind, timedelta) else self.remind
+
+
+@dataclass(frozen=True)
+class Approval(Patience):
+    """Who must consent to an effect: the requester, or with `role`, holders who had no hand in the proposal."""
+
+    role: str | None = None
+    _: KW_ONLY
+    quorum: int = 1
+    """How many distinct people must approve. One rejection is enough to stop it."""
+    allow_self: bool = False
+    """Lets the requester and authors approve, if they hold the role."""
+    automatic_reason: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.role is not None:
+            checked_name("An approval's role", self.role, DomainError)
+        if not isinstance(self.allow_self, bool):
+            raise DomainError(f"allow_self= must be True or False, not {self.allow_self!r}.")
+        if type(self.quorum) is not int or self.quorum < 1:
+            raise DomainError(f"quorum= must be a whole number from 1, not {self.quorum!r}.")
+        if self.quorum > 1 and self.role is None:
+            raise DomainError("quorum= needs role=: the requester is only one person.")
+
+    @classmethod
+    def automatic(cls, reason: str) -> "Approval":
+        """Skip people, and record why. After an edit by anyone but an operator, an operator is asked instead."""
+        if not isinstance(reason, str) or not reason.strip():
+            raise DomainError("Approval.automatic() needs a reason.")
+        return cls(automatic_reason=reason)
+
+
+class InteractionType(StrEnum):
+    """What a person must do, never how a screen looks."""
+
+    TEXT = "TEXT"
+    CHOICE = "CHOICE"
+    CONFIRM = "CONFIRM"
+    SELECT_TARGET = "SELECT_TARGET"
+    REVIEW_DIFF = "REVIEW_DIFF"
+    FORM = "FORM"
+
+
+@dataclass(frozen=True)
+class Interaction(Patience):
+    """A question whose answer becomes a Result."""
+
+    type: InteractionType | str
+    prompt: str
+    _: KW_ONLY
+    target: Any = None
+    """What the question is about; for `REVIEW_DIFF`, the diff. By default the Result's name."""
+    options: Sequence[Any] | Mapping[Any, str] = ()
+    """The answers to `CHOICE` and `SELECT_TARGET`: a list, or a mapping from answer to label."""
+    required: bool = True
+    default: Any = None
+    """The answer to an optional question that is skipped or expires."""
+    role: str | None = None
+    assignee: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        name = str(self.type).strip().upper()
+        if name not in InteractionType.__members__:
+            raise DomainError(f"{self.type!r} is not an Interaction type. Use one of {', '.join(InteractionType)}.")
+        object.__setattr__(self, "type", InteractionType(name))
+        if isinstance(self.options, str) or (name in ("CHOICE", "SELECT_TARGET") and not self.options):
+            raise DomainError(f"A {name} interaction needs a list of options=.")
+        for what, value in (("role", self.role), ("assignee", self.assignee)):
+            if value is not None:
+                checked_name(f"An interaction's {what}", value, DomainError)

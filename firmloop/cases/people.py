@@ -1,0 +1,66 @@
+"""Who acts, and who is asked."""
+
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotAuthorized
+
+LONGEST_NAME = 256
+
+
+def folded(name: str) -> str:
+    """The form in which names and roles are compared, so that "Ann" cannot approve the work of "ann"."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
+
+
+def checked_name(what: str, name: object, error: type[FirmloopError] = InvalidAnswer) -> str:
+    text = name.strip() if isinstance(name, str) else ""
+    if not text or len(text) > LONGEST_NAME or not text.isprintable():
+        raise error(f"{what} must be printable text of 1 to {LONGEST_NAME} characters, not {name!r:.80}.")
+    return text
+
+
+def role_names(what: str, roles: str | Collection[str] | None) -> list[str]:
+    listed = [] if roles is None else [roles] if isinstance(roles, str) else roles
+    return sorted({folded(checked_name(what, role, DomainError)) for role in listed})
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """A person or service. Names and roles are compared without regard to letter case or outer spaces."""
+
+    name: str
+    roles: Collection[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", checked_name("An actor's name", self.name, NotAuthorized))
+        object.__setattr__(self, "roles", frozenset(role_names("A role", self.roles)))
+
+    @property
+    def key(self) -> str:
+        return folded(self.name)
+
+    def holds(self, role: str) -> bool:
+        return folded(role) in self.roles
+
+
+@dataclass(slots=True)
+class Audience:
+    """Named people, and holders of a role unless they are excluded."""
+
+    users: list[str] = field(default_factory=list)
+    roles: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+
+    def addresses(self, actor: Actor) -> bool:
+        return actor.key in self.users or any(role in actor.roles for role in self.roles)
+
+    def admits(self, actor: Actor) -> bool:
+        return actor.key in self.users or (self.addresses(actor) and actor.key not in self.excluded)
+
+    def widened(self, users: Collection[str] = (), roles: Collection[str] = ()) -> "Audience":
+        return Audience(sorted({*self.users, *users}), sorted({*self.roles, *roles}), self.excluded)
+
+    def __str__(self) -> str:
+        return " or ".join([*self.users, *(f"the role {role!r}" for role in self.roles)])

@@ -1,0 +1,307 @@
+"""The two folds of a case's events. They hold references only, and do not grow with its length."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal
+
+from firmloop.cases.events import Ref
+from firmloop.cases.people import Audience
+from firmloop.cases.time import Instant
+
+Basis = dict[str, int]
+"""The version of each Result that a step read."""
+Source = Literal["task", "lookup", "generated", "answered", "effect"]
+Fate = Literal["done", "denied", "rejected", "expired", "withdrawn"]
+RequestKind = Literal["interaction", "approval", "resolution"]
+Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    WAITING = "waiting"
+    BLOCKED = "blocked"
+    FAILED = "failed"
+    COMPLETED = "completed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(slots=True)
+class Check:
+    """One validator's verdict on one version."""
+
+    basis: Basis
+    fixes: list[str] = field(default_factory=list)
+    problems: Ref | None = None
+
+
+@dataclass(slots=True)
+class Version:
+    """The current version of a Result."""
+
+    number: int
+    value: Ref
+    source: Source
+    tool: str | None = None
+    inputs: Basis = field(default_factory=dict)
+    writer: str | None = None
+    """The person who wrote this very version."""
+    authors: dict[str, bool] = field(default_factory=dict)
+    """Everyone who edited it or what it derives from, and whether they did so as an operator."""
+    answerers: Audience | None = None
+    checks: dict[str, Check] = field(default_factory=dict)
+    accepted: bool = False
+    repairs: int = 0
+    feedback: Ref | None = None
+    revision: Ref | None = None
+    """The reason for a revision that has been asked for and not yet made."""
+    redoes: int = 0
+    """When a version that an effect had used was revised into this one."""
+    reconsider_at: Instant | None = None
+    fate: Fate | None = None
+    fate_reason: Ref | None = None
+    echo: bool = False
+    """It equals the version before it, which was turned down."""
+
+    @property
+    def is_judgement(self) -> bool:
+        return self.source in ("generated", "answered")
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_judgement and self.fate is None
+
+
+@dataclass(slots=True)
+class Reading:
+    """The last run of the lookup for one Result."""
+
+    tool: str
+    basis: Basis
+    epoch: int = 0
+    invalid: Check | None = None
+    """What it raised, with the candidate that it raised it against as the basis."""
+
+
+@dataclass(slots=True)
+class DomainSession:
+    """What the case has produced."""
+
+    results: dict[str, Version] = field(default_factory=dict)
+    readings: dict[str, Reading] = field(default_factory=dict)
+    generations: dict[str, Basis] = field(default_factory=dict)
+    """What each generator or question was last run on."""
+    epoch: int = 0
+    """Rises whenever the world may have changed, which makes every lookup due again."""
+    messages: int = 0
+    spoken: int = 0
+    outcomes: int = 0
+    news: int = 0
+    """The user's messages and the outcomes that could change a model's mind."""
+    replied_to: int = 0
+    reply: Ref | None = None
+
+
+@dataclass(slots=True)
+class Frozen:
+    """The time, conversation and outcomes as an effect's arguments saw them."""
+
+    now: Instant
+    messages: int = 0
+    outcomes: int = 0
+
+
+@dataclass(slots=True)
+class Snapshot:
+    """Exactly what an approval is for."""
+
+    case: str
+    tool: str
+    result: str
+    arguments: dict[str, Ref]
+    results: dict[str, tuple[int, Ref]]
+    validation: str
+    policy: str
+    rule: str
+    cost: Decimal
+    key: Ref
+    frozen: Frozen
+    uses: list[str] = field(default_factory=list)
+    """The generated and answered Results that the effect closes."""
+
+
+@dataclass(slots=True)
+class OpenRequest:
+    """One question to people."""
+
+    id: str
+    seq: int
+    purpose: Purpose
+    type: str
+    subject: str
+    """The tool that asks or awaits approval, or the Result to correct."""
+    audience: Audience
+    body: Ref
+    opened_at: Instant
+    since: Instant
+    """The start of the escalation clock, which a replacement keeps."""
+    expires_at: Instant | None = None
+    reminders: list[Instant] = field(default_factory=list)
+    escalations: list[tuple[Instant, str]] = field(default_factory=list)
+    escalated: list[str] = field(default_factory=list)
+    about: list[str] = field(default_factory=list)
+    inputs: Basis = field(default_factory=dict)
+    default: Ref | None = None
+    snapshot: Snapshot | None = None
+    quorum: int = 1
+    approvers: list[str] = field(default_factory=list)
+
+    @property
+    def kind(self) -> RequestKind:
+        return "approval" if self.purpose == "approve" else "resolution" if self.purpose == "resolve" else "interaction"
+
+
+@dataclass(slots=True)
+class Consent:
+    """A full approval that has not been used up."""
+
+    snapshot: Snapshot
+    request: OpenRequest | None = None
+    """None for an automatic approval."""
+
+
+@dataclass(slots=True)
+class Lease:
+    """A call to a model or an effect that was recorded and has not been answered."""
+
+    seq: int
+    tool: str
+    until: Instant
+    kind: str
+
+
+@dataclass(slots=True)
+class Draw:
+    """An amount taken from a shared budget's counter."""
+
+    counter: str
+    amount: Decimal
+    limit: Decimal | None = None
+
+
+@dataclass(slots=True)
+class Claim:
+    """An effect that may have reached the world, until its outcome is settled."""
+
+    seq: int
+    snapshot: Snapshot
+    at: Instant
+    draws: list[Draw] = field(default_factory=list)
+    sends: int = 1
+    doubted_at: Instant | None = None
+    """When the latest send ended without a certain outcome."""
+    reconcile_errors: int = 0
+    next_at: Instant | None = None
+
+
+@dataclass(slots=True)
+class Performed:
+    """An effect's latest success."""
+
+    seq: int
+    snapshot: Snapshot
+    version: int
+    value: Ref
+
+
+@dataclass(slots=True)
+class Failure:
+    """A tool's run of failed attempts."""
+
+    count: int
+    error: Ref
+    retry_at: Instant | None = None
+    """None once no attempt is left."""
+
+
+@dataclass(slots=True)
+class Refusal:
+    """An approval that was not given."""
+
+    fate: Fate
+    snapshot: Snapshot
+    reason: Ref | None = None
+
+
+@dataclass(slots=True)
+class WorkflowSession:
+    """Where the case stands."""
+
+    domain: str = ""
+    requester: str = ""
+    operators: str = ""
+    started_at: Instant = 0
+    active_at: Instant = 0
+    status: Status = Status.RUNNING
+    reason: Ref | None = None
+    cause: str | None = None
+    wake_at: Instant | None = None
+    completed: bool = False
+    cancelled: Ref | None = None
+    erased: bool = False
+    readers: Audience = field(default_factory=Audience)
+
+    request: OpenRequest | None = None
+    replaced: OpenRequest | None = None
+    consent: Consent | None = None
+    lease: Lease | None = None
+    claim: Claim | None = None
+    performed: dict[str, Performed] = field(default_factory=dict)
+    compensable: list[Performed] = field(default_factory=list)
+    compensating: Performed | None = None
+    declined: dict[str, Refusal] = field(default_factory=dict)
+    rejections: list[Refusal] = field(default_factory=list)
+
+    proposal: Ref | None = None
+    pick: str | None = None
+    intent: Ref | None = None
+    refused_picks: int = 0
+    awaits_message: bool = False
+
+    failures: dict[str, Failure] = field(default_factory=dict)
+    mismatches: int = 0
+    mismatch: Ref | None = None
+    contradiction: Ref | None = None
+    crashes: int = 0
+
+    used: dict[str, Decimal] = field(default_factory=dict)
+    raised: dict[str, Decimal] = field(default_factory=dict)
+    deadline_at: Instant | None = None
+
+    @property
+    def shown_status(self) -> Status:
+        """A cancelled case stays so while it settles or compensates, unless that goes wrong."""
+        stuck = self.status in (Status.BLOCKED, Status.FAILED)
+        return Status.CANCELLED if self.cancelled and not stuck else self.status
+
+
+@dataclass(slots=True)
+class CaseState:
+    id: str
+    seq: int = 0
+    head: str = ""
+    workflow: WorkflowSession = field(default_factory=WorkflowSession)
+    domain: DomainSession = field(default_factory=DomainSession)
+
+    def version(self, name: str) -> Version | None:
+        """The version that tools are given: the current one or, for a compensation, the one its effect used."""
+        if (undone := self.workflow.compensating) is not None:
+            if name == undone.snapshot.result:
+                return Version(undone.version, undone.value, "effect")
+            if name in undone.snapshot.uses:
+                return Version(*undone.snapshot.results[name], "generated", fate="done")
+        return self.domain.results.get(name)
+
+    def basis(self, names: Iterable[str]) -> Basis:
+        return {name: version.number for name in names if (version := self.version(name)) is not None}

@@ -1,0 +1,189 @@
+"""Values as canonical JSON bytes: written once, then stored, hashed, shown and read back."""
+
+import base64
+import dataclasses
+import json
+import math
+from collections import deque
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from pydantic import BaseModel, Secret, SecretBytes, SecretStr, TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
+
+from firmloop.cases.errors import InvalidAnswer, LimitExceeded
+
+Schema = TypeAdapter[Any]
+ANY: Schema = TypeAdapter(Any)
+_BYTES = "$bytes"
+_COLLECTIONS = (list, tuple, set, frozenset, deque)
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Limits:
+    """Anything past these is refused with `LimitExceeded`."""
+
+    input_bytes: int = 1 << 20
+    """For a task, answer, edit, reason or message."""
+    result_bytes: int = 8 << 20
+    depth: int = 64
+
+
+def encode(name: str, value: Any, schema: Schema, size: int, depth: int) -> bytes:
+    """Check a value against its schema and write it, refusing one that would not read back the same."""
+    check_size(name, value, size, depth)
+    try:
+        typed = schema.validate_python(value, by_name=True)
+    except ValidationError as error:
+        raise InvalidAnswer(explain(name, error)) from None
+    try:
+        dumped = schema.dump_python(typed, by_alias=False, round_trip=True, warnings=False)
+    except (TypeError, ValueError) as error:
+        raise InvalidAnswer(f"{name} cannot be stored: {error}") from None
+    body = write(dumped, name)
+    if len(body) > size:
+        raise _too_large(name, size)
+    if (lost := _first_loss(typed, decode(name, body, schema), name)) is not None:
+        raise InvalidAnswer(f"{lost} would not read back as it is. Annotate it with its exact type.")
+    return body
+
+
+def decode(name: str, body: bytes, schema: Schema) -> Any:
+    value = json.loads(body, object_hook=_restore_bytes if b'"$bytes"' in body else None)
+    try:
+        return schema.validate_python(value, strict=False, by_alias=False, by_name=True)
+    except ValidationError as error:
+        raise InvalidAnswer(explain(name, error)) from None
+
+
+def write(value: Any, name: str = "value") -> bytes:
+    try:
+        return _ENCODER.encode(_plain(value, name)).encode()
+    except ValueError as error:
+        raise InvalidAnswer(f"{name} cannot be stored: {error}") from None
+
+
+def as_json(body: bytes) -> Any:
+    return json.loads(body)
+
+
+def check_size(name: str, value: Any, size: int, depth: int) -> None:
+    """Refuse before anything is copied. It counts no more than the value's JSON would take, so cycles end too."""
+    level, room = [value], size
+    for nesting in range(depth + 1):
+        below: list[Any] = []
+        for item in level:
+            if isinstance(item, str | bytes):
+                room -= len(item)
+            elif item is not None and not isinstance(item, int | float) and (parts := _parts(item)) is not None:
+                if nesting == depth:
+                    raise LimitExceeded(f"{name} is nested more than {depth} deep.")
+                room -= len(parts)
+                if room >= 0:
+                    below += parts
+            if room < 0:
+                raise _too_large(name, size)
+        if not (level := below):
+            return
+
+
+def _too_large(name: str, size: int) -> LimitExceeded:
+    return LimitExceeded(f"{name} is larger than the limit of {size:,} bytes.")
+
+
+def _parts(item: Any) -> Collection[Any] | None:
+    if isinstance(item, _COLLECTIONS):
+        return item
+    fields = _fields(item)
+    return None if fields is None else fields.values()
+
+
+def _fields(item: Any) -> Mapping[Any, Any] | None:
+    if isinstance(item, BaseModel):
+        return {**item.__dict__, **item.__pydantic_extra__} if item.__pydantic_extra__ else item.__dict__
+    if isinstance(item, Mapping):
+        return item
+    if dataclasses.is_dataclass(item) and not isinstance(item, type):
+        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
+    return None
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
+_AS_IS = frozenset({str, int, bool, type(None)})
+
+
+def _plain(value: Any, path: str) -> Any:
+    if type(value) in _AS_IS:
+        return value
+    if isinstance(value, dict):
+        return {
+            _plain_key(key, path): item if type(item) in _AS_IS else _plain(item, f"{path}.{key}")
+            for key, item in value.items()
+        }
+    if isinstance(value, set | frozenset):
+        return sorted((_plain(item, path) for item in value), key=_ENCODER.encode)
+    if isinstance(value, _COLLECTIONS):
+        return [item if type(item) in _AS_IS else _plain(item, f"{path}[{at}]") for at, item in enumerate(value)]
+    if isinstance(value, Enum):
+        return _plain(value.value, path)
+    if isinstance(value, bytes | bytearray):
+        return {_BYTES: base64.b64encode(value).decode()}
+    if isinstance(value, Secret | SecretStr | SecretBytes):
+        raise ValueError(f"{path} is a secret, which would be stored masked")
+    if (isinstance(value, float) and not math.isfinite(value)) or (
+        isinstance(value, Decimal) and not value.is_finite()
+    ):
+        raise ValueError(f"{path} is {value}, not a finite number")
+    if (fields := _fields(value)) is not None:
+        return _plain(dict(fields), path)
+    try:
+        return to_jsonable_python(value)
+    except ValueError:
+        raise ValueError(f"{path} is a {type(value).__name__}, which has no JSON form") from None
+
+
+def _plain_key(key: Any, path: str) -> str:
+    plain = _plain(key, path)
+    return plain if isinstance(plain, str) else _ENCODER.encode(plain)
+
+
+def _restore_bytes(mapping: dict[str, Any]) -> Any:
+    if len(mapping) == 1 and isinstance(text := mapping.get(_BYTES), str):
+        try:
+            return base64.b64decode(text, validate=True)
+        except ValueError:
+            pass
+    return mapping
+
+
+def _first_loss(before: Any, after: Any, path: str) -> str | None:
+    """Where a value differs from what was read back. A tuple may return as a list, and a model as its fields."""
+    if before == after or (isinstance(before, Enum) and before.value == after):
+        return None
+    old, new = _fields(before), _fields(after)
+    if old is not None and new is not None and old.keys() == new.keys():
+        pairs = [(old[key], new[key], f"{path}.{key}") for key in old]
+    elif isinstance(before, set | frozenset) and isinstance(after, list):
+        return None if len(before) == len(after) and all(map(before.__contains__, map(_hashable, after))) else path
+    elif isinstance(before, list | tuple) and isinstance(after, list | tuple) and len(before) == len(after):
+        pairs = [(item, after[at], f"{path}[{at}]") for at, item in enumerate(before)]
+    else:
+        return path
+    return next(filter(None, (_first_loss(*pair) for pair in pairs)), None)
+
+
+def _hashable(item: Any) -> Any:
+    return tuple(map(_hashable, item)) if isinstance(item, list) else repr(item) if isinstance(item, dict) else item
+
+
+def explain(name: str, error: ValidationError) -> str:
+    found = error.errors(include_url=False, include_input=False)
+    lines = [f"{'.'.join(map(str, (name, *each['loc'])))[:200]}: {each['msg']}" for each in found[:5]]
+    return "; ".join(lines) + (f"; and {len(found) - 5} more" if len(found) > 5 else "")
+
+
+def storable(text: str, longest: int = 4000) -> str:
+    """Text from an exception, cut and escaped so that recording it cannot fail."""
+    return text[:longest].encode(errors="backslashreplace").decode()

@@ -1,0 +1,237 @@
+"""What callers and tools are shown."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+from firmloop.cases.asking import InteractionType
+from firmloop.cases.changes import Change
+from firmloop.cases.errors import Problem
+from firmloop.cases.events import Entry, Ref
+from firmloop.cases.people import Audience
+from firmloop.cases.sessions import CaseState, Fate, OpenRequest, RequestKind, Source, Status
+from firmloop.cases.time import moment
+from firmloop.cases.values import as_json
+
+Read = Callable[[Ref], bytes]
+"""Gives a payload's bytes; `null` for one that was erased."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["user", "assistant"]
+    text: str
+    by: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of a closed version."""
+
+    result: str
+    version: int
+    value: Any
+    """As JSON."""
+    fate: Fate
+    reason: str | None = None
+    tool: str | None = None
+    """The effect that used it, or that people turned down."""
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """Why a generator is asked anew, and what it said before."""
+
+    reason: str
+    earlier: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    value: Any
+    """Typed where the domain is loaded, else JSON."""
+    version: int
+    source: Source
+    fate: Fate | None
+    stored: bytes = field(repr=False)
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self.stored).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One question to people. Everything in it was rendered by code, and all values are JSON."""
+
+    id: str
+    case_id: str
+    domain: str
+    requester: str
+    kind: RequestKind
+    type: InteractionType
+    audience: Audience
+    opened_at: datetime
+    expires_at: datetime | None
+    prompt: str = ""
+    target: Any = None
+    options: list[Any] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    """One for each option, if the domain gave any."""
+    required: bool = True
+    default: Any = None
+    schema: dict[str, Any] | None = None
+    """The JSON Schema of a form's answer."""
+    value: Any = None
+    """What a correction starts from."""
+    problems: list[Problem] = field(default_factory=list)
+    tool: str | None = None
+    arguments: dict[str, Any] | None = None
+    """Exactly what the effect receives, without its key."""
+    key: str | None = None
+    cost: Decimal | None = None
+    preview: Any = None
+    checks: list[str] = field(default_factory=list)
+    """The validators that passed."""
+    warnings: list[Problem] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    """What differs from the Request that this one replaces."""
+    earlier: dict[str, Any] | None = None
+    """The arguments and value of this effect's earlier run, when a revision would repeat it."""
+    editable: list[str] = field(default_factory=list)
+    """The Results that this Request is about."""
+    quorum: int = 1
+    approvers: list[str] = field(default_factory=list)
+    escalated: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    id: str
+    domain: str
+    requester: str
+    status: Status
+    reason: str | None
+    pending: Request | None
+    results: Mapping[str, Result]
+    reply: str | None
+    """What the loop last said, while it waits for the next message."""
+    wake_at: datetime | None
+    """When a worker should next try a step that is waiting on a schedule."""
+    used: Mapping[str, Decimal]
+    started_at: datetime
+    head: str
+    """The hash of the latest event. Kept elsewhere, it shows later tampering."""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    seq: int
+    kind: str
+    at: datetime
+    actor: str | None
+    decision: int
+    """The id of the Decision that it belongs to: the `seq` of that Decision's first event."""
+    data: dict[str, Any]
+    hash: str
+
+
+def event_view(entry: Entry, read: Read) -> Event:
+    data = dict(entry.data)
+    for name, ref in entry.content.items():
+        group, _, part = name.rpartition(".")
+        (data.setdefault(group, {}) if group else data)[part] = as_json(read(ref))
+    return Event(entry.seq, str(entry.kind), moment(entry.at), entry.actor, entry.decision, data, entry.hash)
+
+
+def arguments_view(arguments: Mapping[str, Ref], read: Read) -> dict[str, Any]:
+    return {name: as_json(read(ref)) for name, ref in arguments.items()}
+
+
+def problems_view(ref: Ref | None, read: Read) -> list[Problem]:
+    return [Problem(**each) for each in as_json(read(ref)) or ()] if ref else []
+
+
+def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
+    body = as_json(read(request.body))
+    for name, form in (("problems", Problem), ("warnings", Problem), ("changes", Change)):
+        body[name] = [form(**each) for each in body.get(name, ())]
+    if snapshot := request.snapshot:
+        arguments, key = arguments_view(snapshot.arguments, read), as_json(read(snapshot.key))
+        body.update(tool=snapshot.tool, arguments=arguments, key=key, cost=snapshot.cost or None)
+    return Request(
+        id=request.id,
+        case_id=case.id,
+        domain=case.workflow.domain,
+        requester=case.workflow.requester,
+        kind=request.kind,
+        type=InteractionType(request.type),
+        audience=request.audience,
+        opened_at=moment(request.opened_at),
+        expires_at=None if request.expires_at is None else moment(request.expires_at),
+        editable=list(request.about),
+        quorum=request.quorum,
+        approvers=list(request.approvers),
+        escalated=list(request.escalated),
+        **body,
+    )
+
+
+def reason_view(case: CaseState, read: Read) -> str | None:
+    work = case.workflow
+    reason = work.reason or work.cancelled or (work.mismatch if work.status == Status.WAITING else None)
+    return as_json(read(reason)) if reason else None
+
+
+def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -> Case:
+    work = case.workflow
+    results = {}
+    for name, version in case.domain.results.items():
+        body = read(version.value)
+        results[name] = Result(typed(name, body), version.number, version.source, version.fate, body)
+    return Case(
+        id=case.id,
+        domain=work.domain,
+        requester=work.requester,
+        status=work.shown_status,
+        reason=reason_view(case, read),
+        pending=request_view(case, work.request, read) if work.request else None,
+        results=results,
+        reply=as_json(read(case.domain.reply)) if case.domain.reply else None,
+        wake_at=None if work.wake_at is None else moment(work.wake_at),
+        used=dict(work.used),
+        started_at=moment(work.started_at),
+        head=case.head,
+    )
+
+
+def shown_refs(case: CaseState) -> set[Ref]:
+    """The payloads that a view of the case reads, so that they can be fetched together."""
+    work = case.workflow
+    refs = {version.value for version in case.domain.results.values()}
+    refs.update(ref for ref in (work.reason, work.cancelled, work.mismatch, case.domain.reply) if ref)
+    return refs | request_refs(work.request) if work.request else refs
+
+
+def request_refs(request: OpenRequest) -> set[Ref]:
+    snapshot = request.snapshot
+    return {request.body, snapshot.key, *snapshot.arguments.values()} if snapshot else {request.body}
+
+
+def to_json(view: Any) -> Any:
+    """Any view, or a list of them, as plain JSON data: the same in the graph, the CLI and the server."""
+    if view is None or type(view) in (str, int, float, bool):
+        return view
+    if isinstance(view, Result):
+        shown = {"version": view.version, "hash": view.hash, "source": view.source, "fate": view.fate}
+        return {"value": as_json(view.stored), **shown}
+    if isinstance(view, Mapping):
+        return {key: to_json(item) for key, item in view.items()}
+    if isinstance(view, list | tuple):
+        return [to_json(item) for item in view]
+    if is_dataclass(view):
+        return {each.name: to_json(getattr(view, each.name)) for each in fields(view)}
+    return view.isoformat() if isinstance(view, datetime) else str(view)
