@@ -1,0 +1,1 @@
+"""What may happen next, as a pure function of recorded facts. No I/O, and no clock."""

@@ -1,0 +1,175 @@
+"""Answers to Requests: each names its Request, comes from someone asked, and counts once."""
+
+from datetime import timedelta
+from typing import Any
+
+from firmloop.cases.asking import InteractionType
+from firmloop.cases.commands import Act
+from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
+from firmloop.cases.events import Fact, Kind, Ref
+from firmloop.cases.people import Actor, folded
+from firmloop.cases.sessions import OpenRequest
+from firmloop.cases.values import ANY, Schema, as_json, check_size, encode, write
+from firmloop.policy import authority, closing, settlement
+from firmloop.policy.facts import Facts, keep_json, read_json
+from firmloop.policy.plan import CHOOSER, Plan
+from firmloop.policy.requests import seq_of
+
+_ANSWERED = (Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED)
+_FITTING = {
+    "approval": ("approve", "reject", "request_changes"),
+    "interaction": ("answer",),
+    "resolution": ("resolve",),
+}
+
+
+def keep_input(facts: Facts, name: str, value: Any, schema: Schema = ANY) -> Ref:
+    facts.before_user_code()
+    return facts.keep(encode(name, value, schema, facts.limits.input_bytes, facts.limits.depth))
+
+
+def keep_text(facts: Facts, name: str, text: str | None) -> Ref:
+    if not isinstance(text, str) or not text.strip():
+        raise InvalidAnswer(f"A {name} is needed, as text.")
+    return keep_input(facts, name, text)
+
+
+def answer(plan: Plan, facts: Facts, act: Act, actor: Actor) -> list[Fact]:
+    if not act.request:
+        raise InvalidAnswer(f"{act.action} must name the request that it answers.")
+    check_size("The answer", [act.value, act.reason], facts.limits.input_bytes, facts.limits.depth + 1)
+    fingerprint = facts.keep(write([act.action, act.value, act.reason, act.performed, act.result], "answer"))
+    request = facts.case.workflow.request
+    if request is None or request.id != act.request.strip():
+        return _repeat_or_refuse(facts, act.request.strip(), fingerprint, actor)
+    authority.check_asked(request, actor)
+    if act.action not in _FITTING[request.kind]:
+        raise InvalidAnswer(f"This request is for {request.kind}, so it takes {' or '.join(_FITTING[request.kind])}.")
+    if act.value is not None and request.kind == "approval":
+        raise InvalidAnswer(
+            "An approval is for exactly what was shown and takes no value. To change it, edit it first."
+        )
+    if act.action == "approve" and actor.key in request.approvers:
+        return []
+    recorded = _ACTIONS[act.action](plan, facts, request, act, actor)
+    recorded[0].data |= {"request": request.id, "answer": fingerprint, "roles": sorted(actor.roles)}
+    recorded[0].actor, recorded[0].decision = actor.name, request.seq
+    return recorded
+
+
+def _repeat_or_refuse(facts: Facts, request_id: str, fingerprint: Ref, actor: Actor) -> list[Fact]:
+    seq = seq_of(request_id)
+    kinds = (Kind.REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN, *_ANSWERED)
+    story = [entry for entry in facts.entries(kinds, seq) if entry.decision == seq] if seq else []
+    if not story or story[0].kind != Kind.REQUESTED or story[0].data["request"] != request_id:
+        raise NotFound(f"This case has no request {request_id!r:.300}.")
+    if any(entry.data.get("answer") == fingerprint and folded(entry.actor or "") == actor.key for entry in story):
+        return []
+    end = story[-1]
+    if end.kind == Kind.EXPIRED or end.actor is None:
+        how = "expired" if end.kind != Kind.WITHDRAWN else "was withdrawn"
+    else:
+        how = f"is closed: {end.kind.replace('_', ' ')}"
+        how += f" by {end.actor}" if facts.case.workflow.readers.admits(actor) else ""
+    raise StaleRequest(f"Request {request_id} {how}. Look at the case again.")
+
+
+def _approve(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+    content = {"reason": keep_text(facts, "reason", act.reason)} if act.reason else {}
+    return [Fact(Kind.APPROVED, {"tool": request.subject}, content)]
+
+
+def _reject(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+    reason = keep_text(facts, "reason", act.reason or "No reason was given.")
+    return closing.turn_down(plan, facts, request, "rejected", reason)
+
+
+def _request_changes(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+    assert request.snapshot is not None
+    names = (
+        [act.result] if act.result else closing.proposal_of(plan, facts.case, request.subject, request.snapshot.uses)
+    )
+    name = next((name for name in [*names, *(() if act.result else request.about)] if name in request.about), None)
+    if name is None or facts.case.workflow.cancelled:
+        raise InvalidAnswer(f"{act.result or 'This request'} holds nothing that can be changed. Approve or reject it.")
+    return [Fact(Kind.CHANGES_REQUESTED, {"result": name}, {"reason": keep_text(facts, "reason", act.reason)})]
+
+
+def _answer(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+    if act.value is None:
+        if request.default is None:
+            raise InvalidAnswer("This question needs an answer.")
+        return [_answered(plan, facts, request, request.default)]
+    value = _fitted(facts, request, act.value)
+    if request.purpose == "choose":
+        return [Fact(Kind.ANSWERED), Fact(Kind.CHOSEN, {"tool": CHOOSER, "action": value}, actor=actor.name)]
+    if request.purpose == "correct":
+        edited = edit(plan, facts, request.subject, value, actor, keep_json(facts, "A correction was asked for."))
+        return [Fact(Kind.ANSWERED, {"unchanged": not edited}), *edited]
+    result = plan.steps[request.subject].result
+    return [_answered(plan, facts, request, keep_input(facts, result, value, plan.schemas[result]))]
+
+
+def _answered(plan: Plan, facts: Facts, request: OpenRequest, value: Ref) -> Fact:
+    result = plan.steps[request.subject].result
+    data = {"request": request.id, "tool": request.subject, "result": result, "basis": request.inputs}
+    inputs = {name: number for name, number in request.inputs.items() if not name.startswith("~")}
+    version = facts.case.basis([result]).get(result, 0) + 1
+    return Fact(Kind.ANSWERED, {**data, "version": version, "inputs": inputs}, {"value": value}, decision=request.seq)
+
+
+def _fitted(facts: Facts, request: OpenRequest, value: Any) -> Any:
+    if request.type in (InteractionType.CONFIRM, InteractionType.REVIEW_DIFF) and not isinstance(value, bool):
+        raise InvalidAnswer(f"The answer must be true or false, not {value!r:.80}.")
+    if request.type == InteractionType.TEXT and not (isinstance(value, str) and value.strip()):
+        raise InvalidAnswer("The answer must be some text.")
+    if request.type not in (InteractionType.CHOICE, InteractionType.SELECT_TARGET):
+        return value
+    options, given = read_json(facts, request.body)["options"], write(value)
+    if any(write(option) == given for option in options):
+        return as_json(given)
+    alike = [each for each in options if isinstance(value, str) and folded(str(each)) == folded(value)]
+    if len(alike) != 1:
+        raise InvalidAnswer(f"{value!r:.80} is not one of the options: {', '.join(map(repr, options)):.500}.")
+    return alike[0]
+
+
+def edit(plan: Plan, facts: Facts, name: str, value: Any, actor: Actor, reason: Ref) -> list[Fact]:
+    """A new version by a person, or nothing if it equals the current one."""
+    version, ref = facts.case.domain.results[name], keep_input(facts, name, value, plan.schemas.get(name, ANY))
+    if ref == version.value:
+        return []
+    data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}
+    return [Fact(Kind.EDITED, data, {"value": ref, "reason": reason}, actor.name)]
+
+
+def _resolve(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+    claim = facts.case.workflow.claim
+    if claim is None:
+        raise Conflict("The outcome is settled already.")
+    if act.performed is None:
+        raise InvalidAnswer("Say whether the effect was performed: true or false.")
+    resolved = Fact(Kind.RESOLVED, {"performed": act.performed}, {"reason": keep_text(facts, "reason", act.reason)})
+    if not act.performed:
+        error = f"{actor.name} found that it was not performed."
+        return [resolved, settlement.not_performed(plan, facts, claim, error, again=True, wait=timedelta(0))]
+    result = claim.snapshot.result
+    value = keep_input(facts, result, act.value, ANY if act.value is None else plan.schemas.get(result, ANY))
+    return [resolved, *settlement.succeeded(plan, facts, claim, value, resolved=True)]
+
+
+_ACTIONS = {
+    "approve": _approve,
+    "reject": _reject,
+    "request_changes": _request_changes,
+    "answer": _answer,
+    "resolve": _resolve,
+}
+
+
+def expire(plan: Plan, facts: Facts, request: OpenRequest) -> list[Fact]:
+    if request.default is not None and request.subject in plan.steps:
+        defaulted = _answered(plan, facts, request, request.default)
+        defaulted.data["expired"] = True
+        return [defaulted]
+    return closing.turn_down(plan, facts, request, "expired", keep_json(facts, "Nobody answered before it expired."))

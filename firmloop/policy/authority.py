@@ -1,0 +1,85 @@
+"""Who may do what."""
+
+from collections.abc import Iterable
+
+from firmloop.cases.asking import Approval, Interaction
+from firmloop.cases.errors import NotAuthorized
+from firmloop.cases.people import Actor, Audience, folded
+from firmloop.cases.sessions import CaseState, OpenRequest, Version
+from firmloop.policy.plan import Plan
+
+
+def requester(case: CaseState) -> Audience:
+    return Audience([folded(case.workflow.requester)])
+
+
+def approvers(
+    plan: Plan, case: CaseState, approval: Approval, versions: Iterable[Version], *, needs_person: bool
+) -> Audience | None:
+    edits = [edit for version in versions for edit in version.authors.items()]
+    involved = sorted({*requester(case).users, *(author for author, _ in edits)})
+    if approval.automatic_reason is not None:
+        if not needs_person and all(as_operator for _, as_operator in edits):
+            return None
+        return Audience(roles=[plan.operators], excluded=involved)
+    excluded = [] if approval.allow_self else involved
+    if approval.role is None:
+        return Audience(requester(case).users, excluded=excluded)
+    return Audience(roles=[folded(approval.role)], excluded=excluded)
+
+
+def answerers(case: CaseState, interaction: Interaction) -> Audience:
+    users = [folded(interaction.assignee)] if interaction.assignee else []
+    roles = [folded(interaction.role)] if interaction.role else []
+    return Audience(users, roles) if users or roles else requester(case)
+
+
+def correctors(plan: Plan, case: CaseState, name: str) -> Audience:
+    if writer := case.domain.results[name].writer:
+        return Audience([writer])
+    editors = plan.editors(name)
+    return Audience(roles=editors) if editors else requester(case)
+
+
+def check_asked(request: OpenRequest, actor: Actor) -> None:
+    if request.audience.admits(actor):
+        return
+    if request.audience.addresses(actor):
+        raise NotAuthorized(f"{actor.name} asked for or edited this, and so may not decide it.")
+    raise NotAuthorized(f"{actor.name} may not answer this request: it is for {request.audience}.")
+
+
+def check_operator(plan: Plan, actor: Actor, doing: str) -> None:
+    if not actor.holds(plan.operators):
+        raise NotAuthorized(f"{actor.name} may not {doing}: that needs the role {plan.operators!r}.")
+
+
+def check_owner(plan: Plan, case: CaseState, actor: Actor, doing: str) -> None:
+    if not requester(case).admits(actor) and not actor.holds(plan.operators):
+        raise NotAuthorized(f"{actor.name} may not {doing}: only its requester and the role {plan.operators!r} may.")
+
+
+def check_speaker(plan: Plan, case: CaseState, actor: Actor) -> None:
+    request = case.workflow.request
+    if request is None or not request.audience.admits(actor):
+        check_owner(plan, case, actor, "write to this case")
+
+
+def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
+    version, request = case.domain.results[name], case.workflow.request
+    asked = request is not None and name in request.about and request.audience.admits(actor)
+    if version.answerers is not None:
+        may = version.answerers.admits(actor) or (asked and request is not None and request.purpose == "correct")
+    else:
+        may = asked or any(map(actor.holds, [plan.operators, *plan.editors(name)]))
+    if not may:
+        raise NotAuthorized(f"{actor.name} may not edit {name}.")
+
+
+def check_reader(case: CaseState, actor: Actor) -> None:
+    if not case.workflow.readers.admits(actor):
+        raise NotAuthorized(f"{actor.name} may not read this case: only its requester, operators and those asked may.")
+
+
+def awaits(request: OpenRequest, actor: Actor) -> bool:
+    return request.audience.admits(actor) and actor.key not in request.approvers

@@ -1,0 +1,95 @@
+"""What a case may still use, alone and from budgets that it shares."""
+
+from decimal import Decimal
+from typing import Any
+
+from firmloop.cases.allowances import Budget, amount
+from firmloop.cases.events import Fact, Kind
+from firmloop.cases.fold import from_data
+from firmloop.cases.sessions import CaseState, Draw
+from firmloop.cases.time import moment, span
+from firmloop.policy.decisions import CallTool, Complete, Decision, Fail
+from firmloop.policy.facts import Facts
+from firmloop.policy.plan import Plan
+
+_MEASURES = ("steps", "model_calls", "tokens", "spend")
+_RAISE_IT = "An operator can raise it with retry(budget=)."
+
+
+def _limits(budget: Budget) -> dict[str, Decimal]:
+    found = {what: getattr(budget, what) for what in _MEASURES}
+    for shared in budget.shared:
+        found.update({f"{shared.name}/spend": shared.spend, f"{shared.name}/model_calls": shared.model_calls})
+    return {what: amount(what, value) for what, value in found.items() if value is not None}
+
+
+def _limit(case: CaseState, what: str, declared: Any) -> Decimal | None:
+    return None if declared is None else max(Decimal(str(declared)), case.workflow.raised.get(what, Decimal(0)))
+
+
+def exceeded(plan: Plan, case: CaseState, **needs: Decimal | int) -> Fail | None:
+    for what, need in needs.items():
+        limit, used = _limit(case, what, getattr(plan.budget, what)), case.workflow.used.get(what, 0)
+        if limit is not None and need and used + need > limit:
+            return Fail(
+                "budget", f"The budget for {what} is exhausted: {used} of {limit} used, {need} needed. {_RAISE_IT}"
+            )
+    return None
+
+
+def for_model_call(plan: Plan, case: CaseState) -> Fail | None:
+    return exceeded(plan, case, model_calls=1, tokens=1)
+
+
+def overdue(facts: Facts) -> bool:
+    work = facts.case.workflow
+    return work.deadline_at is not None and facts.now >= work.deadline_at and not work.cancelled
+
+
+def within(plan: Plan, facts: Facts, decision: Decision) -> Decision:
+    """The Decision, if the case can afford it."""
+    case = facts.case
+    if isinstance(decision, Complete | Fail) or case.workflow.cancelled:
+        return decision
+    if overdue(facts):
+        when = moment(case.workflow.deadline_at or 0)
+        return Fail("budget", f"The case's deadline passed at {when:%Y-%m-%d %H:%M:%S} UTC. {_RAISE_IT}")
+    if not isinstance(decision, CallTool) or (step := plan.steps.get(decision.tool)) is None:
+        return decision
+    return exceeded(plan, case, steps=1) or (for_model_call(plan, case) if step.asks_model else None) or decision
+
+
+def draws(plan: Plan, facts: Facts, what: str, need: Decimal) -> list[Draw]:
+    """What a call takes from shared budgets. The ledger refuses a commit that would overdraw one."""
+    found = []
+    for shared in plan.budget.shared:
+        name = f"{shared.name}/{what}"
+        if need and (limit := _limit(facts.case, name, getattr(shared, what))) is not None:
+            period = f" from {moment(facts.now - facts.now % span(shared.per)).isoformat()}" if shared.per else ""
+            found.append(Draw(name + period, need, limit))
+    return found
+
+
+def overdrawn(draw: Draw) -> Fail:
+    return Fail(
+        "budget", f"The shared budget {draw.counter} cannot afford {draw.amount} of its {draw.limit}. {_RAISE_IT}"
+    )
+
+
+def moved_by(case: CaseState, fact: Fact) -> list[Draw]:
+    """How recording a fact moves the shared counters."""
+    claim = case.workflow.claim
+    if claim and (
+        fact.kind == Kind.EFFECT_FAILED or (fact.kind, fact.data.get("cause")) == (Kind.POLICY_BLOCKED, "changed")
+    ):
+        return [Draw(draw.counter, -draw.amount) for draw in claim.draws]
+    return [from_data(Draw, each) for each in fact.data.get("draws", ())]
+
+
+def raise_to(case: CaseState, budget: Budget) -> dict[str, Any]:
+    """The data that records a raise. No limit is ever lowered by one."""
+    work = case.workflow
+    raised = {what: str(max(limit, work.raised.get(what, limit))) for what, limit in _limits(budget).items()}
+    if budget.deadline is None or work.deadline_at is None:
+        return {"raised": raised}
+    return {"raised": raised, "deadline_at": max(work.deadline_at, work.started_at + span(budget.deadline))}

@@ -1,0 +1,39 @@
+"""Everything that the Policy may know."""
+
+from collections.abc import Collection
+from typing import Any, Protocol
+
+from firmloop.cases.events import Entry, Kind, Ref
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.time import Instant
+from firmloop.cases.values import Limits, as_json, write
+
+
+class Facts(Protocol):
+    case: CaseState
+    now: Instant
+    leased_until: Instant
+    """How far heartbeats have extended the lease of whoever works on the case."""
+    limits: Limits
+
+    @property
+    def store_id(self) -> str: ...
+
+    def read(self, ref: Ref) -> bytes: ...
+
+    def keep(self, body: bytes) -> Ref:
+        """Name a payload. It is stored only if a recorded fact refers to it."""
+
+    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[Entry]:
+        """The case's entries of these kinds, from a sequence number on, with their payloads at hand."""
+
+    def before_user_code(self) -> None:
+        """Called before any of a domain's functions, so that a model's or effect's answer is safe first."""
+
+
+def keep_json(facts: Facts, value: Any) -> Ref:
+    return facts.keep(write(value))
+
+
+def read_json(facts: Facts, ref: Ref | None) -> Any:
+    return as_json(facts.read(ref)) if ref else None

@@ -1,0 +1,166 @@
+"""A domain as the Policy sees it: what each tool reads and produces, and its pure rules."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal
+
+from firmloop.cases.allowances import Budget, Retry
+from firmloop.cases.asking import Approval
+from firmloop.cases.sessions import Frozen
+from firmloop.cases.values import Schema
+from firmloop.policy.facts import Facts
+
+ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say"]
+CHOOSER = "chooser"
+COMPLETE = "complete"
+
+
+@dataclass(frozen=True, slots=True)
+class Reads:
+    """The names that a function takes."""
+
+    needs: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    supplied: frozenset[str] = frozenset()
+
+    @property
+    def results(self) -> tuple[str, ...]:
+        return self.needs + self.optional
+
+    def __or__(self, other: "Reads") -> "Reads":
+        needs = tuple(dict.fromkeys(self.needs + other.needs))
+        optional = tuple(name for name in dict.fromkeys(self.optional + other.optional) if name not in needs)
+        return Reads(needs, optional, self.supplied | other.supplied)
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    reads: Reads
+    holds: Callable[[Facts, Collection[str]], bool]
+    """Takes the names of the Results that may be passed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """An effect's terms. Each function takes the names of the Results that may be passed."""
+
+    inputs: tuple[str, ...]
+    """The Results that its arguments are made from."""
+    arguments: Callable[[Facts, Collection[str], Frozen], Mapping[str, bytes]]
+    approval: Callable[[Facts, Collection[str]], Approval]
+    cost: Callable[[Facts, Collection[str]], Decimal]
+    preview: Callable[[Facts, Collection[str]], Any]
+    per: str | None
+    reconciles: bool
+    settle: timedelta
+    idempotent: timedelta | None
+    transactional: bool
+    compensates: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One tool."""
+
+    name: str
+    kind: ToolKind
+    result: str
+    reads: Reads
+    description: str = ""
+    when: Condition | None = None
+    retry: Retry = field(default_factory=Retry)
+    timeout: timedelta | None = None
+    repeat: bool = False
+    may_return_none: bool = False
+    attempts: int = 0
+    editors: tuple[str, ...] = ()
+    reconsider: timedelta | None = None
+    effect: Effect | None = None
+
+    @property
+    def watches(self) -> tuple[str, ...]:
+        return self.reads.results + (self.when.reads.results if self.when else ())
+
+    @property
+    def asks_model(self) -> bool:
+        return self.kind in ("generate", "repair", "say") or "model" in self.reads.supplied
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    version: str
+    operators: str
+    budget: Budget
+    goal: Condition
+    steps: Mapping[str, Step]
+    """In the order of declaration."""
+    schemas: Mapping[str, Schema]
+
+    def of(self, kind: ToolKind, result: str | None = None) -> list[Step]:
+        return self._index.get((kind, result), [])
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str | None], list[Step]]:
+        index: dict[tuple[str, str | None], list[Step]] = {}
+        for step in self.steps.values():
+            for result in (None, step.result):
+                index.setdefault((step.kind, result), []).append(step)
+        return index
+
+    @cached_property
+    def actions(self) -> list[Step]:
+        """The tools that a chooser may pick."""
+        return [step for step in self.steps.values() if step.kind in ("generate", "ask", "effect", "say")]
+
+    @cached_property
+    def converses(self) -> bool:
+        return any(step.kind == "say" or "conversation" in step.reads.supplied for step in self.steps.values())
+
+    def compensation_for(self, result: str) -> Step | None:
+        return next((step for step in self.of("effect") if step.effect and step.effect.compensates == result), None)
+
+    def editors(self, result: str) -> list[str]:
+        return sorted({role for step in self.of("generate", result) for role in step.editors})
+
+    def through_lookups(self, names: Iterable[str]) -> list[str]:
+        """These Results, and all that the lookups among them are made from."""
+        return reachable(names, lambda name: [each for step in self.of("lookup", name) for each in step.watches])
+
+    @cached_property
+    def upstream(self) -> dict[str, frozenset[str]]:
+        """For each Result, all that it can be made from."""
+        sources: dict[str, list[str]] = {name: [] for name in self.schemas}
+        for step in self.steps.values():
+            if step.kind in ("lookup", "generate", "ask", "effect"):
+                sources[step.result] += step.reads.results
+        return {name: frozenset(reachable(direct, sources.__getitem__)) for name, direct in sources.items()}
+
+    def checks_before(self, lookup: str, candidate: str) -> list[Step]:
+        """The validators that must pass before a lookup sees a candidate, in an order that cannot deadlock."""
+        order = self._validator_order.get(candidate, [])
+        first = next((at for at, (_, lookups) in enumerate(order) if lookup in lookups), len(order))
+        return [validator for validator, _ in order[:first]]
+
+    @cached_property
+    def _validator_order(self) -> dict[str, list[tuple[Step, set[str]]]]:
+        order: dict[str, list[tuple[Step, set[str]]]] = {}
+        for validator in self.of("validate"):
+            reached = self.through_lookups(name for name in validator.reads.results if name != validator.result)
+            lookups = {name for name in reached if validator.result in self.through_lookups([name])[1:]}
+            order.setdefault(validator.result, []).append((validator, lookups))
+        return {name: sorted(pairs, key=lambda pair: len(pair[1])) for name, pairs in order.items()}
+
+
+def reachable(names: Iterable[str], onward: Callable[[str], Iterable[str]]) -> list[str]:
+    found = list(dict.fromkeys(names))
+    seen = set(found)
+    for name in found:
+        for each in onward(name):
+            if each not in seen:
+                seen.add(each)
+                found.append(each)
+    return found

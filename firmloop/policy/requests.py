@@ -1,0 +1,164 @@
+"""Opening Requests: who is asked, what they are shown, and when it lapses."""
+
+from typing import Any
+
+from pydantic.errors import PydanticUserError
+
+from firmloop.cases.asking import Interaction, InteractionType, Patience
+from firmloop.cases.errors import Problem
+from firmloop.cases.events import Fact, Kind, Ref
+from firmloop.cases.fold import as_data
+from firmloop.cases.people import Audience, folded
+from firmloop.cases.sessions import Basis, Claim, Frozen, OpenRequest, Purpose
+from firmloop.cases.time import span
+from firmloop.cases.values import ANY, encode
+from firmloop.cases.views import arguments_view, problems_view
+from firmloop.policy import actions, authority, gate
+from firmloop.policy.facts import Facts, keep_json, read_json
+from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
+from firmloop.policy.standing import Standing
+
+
+def case_of(request_id: str) -> str:
+    """A Request's id starts with its case's, so it can be answered without naming the case."""
+    return request_id.rpartition(":")[0]
+
+
+def seq_of(request_id: str) -> int:
+    digits = request_id.rpartition(":")[2].partition("-")[0]
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else 0
+
+
+def _open(
+    facts: Facts,
+    purpose: Purpose,
+    type_: InteractionType | str,
+    subject: str,
+    audience: Audience,
+    body: dict[str, Any],
+    patience: Patience | None,
+    content: dict[str, Ref] | None = None,
+    **particulars: Any,
+) -> list[Fact]:
+    case, now, seq = facts.case, facts.now, facts.case.seq + 1
+    shown = keep_json(facts, {name: value for name, value in body.items() if value is not None and value != []})
+    request = OpenRequest(
+        f"{case.id}:{seq}-{shown[:6]}", seq, purpose, str(type_), subject, audience, shown, now, now, **particulars
+    )
+    if (replaced := case.workflow.replaced) and (replaced.purpose, replaced.subject) == (purpose, subject):
+        request.since, request.escalated = replaced.since, list(replaced.escalated)
+    if patience is not None:
+        chain = sorted((request.since + span(each.after), folded(each.role)) for each in patience.escalate)
+        request.escalated = [role for _, role in chain if role in request.escalated]
+        request.escalations = [
+            (at, role) for at, role in chain if role not in request.escalated and at < now + span(patience.expires)
+        ]
+        request.audience = audience.widened(roles=request.escalated)
+        request.expires_at = now + span(patience.expires)
+        request.reminders = sorted(now + span(after) for after in patience.reminders if after < patience.expires)
+    data = as_data(request)
+    return [Fact(Kind.REQUESTED, {"request": data.pop("id"), **data}, {"shown": shown, **(content or {})})]
+
+
+def frozen_now(facts: Facts) -> Frozen:
+    return Frozen(facts.now, facts.case.domain.messages, facts.case.domain.outcomes)
+
+
+def approval(standing: Standing, step: Step, offer: gate.Offer) -> list[Fact]:
+    facts, snapshot, replaced = standing.facts, offer.snapshot, standing.case.workflow.replaced
+    content = gate.content_of(snapshot)
+    if offer.audience is None:
+        reason = keep_json(facts, offer.approval.automatic_reason)
+        return [
+            Fact(Kind.AUTO_APPROVED, {"tool": step.name, "snapshot": as_data(snapshot)}, {"reason": reason, **content})
+        ]
+    verdicts = {tool: check for name in snapshot.results for tool, check in standing.verdicts(name).items()}
+    preview = actions.terms(step).preview(facts, offer.given)
+    body = {
+        "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",
+        "target": step.result,
+        "preview": preview,
+        "checks": list(verdicts),
+        "warnings": [each for check in verdicts.values() for each in problems_view(check.problems, facts.read)],
+        "changes": gate.differences(facts, replaced.snapshot, snapshot) if replaced and replaced.snapshot else None,
+        "earlier": offer.earlier
+        and {
+            "tool": offer.earlier.snapshot.tool,
+            "arguments": arguments_view(offer.earlier.snapshot.arguments, facts.read),
+            "value": read_json(facts, offer.earlier.value),
+        },
+    }
+    about = [name for name in snapshot.results if (version := standing.case.version(name)) and version.is_open]
+    type_ = InteractionType.CONFIRM if preview is None else InteractionType.REVIEW_DIFF
+    particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about}
+    return _open(facts, "approve", type_, step.name, offer.audience, body, offer.approval, content, **particulars)
+
+
+def question(plan: Plan, facts: Facts, step: Step, basis: Basis, asked: Interaction) -> list[Fact]:
+    size, depth = facts.limits.result_bytes, facts.limits.depth
+    labels = list(asked.options.values()) if isinstance(asked.options, dict) else None
+    body = {"prompt": asked.prompt, "target": step.result if asked.target is None else asked.target}
+    body |= {"options": list(asked.options), "labels": labels, "required": asked.required, "default": asked.default}
+    if asked.type == InteractionType.FORM:
+        body["schema"] = _json_schema(plan, step.result)
+    content: dict[str, Ref] = {}
+    if not asked.required:
+        schema = ANY if asked.default is None else plan.schemas[step.result]
+        content["default"] = facts.keep(encode(f"the default of {step.name}", asked.default, schema, size, depth))
+    about = [
+        name for name in basis if (version := facts.case.version(name)) and version.is_open and name != step.result
+    ]
+    audience = authority.answerers(facts.case, asked)
+    particulars = {"inputs": basis, "about": about, "default": content.get("default")}
+    return _open(facts, "ask", asked.type, step.name, audience, body, asked, content, **particulars)
+
+
+def problems_of(standing: Standing, name: str) -> list[Problem]:
+    """What a repair tool or a person is asked to fix."""
+    facts, feedback = standing.facts, standing.case.domain.results[name].feedback
+    found = [each for check in standing.verdicts(name).values() for each in problems_view(check.problems, facts.read)]
+    return [each for each in found if each.fix != "warn"] + ([Problem(read_json(facts, feedback))] if feedback else [])
+
+
+def correction(standing: Standing, name: str) -> list[Fact]:
+    plan, facts = standing.plan, standing.facts
+    body = {"prompt": f"Correct {name}.", "target": name, "schema": _json_schema(plan, name)}
+    shown = {
+        **body,
+        "value": read_json(facts, facts.case.domain.results[name].value),
+        "problems": problems_of(standing, name),
+    }
+    audience = authority.correctors(plan, facts.case, name)
+    return _open(facts, "correct", InteractionType.FORM, name, audience, shown, Patience(), about=[name])
+
+
+def describe(plan: Plan, action: str) -> str:
+    return "Finish the case." if action == COMPLETE else plan.steps[action].description
+
+
+def choice(plan: Plan, facts: Facts, allowed: tuple[str, ...]) -> list[Fact]:
+    labels = [describe(plan, action).partition("\n")[0] or action for action in allowed]
+    body = {"prompt": "What should happen next?", "options": list(allowed), "labels": labels}
+    return _open(facts, "choose", InteractionType.CHOICE, CHOOSER, authority.requester(facts.case), body, Patience())
+
+
+def resolution(plan: Plan, facts: Facts, claim: Claim) -> list[Fact]:
+    snapshot = claim.snapshot
+    doubts = facts.entries([Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN], claim.seq)
+    body = {
+        "prompt": f"Was {snapshot.tool} performed? Its outcome is unknown: check with the receiver.",
+        "target": snapshot.result,
+        "problems": [Problem(read_json(facts, entry.content["error"]), fix="ask") for entry in doubts[-5:]],
+        "schema": _json_schema(plan, snapshot.result) if snapshot.result in plan.schemas else None,
+    }
+    audience, content = Audience(roles=[plan.operators]), gate.content_of(snapshot)
+    return _open(
+        facts, "resolve", InteractionType.CONFIRM, snapshot.tool, audience, body, None, content, snapshot=snapshot
+    )
+
+
+def _json_schema(plan: Plan, name: str) -> dict[str, Any]:
+    try:
+        return plan.schemas[name].json_schema(by_alias=False)
+    except PydanticUserError:
+        return {}  # A type that JSON Schema cannot describe: the answer is still checked against it.

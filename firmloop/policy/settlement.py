@@ -1,0 +1,136 @@
+"""How a call ended: success, failure or doubt, and how a doubt about an effect is settled."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from firmloop.cases.allowances import Retry
+from firmloop.cases.events import Fact, Kind, Ref
+from firmloop.cases.fold import as_data
+from firmloop.cases.sessions import Claim, Lease
+from firmloop.cases.time import Instant, span
+from firmloop.cases.values import storable
+from firmloop.policy import closing
+from firmloop.policy.decisions import Ask, CallTool, Decision, Wait
+from firmloop.policy.facts import Facts, keep_json
+from firmloop.policy.plan import Plan
+
+_LONGEST_BACKOFF = timedelta(hours=1)
+
+
+def _retry(plan: Plan, tool: str) -> Retry:
+    return plan.steps[tool].retry if tool in plan.steps else Retry()
+
+
+def _backoff(retry: Retry, failures: int) -> int:
+    return min(span(retry.backoff) << min(failures - 1, 32), span(max(retry.backoff, _LONGEST_BACKOFF)))
+
+
+def failure(
+    plan: Plan, facts: Facts, tool: str, error: str, *, again: bool = True, wait: timedelta | None = None
+) -> Fact:
+    """An attempt that certainly changed nothing. `wait` overrides the schedule's."""
+    retry, earlier = _retry(plan, tool), facts.case.workflow.failures.get(tool)
+    data: dict[str, Any] = {"tool": tool, "attempt": earlier.count + 1 if earlier else 1}
+    if again and data["attempt"] < retry.attempts:
+        data["retry_at"] = facts.now + (_backoff(retry, data["attempt"]) if wait is None else span(wait))
+    return Fact(Kind.TOOL_FAILED, data, {"error": keep_json(facts, storable(error))})
+
+
+def not_performed(
+    plan: Plan, facts: Facts, claim: Claim, error: str, *, again: bool, wait: timedelta | None = None
+) -> Fact:
+    fact = failure(plan, facts, claim.snapshot.tool, error, again=again, wait=wait)
+    if facts.case.workflow.cancelled and not facts.case.workflow.compensating:
+        fact.data["retry_at"] = facts.now  # Nothing is left to retry, so the case may end.
+    return Fact(Kind.EFFECT_FAILED, {**fact.data, "claim": claim.seq}, fact.content, decision=claim.seq)
+
+
+def succeeded(plan: Plan, facts: Facts, claim: Claim, value: Ref, **noted: Any) -> list[Fact]:
+    case, snapshot = facts.case, claim.snapshot
+    earlier, step = case.domain.results.get(snapshot.result), plan.steps.get(snapshot.tool)
+    rests_on = {name: number for name, (number, _) in snapshot.results.items()}
+    data = {"tool": snapshot.tool, "result": snapshot.result, "version": earlier.number + 1 if earlier else 1}
+    data |= {"claim": claim.seq, "rests_on": rests_on, **noted}
+    if plan.compensation_for(snapshot.result):
+        data["compensable"] = True
+    if step and step.effect and step.effect.compensates:
+        data["compensation"] = True
+    # After a late answer, a newer version may stand where the used one did.
+    used = [name for name in snapshot.uses if case.basis([name]) == {name: rests_on[name]}]
+    done = Fact(Kind.EFFECT_SUCCEEDED, data, {"value": value, "key": snapshot.key}, decision=claim.seq)
+    return [done, *closing.close(case, used, "done", None, snapshot.tool)]
+
+
+def doubt(plan: Plan, facts: Facts, lease: Lease, error: str, *, at_once: bool = False) -> Fact:
+    """A send, or an attempt to reconcile, that ended without a certain outcome."""
+    claim = facts.case.workflow.claim
+    assert claim is not None
+    step, retry = plan.steps.get(lease.tool), _retry(plan, lease.tool)
+    data: dict[str, Any] = {"tool": lease.tool, "claim": claim.seq, "call": lease.seq}
+    if lease.kind == Kind.RECONCILING:
+        kind, wait = Kind.STILL_UNKNOWN, _backoff(retry, claim.reconcile_errors + 1)
+        data["reconcile_failed"] = True
+    else:
+        reconciles = step and step.effect and step.effect.reconciles and claim.reconcile_errors < retry.attempts
+        kind, wait = Kind.EFFECT_UNKNOWN, 0 if reconciles else _backoff(retry, claim.sends)
+    if wait and not at_once:  # A lease has been waited out already.
+        data["next_at"] = facts.now + wait
+    return Fact(kind, data, {"error": keep_json(facts, storable(error))}, decision=claim.seq)
+
+
+def settles_at(plan: Plan, facts: Facts, claim: Claim) -> Instant:
+    """From when `reconcile` is believed if it finds nothing: before that, the first call may still land."""
+    effect = plan.steps[claim.snapshot.tool].effect
+    assert effect is not None and claim.doubted_at is not None
+    return max(claim.doubted_at + span(effect.settle), facts.leased_until)
+
+
+def next_step(plan: Plan, facts: Facts, claim: Claim) -> Decision:
+    tool, work = claim.snapshot.tool, facts.case.workflow
+    step = plan.steps.get(tool)
+    if step is None or (effect := step.effect) is None:
+        return Ask("resolve", tool)
+    at = max(facts.now, claim.next_at or 0)
+    if effect.reconciles and claim.reconcile_errors < step.retry.attempts:
+        call = CallTool(tool, "reconcile")
+    elif (
+        effect.idempotent is not None
+        and at < claim.at + span(effect.idempotent)
+        and claim.sends < step.retry.attempts
+        and (not work.cancelled or work.compensating)
+    ):
+        call = CallTool(tool, "resend")
+    else:
+        return Ask("resolve", tool)
+    return call if at == facts.now else Wait(f"The outcome of {tool} is unknown, and is being settled.", at)
+
+
+def late(plan: Plan, facts: Facts, claim: Claim, value: Ref | None, error: str) -> list[Fact]:
+    """An answer from a send that was given up on: a value, or None if it did nothing."""
+    work, tool = facts.case.workflow, claim.snapshot.tool
+    content = {"value": value} if value else {"error": keep_json(facts, storable(error))}
+    note = Fact(
+        Kind.LATE_ANSWER, {"tool": tool, "claim": claim.seq, "performed": bool(value)}, content, decision=claim.seq
+    )
+    sends = facts.entries([Kind.EFFECT_RESENT, Kind.EFFECT_SUCCEEDED, Kind.EFFECT_FAILED], claim.seq)
+    kinds = {entry.kind for entry in sends if entry.data["claim"] == claim.seq}
+    if value is None and Kind.EFFECT_RESENT in kinds:
+        return [note]  # It speaks only for its own attempt.
+    if work.claim is not None and work.claim.seq == claim.seq:
+        closed = closing.withdraw(facts, "The effect's own answer arrived.")
+        if value:
+            return [note, *closed, *succeeded(plan, facts, work.claim, value, late=True)]
+        return [note, *closed, not_performed(plan, facts, work.claim, error, again=True)]
+    if (Kind.EFFECT_SUCCEEDED in kinds) == bool(value) or work.erased:
+        return [note]
+    said, settled = ("was", "not performed") if value else ("was not", "performed")
+    reason = f"A late answer says that {tool} {said} performed, but it had been settled as {settled}."
+    blocked = Fact(Kind.CONTRADICTED, {"tool": tool}, {"reason": keep_json(facts, reason)}, decision=claim.seq)
+    again = any(entry.kind == Kind.EFFECT_SUCCEEDED and entry.content["key"] == claim.snapshot.key for entry in sends)
+    if value is None or again or work.claim is not None:
+        return [note, *([] if work.claim else closing.withdraw(facts, reason)), blocked]
+    # It did happen, so it is put on the books: otherwise a retry would do it again.
+    draws = [as_data(replace(draw, limit=None)) for draw in claim.draws]
+    blocked.data |= {"claim": as_data(claim), "draws": draws}
+    return [note, *closing.withdraw(facts, reason), blocked, *succeeded(plan, facts, claim, value, late=True)]

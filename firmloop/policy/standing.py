@@ -1,0 +1,177 @@
+"""Which Results are fresh, stale or valid at one moment, and so which lookups and validations are due."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from firmloop.cases.sessions import Basis, Check, Version
+from firmloop.policy.decisions import CallTool
+from firmloop.policy.facts import Facts
+from firmloop.policy.plan import Condition, Plan, Reads, Step, reachable
+
+Given = tuple[str, ...]
+
+
+class Standing:
+    """One look at a case. It remembers its answers, so make a new one after anything is recorded."""
+
+    def __init__(self, plan: Plan, facts: Facts, redo: Collection[str] = ()) -> None:
+        """`redo` names the lookups and validators whose last run is not to be believed."""
+        self.plan, self.facts, self.case, self._redo = plan, facts, facts.case, redo
+        self._known: dict[tuple[str, str], bool] = {}
+
+    def _once(self, question: str, name: str, answer: Callable[[], bool]) -> bool:
+        if (question, name) not in self._known:
+            # An optional input may close a loop; within it the answer is no.
+            self._known[question, name] = False
+            self._known[question, name] = answer()
+        return self._known[question, name]
+
+    def stale_because(self, name: str) -> str | None:
+        """The generated or answered input that has moved on since this unused version was made."""
+        version = self.case.version(name)
+        if version is None or not version.is_open:
+            return None
+        for source, number in version.inputs.items():
+            current = self.case.version(source)
+            if current is None or not current.is_judgement or name in self.plan.upstream.get(source, (name,)):
+                continue
+            if current.number != number or current.fate not in (None, "done") or self.stale(source):
+                return source
+        return None
+
+    def stale(self, name: str) -> bool:
+        return self._once("stale", name, lambda: self.stale_because(name) is not None)
+
+    def present(self, name: str) -> bool:
+        """It exists and is current, though it may not have passed validation."""
+        version = self.case.version(name)
+        if version is None:
+            return False
+        if version.source == "lookup":
+            return self._once("present", name, lambda: self._fresh(name) and not self._invalid(name))
+        return version.fate in (None, "done") and version.revision is None and not self.stale(name)
+
+    def valid(self, name: str) -> bool:
+        return self._once("valid", name, lambda: self.present(name) and self._passes(name))
+
+    def _passes(self, name: str) -> bool:
+        version = self.case.version(name)
+        assert version is not None
+        if version.fate == "done":
+            return True
+        checked = all(self.verdict(validator) for validator in self.plan.of("validate", name))
+        return checked and version.feedback is None and not self.fixes(name) - {"warn"}
+
+    def verdicts(self, name: str) -> dict[str, Check]:
+        """The checks that hold for a Result now, by the validator or lookup that made them."""
+        found = {step.name: check for step in self.plan.of("validate", name) if (check := self.verdict(step))}
+        for result, reading in self.case.domain.readings.items():
+            if (invalid := reading.invalid) and invalid.basis == self.case.basis([name]) and self._fresh(result):
+                found[reading.tool] = invalid
+        return found
+
+    def fixes(self, name: str) -> set[str]:
+        return {fix for check in self.verdicts(name).values() for fix in check.fixes}
+
+    def verdict(self, validator: Step) -> Check | None:
+        version = self.case.version(validator.result)
+        check = version.checks.get(validator.name) if version else None
+        if check is None or validator.name in self._redo or (given := self._validator_inputs(validator)) is None:
+            return None
+        return check if check.basis == self.basis(validator, given) else None
+
+    def _validator_inputs(self, validator: Step) -> Given | None:
+        return self.inputs(validator.reads, self.present) if self.present(validator.result) else None
+
+    def inputs(self, reads: Reads, usable: Callable[[str], bool]) -> Given | None:
+        """The Results to pass to a function, or None if it lacks one that it needs."""
+        if not all(map(usable, reads.needs)):
+            return None
+        return reads.needs + tuple(filter(usable, reads.optional))
+
+    def holds(self, condition: Condition | None, usable: Callable[[str], bool] | None = None) -> bool:
+        if condition is None:
+            return True
+        given = self.inputs(condition.reads, usable or self.valid)
+        return given is not None and condition.holds(self.facts, given)
+
+    def permits(self, step: Step) -> bool:
+        return step.when is None or self._once("when", step.name, lambda: self.holds(step.when))
+
+    def basis(self, step: Step, given: Iterable[str]) -> Basis:
+        """What a step's answer depends on. A lookup's own last value is not part of it."""
+        basis = self.case.basis(name for name in given if step.kind != "lookup" or name != step.result)
+        content, supplied = self.case.domain, step.reads.supplied
+        if step.repeat:
+            basis["~news"] = content.news
+        if "conversation" in supplied:
+            basis["~conversation"] = content.spoken
+        if "outcomes" in supplied and not step.repeat:
+            basis["~outcomes"] = content.outcomes
+        return basis
+
+    def reader(self, name: str) -> tuple[Step, Given] | None:
+        """The lookup that can produce a Result now, and its inputs."""
+
+        def usable(source: str) -> bool:
+            version = self.case.version(source)
+            if source == name or version is None:
+                return version is not None
+            if version.fate is not None or not self.present(source):
+                return self.present(source)
+            checks = map(self.verdict, self.plan.checks_before(name, source))
+            return all(check and not set(check.fixes) - {"warn"} for check in checks)
+
+        for step in self.plan.of("lookup", name):
+            if (given := self.inputs(step.reads, usable)) is not None and self.holds(step.when, usable):
+                return step, given
+        return None
+
+    def _fresh(self, name: str) -> bool:
+        def answer() -> bool:
+            reading = self.case.domain.readings.get(name)
+            if reading is None or reading.epoch != self.case.domain.epoch or reading.tool in self._redo:
+                return False
+            found = self.reader(name)
+            return found is not None and (found[0].name, self.basis(*found)) == (reading.tool, reading.basis)
+
+        return self._once("fresh", name, answer)
+
+    def _invalid(self, name: str) -> bool:
+        return self.case.domain.readings[name].invalid is not None
+
+    def behind(self, names: Iterable[str]) -> list[str]:
+        """These Results and all that they rest on. A closed version is history, so the trail ends there."""
+
+        def onward(name: str) -> Iterable[str]:
+            version = self.case.version(name)
+            for step in self.plan.of("lookup", name):
+                yield from step.watches
+            if version is not None and version.fate is None:
+                for validator in self.plan.of("validate", name):
+                    yield from validator.reads.results
+                if version.is_open:
+                    yield from version.inputs
+
+        return reachable(names, onward)
+
+    def routine(self, names: Collection[str]) -> CallTool | None:
+        """The next validation or lookup that these Results are due, in the order of declaration."""
+        for step in self.plan.of("lookup"):
+            due = step.result in names and not self._fresh(step.result)
+            if due and (found := self.reader(step.result)) and not self._awaits_optional(found[0], names):
+                return CallTool(found[0].name, "lookup", found[1])
+        for step in self.plan.of("validate"):
+            version = self.case.version(step.result)
+            due = step.result in names and version is not None and version.fate is None and not self.verdict(step)
+            if due and (given := self._validator_inputs(step)) is not None:
+                return CallTool(step.name, "validate", given)
+        return None
+
+    def _awaits_optional(self, step: Step, names: Collection[str]) -> bool:
+        others = (name for name in step.reads.optional if name in names and step.result not in self.plan.upstream[name])
+        return any(name != step.result and not self._fresh(name) and self.reader(name) for name in others)
+
+    def judgements(self, names: Iterable[str]) -> dict[str, Version]:
+        """The generated and answered Results among these, or behind the lookups among them."""
+        versions = {name: self.case.version(name) for name in self.plan.through_lookups(names)}
+        return {name: version for name, version in versions.items() if version and version.is_judgement}
