@@ -1,0 +1,1 @@
+"""Domains, and the registry that is the only way to a user's function."""

@@ -1,0 +1,101 @@
+"""A user's function, and what its signature says."""
+
+import inspect
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+from operator import or_
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Any
+
+from pydantic import TypeAdapter
+from pydantic.errors import PydanticUserError
+
+from firmloop.cases.errors import DomainError
+from firmloop.cases.values import Schema
+
+ABSENT: Any = inspect.Parameter.empty
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    annotation: Any = ABSENT
+    default: Any = ABSENT
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    call: Callable[..., Any]
+    """Takes every parameter by name."""
+    parameters: dict[str, Parameter]
+    returns: Any = ABSENT
+    description: str = ""
+    is_async: bool = False
+    takes_any_name: bool = False
+    namespace: dict[str, Any] | None = None
+
+    def resolve(self, annotation: Any) -> Any:
+        """An annotation as a type. It is done late and one at a time, so that those never needed may be lazy."""
+        if annotation is ABSENT:
+            return ABSENT
+        try:
+            holder = SimpleNamespace(__annotations__={"it": annotation})
+            return typing.get_type_hints(holder, self.namespace or {}, include_extras=True)["it"]
+        except (NameError, TypeError) as error:
+            raise DomainError(f"{self.name}: the annotation {annotation!r} cannot be resolved: {error}.") from None
+
+
+def describe(function: Any, name: str | None = None) -> Function:
+    if hasattr(function, "tool_call_schema"):
+        from firmloop.tools.langchain import describe_tool
+
+        return describe_tool(function, name)
+    if not callable(function):
+        raise DomainError(f"{name or 'A tool'} must be a function, not {function!r:.80}.")
+    inner = inspect.unwrap(getattr(function, "func", function))
+    body = inner if inspect.isroutine(inner) or inspect.isclass(inner) else type(inner).__call__
+    name = name or getattr(inner, "__name__", type(inner).__name__)
+    if inspect.isgeneratorfunction(body) or inspect.isasyncgenfunction(body):
+        raise DomainError(f"{name} must return its value, not yield it.")
+    signature = inspect.signature(function)
+    kinds = {each.kind for each in signature.parameters.values()}
+    if inspect.Parameter.POSITIONAL_ONLY in kinds:
+        raise DomainError(f"{name} has positional-only parameters, but inputs are passed by name.")
+    named = [each for each in signature.parameters.values() if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+    return Function(
+        name=name,
+        call=function,
+        parameters={each.name: Parameter(each.annotation, each.default) for each in named},
+        returns=signature.return_annotation,
+        description=inspect.getdoc(inner) or "",
+        is_async=inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(body),
+        takes_any_name=inspect.Parameter.VAR_KEYWORD in kinds,
+        namespace=getattr(body, "__globals__", None),
+    )
+
+
+def schema_of(annotation: Any, owner: str) -> Schema:
+    try:
+        return _cached_schema(annotation) if isinstance(annotation, type) else TypeAdapter(annotation)
+    except PydanticUserError as error:
+        raise DomainError(f"{owner}: {annotation!r} is not a type that Pydantic handles ({error.code}).") from None
+
+
+@lru_cache(maxsize=1024)
+def _cached_schema(annotation: type) -> Schema:
+    return TypeAdapter(annotation)
+
+
+def _members(annotation: Any) -> tuple[Any, ...]:
+    return typing.get_args(annotation) if typing.get_origin(annotation) in (typing.Union, UnionType) else (annotation,)
+
+
+def allows_none(annotation: Any) -> bool:
+    return NoneType in _members(annotation)
+
+
+def without_none(annotation: Any) -> Any:
+    others = [each for each in _members(annotation) if each is not NoneType]
+    return reduce(or_, others) if others else ABSENT

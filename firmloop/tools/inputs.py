@@ -1,0 +1,104 @@
+"""Assembling a function's inputs from stored Results and from what the Loop supplies."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from firmloop.cases.errors import DomainError, FirmloopError
+from firmloop.cases.events import Kind
+from firmloop.cases.sessions import Frozen
+from firmloop.cases.time import moment
+from firmloop.cases.values import Schema, decode, storable
+from firmloop.cases.views import Message, Outcome
+from firmloop.policy.facts import Facts, read_json
+from firmloop.policy.plan import Reads
+from firmloop.tools.domain import suggestion
+from firmloop.tools.functions import ABSENT, Function, schema_of
+
+FOR_ANYTHING = frozenset({"case_id", "requester", "now", "conversation", "outcomes"})
+FOR_JUDGEMENTS = frozenset({"model", "intent", "problems", "revision"})
+FOR_EFFECTS = frozenset({"key", "transaction"})
+SUPPLIED = FOR_ANYTHING | FOR_JUDGEMENTS | FOR_EFFECTS
+
+
+def conversation(facts: Facts, count: int | None = None) -> list[Message]:
+    entries = facts.entries((Kind.MESSAGE, Kind.REPLIED))[:count] if facts.case.domain.messages else []
+    return [
+        Message(
+            "user" if entry.kind == Kind.MESSAGE else "assistant", read_json(facts, entry.content["text"]), entry.actor
+        )
+        for entry in entries
+    ]
+
+
+def outcomes(facts: Facts, count: int | None = None) -> list[Outcome]:
+    found = []
+    for entry in facts.entries((Kind.CLOSED,))[:count] if facts.case.domain.outcomes else []:
+        data, (value, reason) = entry.data, (read_json(facts, entry.content.get(each)) for each in ("value", "reason"))
+        found.append(Outcome(data["result"], data["version"], value, data["fate"], reason, data["tool"]))
+    return found
+
+
+_RECORDED: dict[str, Callable[[Facts, Frozen | None], Any]] = {
+    "case_id": lambda facts, frozen: facts.case.id,
+    "requester": lambda facts, frozen: facts.case.workflow.requester,
+    "now": lambda facts, frozen: moment(frozen.now if frozen else facts.now),
+    "conversation": lambda facts, frozen: conversation(facts, frozen.messages if frozen else None),
+    "outcomes": lambda facts, frozen: outcomes(facts, frozen.outcomes if frozen else None),
+}
+
+
+def reads_of(function: Function, results: Collection[str], supplied: Collection[str]) -> Reads:
+    """Sort a function's parameters, refusing one that names nothing."""
+    needs, optional = list[str](), list[str]()
+    for name, parameter in function.parameters.items():
+        if name in results:
+            (needs if parameter.default is ABSENT else optional).append(name)
+        elif name in SUPPLIED and name not in supplied:
+            raise DomainError(f"{function.name} may not take {name}. It may take {', '.join(sorted(supplied))}.")
+        elif name not in SUPPLIED and (parameter.default is ABSENT or parameter.default is None):
+            hint = suggestion(name, [*results, *sorted(supplied)])
+            raise DomainError(f"{function.name} takes {name}, which no tool produces.{hint}")
+    return Reads(tuple(needs), tuple(optional), frozenset(function.parameters.keys() & supplied))
+
+
+class Inputs:
+    """How one function gets its inputs. Each call reads them afresh, so no tool can change what another sees."""
+
+    def __init__(self, function: Function, schemas: Mapping[str, Schema], supplied: Collection[str]) -> None:
+        self.function, self.reads = function, reads_of(function, schemas.keys(), supplied)
+        self.schemas: dict[str, Schema] = {}
+        for name in self.reads.results:
+            annotation = function.resolve(function.parameters[name].annotation)
+            self.schemas[name] = schemas[name] if annotation is ABSENT else schema_of(annotation, function.name)
+
+    def assemble(
+        self, facts: Facts, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
+    ) -> dict[str, Any]:
+        facts.before_user_code()
+        values = {}
+        for name, schema in self.schemas.items():
+            if name in given and (version := facts.case.version(name)) is not None:
+                body = facts.read(version.value)
+                if body != b"null" or name in self.reads.needs:
+                    values[name] = read_back(self.function, name, body, schema)
+        for name in self.reads.supplied:
+            if name in _RECORDED:
+                values[name] = _RECORDED[name](facts, frozen)
+            elif supplied.get(name) is not None or self.function.parameters[name].default is ABSENT:
+                values[name] = supplied.get(name)
+        return values
+
+    def evaluate(self, facts: Facts, given: Collection[str], frozen: Frozen | None = None, **supplied: Any) -> Any:
+        """Call a pure rule. One that raises blocks the case: it is never taken for a yes or a no."""
+        values = self.assemble(facts, given, supplied, frozen)
+        try:
+            return self.function.call(**values)
+        except Exception as error:
+            raise DomainError(storable(f"{self.function.name} raised {type(error).__name__}: {error}")) from error
+
+
+def read_back(function: Function, name: str, body: bytes, schema: Schema) -> Any:
+    try:
+        return decode(name, body, schema)
+    except FirmloopError as error:
+        raise DomainError(f"The stored {name} does not fit what {function.name} takes: {error}") from None

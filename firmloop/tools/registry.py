@@ -1,0 +1,211 @@
+"""The Tool Registry: a `Domain` turned into an Adapter."""
+
+from collections.abc import Callable, Collection, Mapping
+from datetime import timedelta
+from functools import partial, reduce
+from operator import or_
+from types import NoneType
+from typing import Any
+
+from firmloop.cases.allowances import Retry, amount
+from firmloop.cases.asking import Approval
+from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
+from firmloop.cases.people import folded, role_names
+from firmloop.cases.sessions import Snapshot
+from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
+from firmloop.policy.decide import Next, decide
+from firmloop.policy.facts import Facts, read_json
+from firmloop.policy.plan import Condition, Effect, Plan, Reads, Step
+from firmloop.tools import checks
+from firmloop.tools.adapter import Bound
+from firmloop.tools.arguments import Arguments
+from firmloop.tools.domain import Declaration, Domain, suggestion
+from firmloop.tools.functions import ABSENT, Function, allows_none, describe, schema_of, without_none
+from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
+
+Rule = Callable[[Facts, Collection[str]], Any]
+_SUPPLIED = {
+    "lookup": FOR_ANYTHING,
+    "ask": FOR_ANYTHING,
+    "validate": FOR_ANYTHING | {"model"},
+    "effect": FOR_ANYTHING | FOR_EFFECTS,
+    **dict.fromkeys(("generate", "repair", "say"), FOR_ANYTHING | FOR_JUDGEMENTS),
+}
+_NO_MODEL = (
+    "it needs a chat model, and none is configured. Set FIRMLOOP_MODEL and OPENAI_API_KEY "
+    "(and OPENAI_BASE_URL for another provider), or pass model= to the Runtime."
+)
+
+
+class Registry:
+    def __init__(self, domain: Domain) -> None:
+        tools = [(each, describe(each.function, each.options.get("name"))) for each in domain.declarations]
+        checks.declarations(tools)
+        self._schemas = _schemas(domain, tools)
+        self._arguments: dict[str, Arguments] = {}
+        self._reconcilers: dict[str, Function] = {}
+        self._ignored: dict[str, list[list[str]]] = {}
+        steps = {function.name: self._step(declared, function) for declared, function in tools}
+        goal = self._goal(domain.goal)
+        self.plan = Plan(
+            domain.name, domain.version, folded(domain.operators), domain.budget, goal, steps, self._schemas
+        )
+        checks.wiring(self.plan)
+
+    def decide(self, facts: Facts) -> Next:
+        return decide(self.plan, facts)
+
+    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+        arguments = self._arguments[tool]
+        if arguments.needs_model() and supplied.get("model") is None:
+            raise NotPerformed(_NO_MODEL, retry=False)
+        return partial(arguments.function.call, **arguments.values(facts, given, supplied))
+
+    def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
+        arguments, key = self._arguments[snapshot.tool], read_json(facts, snapshot.key)
+        values = arguments.stored({name: facts.read(ref) for name, ref in snapshot.arguments.items()}, key)
+        if not reconcile:
+            return partial(arguments.function.call, **values)
+        function, values = self._reconcilers[snapshot.tool], {"key": key, "case_id": snapshot.case, **values}
+        wanted = {
+            name: value for name, value in values.items() if function.takes_any_name or name in function.parameters
+        }
+        return partial(function.call, **wanted)
+
+    def encode(self, tool: str, value: Any, limits: Limits) -> bytes:
+        result = self.plan.steps[tool].result
+        schema = self._schemas.get(result) or schema_of(str, tool)
+        body = encode(result.lstrip("~"), value, schema, limits.result_bytes, limits.depth)
+        if paths := self._ignored.get(tool):
+            body = write(reduce(_dropped, paths, as_json(body)))
+            try:
+                decode(result, body, schema)
+            except InvalidAnswer as error:
+                raise DomainError(f"A field that {tool} drops with ignore= needs a default. {error}") from None
+        return body
+
+    def decode(self, result: str, body: bytes) -> Any:
+        try:
+            return decode(result, body, self._schemas.get(result, ANY))
+        except FirmloopError:
+            return as_json(body)  # The domain has changed since; the case must still be readable.
+
+    def _step(self, declared: Declaration, function: Function) -> Step:
+        options, name = declared.options, function.name
+        maker = describe(options["arguments"], f"The arguments= of {name}") if "arguments" in options else None
+        arguments = self._arguments[name] = Arguments(function, maker, self._schemas, _SUPPLIED[declared.kind])
+        reads, effect = arguments.reads, None
+        if declared.kind in ("validate", "repair"):
+            reads = Reads((declared.result,)) | reads
+        elif declared.kind == "effect":
+            effect, reads = self._effect(options, arguments)
+        ignored = options.get("ignore", ())
+        self._ignored[name] = [path.split(".") for path in ([ignored] if isinstance(ignored, str) else ignored)]
+        returns = function.resolve(function.returns) if declared.kind in ("generate", "effect") else ABSENT
+        return Step(
+            name=name,
+            kind=declared.kind,
+            result=declared.result,
+            reads=reads,
+            description=function.description,
+            when=self._condition(options["when"], f"The when= of {name}") if "when" in options else None,
+            retry=options.get("retry", Retry()),
+            timeout=options.get("timeout"),
+            repeat=options.get("repeat", False),
+            may_return_none=options.get("repeat", False) or allows_none(returns),
+            attempts=options.get("attempts", 3),
+            editors=tuple(role_names(f"The editors= of {name}", options.get("editors"))),
+            reconsider=options.get("reconsider"),
+            effect=effect,
+        )
+
+    def _rule(self, given: Any, name: str) -> tuple[Reads, Rule]:
+        if not callable(given):
+            return Reads(), lambda facts, names: given
+        function = describe(given, name)
+        if function.is_async:
+            raise DomainError(f"{name} must be a pure function, so it cannot be async.")
+        inputs = Inputs(function, self._schemas, FOR_ANYTHING)
+        return inputs.reads, inputs.evaluate
+
+    def _condition(self, given: Any, name: str) -> Condition:
+        reads, rule = self._rule(given, name)
+        return Condition(reads, lambda facts, names: bool(rule(facts, names)))
+
+    def _goal(self, goal: Any) -> Condition:
+        if callable(goal):
+            return self._condition(goal, "The goal")
+        if goal not in self._schemas:
+            raise DomainError(f"The goal {goal!r} is produced by no tool.{suggestion(str(goal), list(self._schemas))}")
+        return Condition(Reads((goal,)), lambda facts, names: True)
+
+    def _effect(self, options: dict[str, Any], arguments: Arguments) -> tuple[Effect, Reads]:
+        name, per, idempotent = arguments.function.name, options.get("per"), options.get("idempotent")
+        reads_approval, approval = self._rule(options["approval"], f"The approval= of {name}")
+        reads_cost, cost = self._rule(options.get("cost", 0), f"The cost= of {name}")
+        reads_preview, preview = self._rule(options.get("preview"), f"The preview= of {name}")
+        if "reconcile" in options:
+            self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
+            checks.reconciler(self._reconcilers[name], arguments.function)
+
+        def checked_approval(facts: Facts, given: Collection[str]) -> Approval:
+            if not isinstance(found := approval(facts, given), Approval):
+                raise DomainError(f"The approval= of {name} must return an Approval, not {found!r:.80}.")
+            return found
+
+        def checked_preview(facts: Facts, given: Collection[str]) -> Any:
+            try:
+                return as_json(write(preview(facts, given), f"The preview= of {name}"))
+            except InvalidAnswer as error:
+                raise DomainError(str(error)) from None
+
+        direct = arguments.reads | Reads((per,) if per else ())
+        effect = Effect(
+            inputs=direct.results,
+            arguments=arguments.written,
+            approval=checked_approval,
+            cost=lambda facts, given: amount(f"The cost= of {name}", cost(facts, given)),
+            preview=checked_preview,
+            per=per,
+            reconciles="reconcile" in options,
+            settle=options.get("settle", timedelta(minutes=5)),
+            idempotent=timedelta(hours=24) if idempotent is True else idempotent or None,
+            transactional="transaction" in direct.supplied,
+            compensates=options.get("compensates"),
+        )
+        return effect, direct | reads_approval | reads_cost | reads_preview
+
+
+def _schemas(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[str, Schema]:
+    """Each Result's schema: what its producers say that they return, else what its first reader takes."""
+    returned: dict[str, list[Any]] = {}
+    for declared, function in tools:
+        if declared.kind in checks.PRODUCERS:
+            annotation = ABSENT if declared.kind == "ask" else function.resolve(function.returns)
+            annotation = without_none(annotation) if declared.kind == "generate" else annotation
+            found = returned.setdefault(declared.result, [])
+            found += [annotation] if annotation not in (ABSENT, Any, object, *found) else []
+    schemas = {"task": schema_of(domain.task, "task=")}
+    for name, annotations in returned.items():
+        if annotations in ([], [dict]):
+            annotations = _taken_as(name, tools)[:1] or annotations
+        schemas[name] = schema_of(reduce(or_, annotations) if annotations else Any, name)
+    return schemas
+
+
+def _taken_as(name: str, tools: list[tuple[Declaration, Function]]) -> list[Any]:
+    found = []
+    for declared, function in tools:
+        if (parameter := function.parameters.get(name)) and "arguments" not in declared.options:
+            annotation = function.resolve(parameter.annotation)
+            found.append(without_none(annotation) if parameter.default is None else annotation)
+    return [each for each in found if each not in (ABSENT, Any, object, NoneType)]
+
+
+def _dropped(value: Any, path: list[str]) -> Any:
+    if isinstance(value, list):
+        return [_dropped(item, path) for item in value]
+    if not isinstance(value, dict) or path[0] not in value:
+        return value
+    rest = {key: item for key, item in value.items() if key != path[0]}
+    return {**rest, path[0]: _dropped(value[path[0]], path[1:])} if path[1:] else rest

@@ -1,0 +1,48 @@
+"""What a tool asked of chat models: the prompts, the model's name and the tokens."""
+
+from contextvars import ContextVar
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import LLMResult
+from langchain_core.tracers.context import register_configure_hook
+
+from firmloop.cases.values import storable
+
+
+class Usage(BaseCallbackHandler):
+    """Hears of every LangChain model call made while it is `METER`, however the tool came by the model."""
+
+    run_inline = True
+    ignore_chain = True
+
+    def __init__(self) -> None:
+        self.prompts: list[list[dict[str, str]]] = []
+        self.model: str | None = None
+        self._counts: list[int] = []
+
+    @property
+    def tokens(self) -> int:
+        return sum(self._counts)
+
+    def on_chat_model_start(self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any) -> None:
+        for prompt in messages:
+            self.prompts.append([{"role": each.type, "content": storable(each.text, 1 << 20)} for each in prompt])
+        self.model = (kwargs.get("metadata") or {}).get("ls_model_name") or (serialized or {}).get("name")
+
+    def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
+        for choices in response.generations:
+            # Each choice carries the usage of the whole request.
+            if message := getattr(choices[0], "message", None) if choices else None:
+                self._counts.append((getattr(message, "usage_metadata", None) or {}).get("total_tokens", 0))
+                self.model = message.response_metadata.get("model_name") or self.model
+
+    def on_llm_error(self, error: BaseException, **kwargs: Any) -> None:
+        # Output that was cut off is paid for, and the OpenAI client reports it only on its exception.
+        usage = getattr(getattr(error, "completion", None), "usage", None)
+        self._counts.append(getattr(usage, "total_tokens", 0))
+
+
+METER: ContextVar[Usage | None] = ContextVar("firmloop_usage", default=None)
+register_configure_hook(METER, inheritable=True)
