@@ -1,0 +1,1 @@
+"""Storage, written once in plain SQL, over thin SQLite and PostgreSQL dialects."""

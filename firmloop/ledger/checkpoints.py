@@ -1,0 +1,126 @@
+"""LangGraph's checkpointers, in the same database as the ledger and able to serve `ainvoke`."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import nullcontext
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import (
+    BaseCheckpointSaver,
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+)
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
+from firmloop.ledger.database import Database
+from firmloop.ledger.sqlite import Sqlite
+
+InThread = Callable[..., Awaitable[Any]]
+_log = logging.getLogger("firmloop")
+
+
+class _Cursor(BaseCheckpointSaver[str]):
+    """A checkpoint only says where the graph paused, so failing to read or write one must not fail a call."""
+
+    database: Database
+    in_thread: InThread
+
+    def _tolerant(self, call: Callable[[], Any], otherwise: Any = None) -> Any:
+        for _ in range(2):
+            try:
+                return call()
+            except self.database.error as error:
+                _log.warning("The checkpointer failed with %s; the ledger is unaffected.", type(error).__name__)
+        return otherwise
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return cast("CheckpointTuple | None", self._tolerant(lambda: super(_Cursor, self).get_tuple(config)))
+
+    def put(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        saved = self._tolerant(lambda: super(_Cursor, self).put(config, checkpoint, metadata, new_versions), config)
+        return cast("RunnableConfig", saved)
+
+    def put_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        self._tolerant(lambda: super(_Cursor, self).put_writes(config, writes, task_id, task_path))
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        return cast("CheckpointTuple | None", await self.in_thread(self.get_tuple, config))
+
+    async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        return cast("RunnableConfig", await self.in_thread(self.put, config, checkpoint, metadata, new_versions))
+
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
+    ) -> None:
+        await self.in_thread(self.put_writes, config, writes, task_id, task_path)
+
+    async def alist(self, config: RunnableConfig | None, **filters: Any) -> AsyncIterator[CheckpointTuple]:
+        for each in await self.in_thread(lambda: [*self.list(config, **filters)]):
+            yield each
+
+    async def adelete_thread(self, thread_id: str) -> None:
+        await self.in_thread(self.delete_thread, thread_id)
+
+    def close(self) -> None:
+        """Release whatever it does not share with the ledger."""
+
+
+def open_checkpointer(database: Database, in_thread: InThread) -> _Cursor:
+    # State is plain JSON, so no class may be built from a checkpoint beyond LangGraph's own.
+    serde = JsonPlusSerializer(allowed_msgpack_modules=None)
+    saver = _for_sqlite(database, serde) if isinstance(database, Sqlite) else _for_postgres(database, serde)
+    saver.database, saver.in_thread = database, in_thread
+    return saver
+
+
+def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> _Cursor:
+    from langgraph.checkpoint.sqlite import SqliteSaver
+
+    class Saver(_Cursor, SqliteSaver):
+        def close(self) -> None:
+            self.conn.close()
+
+    with database.translated():
+        saver = Saver(database.connect(synchronous="NORMAL"), serde=serde)
+    database.patiently(lambda _: saver.setup())
+    return saver
+
+
+def _for_postgres(database: Any, serde: JsonPlusSerializer) -> _Cursor:
+    from langgraph.checkpoint.postgres import PostgresSaver
+
+    class Saver(_Cursor, PostgresSaver):
+        # Its own set-up takes no lock, and no index can be built concurrently in the transaction that holds ours.
+        MIGRATIONS = [each.replace("CONCURRENTLY ", "") for each in PostgresSaver.MIGRATIONS]  # noqa: RUF012
+
+    def set_up(connection: Any) -> None:
+        exists = database.has_table(connection, "checkpoint_migrations")
+        if not exists or database.execute(connection, "SELECT count(*) FROM checkpoint_migrations")[0][0] < len(
+            Saver.MIGRATIONS
+        ):
+            with database.begin(connection):
+                database.lock_schema(connection)
+                Saver(connection).setup()
+
+    database.patiently(set_up)
+    saver = Saver(database.pool, serde=serde)
+    # The stock lock guards a single connection; over a pool it would make unrelated cases queue.
+    saver.lock = cast("Any", nullcontext())
+    return saver

@@ -1,0 +1,125 @@
+"""One commit as SQL: a step's events, with the folded state, the inbox, the timer, budgets and the outbox."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from firmloop.cases.events import Entry, Kind, Ref, canonical
+from firmloop.cases.fold import STATE
+from firmloop.cases.sessions import CaseState, Draw, Status
+from firmloop.cases.time import Instant
+from firmloop.ledger.database import Statement
+
+MILLION = 1_000_000
+_ANSWERS = {Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED}
+_LEAVE_INBOX = {*_ANSWERS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    case: CaseState
+    """The case after the entries."""
+    salt: str
+    entries: Sequence[Entry]
+    payloads: Mapping[Ref, bytes]
+    due_at: Instant | None
+    overdue_at: Instant | None
+    draws: Sequence[Draw] = ()
+
+
+def statements(commit: Commit) -> list[Statement]:
+    case, entries = commit.case, commit.entries
+    events = [
+        (
+            case.id,
+            each.seq,
+            each.at,
+            each.decision,
+            str(each.kind),
+            each.actor,
+            _text(each.data),
+            _text(each.content),
+            each.hash,
+        )
+        for each in entries
+    ]
+    found = [_swap(commit), _insert("firmloop_events", events)]
+    if commit.payloads:
+        payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
+        found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
+    return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries)]
+
+
+def _text(data: Any) -> str:
+    return canonical(data).decode()
+
+
+def _insert(table: str, rows: Sequence[Sequence[Any]], conflict: str = "") -> Statement:
+    return f"INSERT INTO {table} VALUES {_values(rows)} {conflict}", [each for row in rows for each in row]
+
+
+def _values(rows: Sequence[Sequence[Any]]) -> str:
+    return ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
+
+
+def _swap(commit: Commit) -> Statement:
+    case, work, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
+    state = STATE.dump_json(case, exclude_defaults=True).decode()
+    changing = [case.seq, str(work.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
+    if not expected:
+        columns = "seq, status, updated_at, due_at, overdue_at, state, id, domain, started_at, salt"
+        return _insert(f"firmloop_cases ({columns})", [[*changing, case.id, work.domain, work.started_at, commit.salt]])
+    # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
+    return (
+        "UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = ?, updated_at = ?, due_at = ?, "
+        f"overdue_at = ?, state = ?{'' if work.status == Status.RUNNING else ', pickups = 0'} WHERE id = ?",
+        [expected, *changing, case.id],
+    )
+
+
+def _inbox(case: CaseState, entries: Sequence[Entry]) -> list[Statement]:
+    kinds, request = {entry.kind for entry in entries}, case.workflow.request
+    leaves = not kinds.isdisjoint(_LEAVE_INBOX)
+    found: list[Statement] = [("DELETE FROM firmloop_inbox WHERE case_id = ?", [case.id])] if leaves else []
+    if request is not None and (leaves or Kind.REQUESTED in kinds):
+        audiences = audience_keys(request.audience.users, request.audience.roles)
+        found.append(
+            _insert("firmloop_inbox", [(case.id, case.seq, each, request.expires_at or 0) for each in audiences])
+        )
+    return found
+
+
+def audience_keys(users: Sequence[str], roles: Sequence[str]) -> list[str]:
+    return [*(f"user:{user}" for user in users), *(f"role:{role}" for role in roles)]
+
+
+def millionths(amount: Decimal) -> int:
+    return int(math.copysign(1, amount)) * math.ceil(abs(amount) * MILLION)
+
+
+def _draws(draws: Sequence[Draw]) -> list[Statement]:
+    found: list[Statement] = []
+    for counter in sorted({draw.counter for draw in draws}):
+        same = [draw for draw in draws if draw.counter == counter]
+        amount, limit = sum(millionths(draw.amount) for draw in same), same[-1].limit
+        most = 2**62 if limit is None else min(int(limit * MILLION), 2**62)
+        # As with the swap, overdrawing writes NULL.
+        found.append(
+            (
+                "INSERT INTO firmloop_counters AS counter VALUES (?, ?) ON CONFLICT (name) DO UPDATE "
+                "SET drawn = CASE WHEN counter.drawn + excluded.drawn <= ? THEN counter.drawn + excluded.drawn END",
+                [counter, amount if amount <= most else None, most],
+            )
+        )
+    return found
+
+
+def _outbox(case: CaseState, entries: Sequence[Entry]) -> Statement:
+    rows = [(entry.seq, str(entry.kind)) for entry in entries]
+    return (
+        "INSERT INTO firmloop_outbox (subscriber, case_id, seq, kind, due_at) SELECT subscriber, ?, column1, kind, ? "
+        f"FROM firmloop_subscriptions JOIN (VALUES {_values(rows)}) AS recorded ON column2 = kind",
+        [case.id, entries[-1].at, *(each for row in rows for each in row)],
+    )

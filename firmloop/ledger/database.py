@@ -1,0 +1,95 @@
+"""What the ledger needs of a database, and the retries that both dialects share."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, TypeVar
+
+from firmloop.cases.errors import StoreError
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+Statement = tuple[str, Sequence[Any]]
+"""SQL with `?` for each parameter."""
+
+PATIENCE_SECONDS = 30.0
+
+
+class Violation(Exception):
+    """A constraint refused a write. The ledger uses constraints to settle races."""
+
+
+class Database(ABC):
+    name: str
+    """The store's address without its password."""
+    bytes_type: str
+    skip_locked: str
+    now: str
+    """An expression for the database's clock, in microseconds."""
+    error: type[Exception]
+    integrity_error: type[Exception]
+
+    @abstractmethod
+    def connection(self) -> AbstractContextManager[Any]:
+        """A connection in autocommit mode."""
+
+    @abstractmethod
+    def begin(self, connection: Any) -> AbstractContextManager[Any]:
+        """A transaction for writing or, within one, a savepoint."""
+
+    @abstractmethod
+    def execute(self, connection: Any, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
+
+    @abstractmethod
+    def execute_together(self, connection: Any, statements: Sequence[Statement]) -> None:
+        """Run writes, none of which reads what another wrote, so that all or none take effect."""
+
+    @abstractmethod
+    def lock_schema(self, connection: Any) -> None:
+        """Keep other processes from migrating until this transaction ends."""
+
+    @abstractmethod
+    def has_table(self, connection: Any, name: str) -> bool: ...
+
+    @abstractmethod
+    def is_passing(self, error: Exception) -> bool:
+        """Whether the same call may work in a moment."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def query(self, sql: str, *parameters: Any) -> list[Row]:
+        """One statement that is safe to repeat."""
+        return self.patiently(lambda connection: self.execute(connection, sql, parameters))
+
+    def patiently(self, work: Callable[[Any], T]) -> T:
+        """Do repeatable work on a connection, riding out a restart of the database."""
+        deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.005
+        with self.translated():
+            while True:
+                try:
+                    with self.connection() as connection:
+                        return work(connection)
+                except self.error as error:
+                    if not self.is_passing(error) or time.monotonic() > deadline:
+                        raise
+                time.sleep(pause)
+                pause = min(pause * 2, 0.5)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Any]:
+        """A transaction that is not retried."""
+        with self.translated(), self.connection() as connection, self.begin(connection):
+            yield connection
+
+    @contextmanager
+    def translated(self) -> Iterator[None]:
+        # Only the first line is kept: the rest can quote the rows that were being written.
+        try:
+            yield
+        except self.integrity_error as error:
+            raise Violation(str(error).partition("\n")[0]) from None
+        except self.error as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise StoreError(f"The store {self.name} cannot be used: {cause}") from None

@@ -1,0 +1,175 @@
+"""The ledger: the only authority on what has happened to each case."""
+
+import os
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import orjson
+
+from firmloop.cases.events import Entry, Ref
+from firmloop.cases.fold import STATE
+from firmloop.cases.people import Actor
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.time import Instant, instant
+from firmloop.ledger import commits
+from firmloop.ledger.database import Violation
+from firmloop.ledger.stores import migrate, open_database
+
+Clock = Callable[[], datetime]
+_BATCH = 500
+
+
+class Outrun(Exception):
+    """Another commit to the case came first."""
+
+
+class Overdrawn(Exception):
+    """A shared budget cannot afford the commit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    case: CaseState
+    salt: str
+    leased_until: Instant
+    due_at: Instant | None
+
+
+def marks(items: Collection[Any]) -> str:
+    return ",".join("?" * len(items))
+
+
+class Ledger:
+    def __init__(self, url: str | None, clock: Clock | None = None, connections: int = 10) -> None:
+        self.database, self._clock = open_database(url, connections), clock
+        self.audit_key = os.environ.get("FIRMLOOP_AUDIT_KEY", "").strip().encode() or None
+        try:
+            self.store_id = migrate(self.database)
+            self._set_time(self.database.query(f"SELECT {self.database.now}")[0][0])
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self.database.close()
+
+    def now(self) -> Instant:
+        """The database's time, which all workers share, carried forward from the last reading of it."""
+        return instant(self._clock()) if self._clock else time.time_ns() // 1000 + self._skew
+
+    def _set_time(self, now: Instant) -> None:
+        self._skew = now - time.time_ns() // 1000
+
+    def load(self, case_id: str) -> Stored | None:
+        columns = f"state, salt, leased_until, due_at, {self.database.now}"
+        for state, salt, leased_until, due_at, now in self.database.query(
+            f"SELECT {columns} FROM firmloop_cases WHERE id = ?", case_id
+        ):
+            self._set_time(now)
+            return Stored(STATE.validate_json(state), salt, leased_until, due_at)
+        return None
+
+    def payloads(self, wanted: Iterable[tuple[str, Ref]]) -> dict[tuple[str, Ref], bytes]:
+        """Payloads by case and reference. Those that were erased are left out."""
+        found, pairs = {}, sorted(wanted)
+        for start in range(0, len(pairs), _BATCH):
+            cases, refs = (sorted(set(each)) for each in zip(*pairs[start : start + _BATCH], strict=True))
+            where = f"case_id IN ({marks(cases)}) AND ref IN ({marks(refs)})"
+            rows = self.database.query(f"SELECT case_id, ref, body FROM firmloop_payloads WHERE {where}", *cases, *refs)
+            found.update({(case_id, ref): body for case_id, ref, body in rows})
+        return found
+
+    def entries(
+        self, case_id: str, kinds: Collection[str] = (), since: int = 0, limit: int | None = None
+    ) -> list[Entry]:
+        """A case's entries in order, from the sequence number `since` on."""
+        where = f"case_id = ? AND seq >= ?{f' AND kind IN ({marks(kinds)})' if kinds else ''}"
+        rows = self.database.query(
+            "SELECT seq, kind, at, actor, decision, data, content, hash FROM firmloop_events "
+            f"WHERE {where} ORDER BY seq LIMIT ?",
+            *(case_id, since, *map(str, kinds), 2**62 if limit is None else limit),
+        )
+        return [
+            Entry(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
+            for seq, kind, at, actor, decision, data, content, hash_ in rows
+        ]
+
+    def commit(self, commit: commits.Commit, transaction: Any = None) -> None:
+        database, statements, last = self.database, commits.statements(commit), commit.entries[-1]
+        try:
+            if transaction is None:
+                database.patiently(lambda connection: database.execute_together(connection, statements))
+            else:
+                with database.translated():
+                    database.execute_together(transaction, statements)
+        except Violation as violation:
+            if "drawn" in str(violation):
+                raise Overdrawn from None
+            # If the connection broke just as the commit went through, the repeat lost to the first try.
+            if transaction is not None or [last.hash] != [
+                each.hash for each in self.entries(commit.case.id, (), last.seq, 1)
+            ]:
+                raise Outrun from None
+
+    def drawn(self, counter: str) -> Decimal:
+        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", counter)
+        return Decimal(rows[0][0] if rows else 0) / commits.MILLION
+
+    # Timers and leases
+
+    def pick_up(self, domain: str, now: Instant, until: Instant, limit: int) -> list[tuple[str, int]]:
+        """Take due cases, hiding them from other workers for a while. Gives each one's pickups since it last paused."""
+        due = "SELECT id FROM firmloop_cases WHERE domain = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
+        rows = self.database.query(
+            f"WITH due AS MATERIALIZED ({due} {self.database.skip_locked}) "
+            "UPDATE firmloop_cases SET due_at = ?, pickups = pickups + 1 "
+            "WHERE id IN (SELECT id FROM due) RETURNING id, pickups",
+            *(domain, now, limit, until),
+        )
+        return [(case_id, pickups) for case_id, pickups in rows]
+
+    def put_back(self, case: CaseState, due_at: Instant | None) -> None:
+        """Reset the timer of a case that was picked up and had nothing to record."""
+        self.database.query(
+            "UPDATE firmloop_cases SET due_at = ?, pickups = 0 WHERE id = ? AND seq = ?", due_at, case.id, case.seq
+        )
+
+    def extend_leases(self, case_ids: Sequence[str], until: Instant) -> None:
+        for start in range(0, len(case_ids), _BATCH):
+            batch = case_ids[start : start + _BATCH]
+            # A row that is locked is being committed to, which shows as well that its worker lives.
+            free = f"SELECT id FROM firmloop_cases WHERE id IN ({marks(batch)}) {self.database.skip_locked}"
+            self.database.query(f"UPDATE firmloop_cases SET leased_until = ? WHERE id IN ({free})", until, *batch)
+
+    # Finding cases
+
+    def asked(
+        self, actor: Actor, after: tuple[Instant, str], limit: int
+    ) -> list[tuple[tuple[Instant, str], CaseState]]:
+        """Cases whose open Request is addressed to the actor, most urgent first, each with its place."""
+        audiences = commits.audience_keys([actor.key], sorted(actor.roles))
+        page = (
+            "SELECT * FROM (SELECT urgency, case_id FROM firmloop_inbox "
+            "WHERE audience = ? AND (urgency, case_id) > (?, ?) "
+            "ORDER BY urgency, case_id LIMIT ?) AS page"
+        )
+        rows = self.database.query(
+            "SELECT urgency, id, (SELECT state FROM firmloop_cases WHERE firmloop_cases.id = asked.id) "
+            f"FROM (SELECT urgency, case_id AS id FROM ({' UNION '.join([page] * len(audiences))}) AS pages "
+            "ORDER BY urgency, case_id LIMIT ?) AS asked ORDER BY urgency, id",
+            *(each for audience in audiences for each in (audience, *after, limit)),
+            limit,
+        )
+        return [((urgency, case_id), STATE.validate_json(state)) for urgency, case_id, state in rows]
+
+    def find(self, conditions: dict[str, Any], before: str | None, limit: int) -> list[CaseState]:
+        """Cases that meet each condition (SQL with one parameter) that has a value, newest first."""
+        older = "(started_at, id) < (SELECT started_at, id FROM firmloop_cases WHERE id = ?)"
+        given = {sql: value for sql, value in {**conditions, older: before}.items() if value is not None}
+        where = " AND ".join(given) or "TRUE"
+        query = f"SELECT state FROM firmloop_cases WHERE {where} ORDER BY started_at DESC, id DESC LIMIT ?"
+        return [STATE.validate_json(state) for (state,) in self.database.query(query, *given.values(), limit)]

@@ -1,0 +1,89 @@
+"""The embedded store."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from firmloop.cases.errors import StoreError
+from firmloop.ledger.database import Database, Row, Statement
+
+
+class Sqlite(Database):
+    bytes_type = "BLOB"
+    skip_locked = ""
+    now = "firmloop_now()"
+    error = sqlite3.Error
+    integrity_error = sqlite3.IntegrityError
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, f"sqlite:///{path}"
+        self._idle: list[sqlite3.Connection] = []
+        self._closed = False
+        # Threads queue here; waiting on SQLite's own lock means sleeping and polling.
+        self._writing = threading.RLock()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                path.touch(mode=0o600)
+        except OSError as error:
+            raise StoreError(f"The store {self.name} cannot be created: {error.strerror}.") from None
+
+    def connect(self, synchronous: str = "FULL") -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, timeout=5, isolation_level=None, check_same_thread=False)
+        connection.create_function("firmloop_now", 0, lambda: time.time_ns() // 1000)
+        for pragma in ("journal_mode=WAL", f"synchronous={synchronous}", "fullfsync=ON", "secure_delete=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        if self._closed:
+            raise StoreError(f"The store {self.name} was closed.")
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = self.connect()
+        try:
+            yield connection
+        finally:
+            self._idle.append(connection)
+
+    @contextmanager
+    def begin(self, connection: sqlite3.Connection) -> Iterator[None]:
+        nested = connection.in_transaction
+        with self._writing:
+            connection.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
+            try:
+                yield
+                connection.execute("RELEASE part" if nested else "COMMIT")
+            except BaseException:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK TO part" if nested else "ROLLBACK")
+                raise
+
+    def execute(self, connection: Any, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        rows: list[Row] = connection.execute(sql, parameters).fetchall()
+        return rows
+
+    def execute_together(self, connection: Any, statements: Sequence[Statement]) -> None:
+        with self.begin(connection):
+            for statement in statements:
+                connection.execute(*statement)
+
+    def lock_schema(self, connection: Any) -> None:
+        """A transaction for writing is the only one already."""
+
+    def has_table(self, connection: Any, name: str) -> bool:
+        return bool(self.execute(connection, "SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
+
+    def is_passing(self, error: Exception) -> bool:
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL)
+
+    def close(self) -> None:
+        self._closed = True
+        while self._idle:
+            self._idle.pop().close()

@@ -1,0 +1,70 @@
+"""Opening a store by its URL, and bringing its tables up to date."""
+
+import os
+import secrets
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from firmloop.cases.errors import StoreError
+from firmloop.ledger.database import Database
+
+DEFAULT_STORE = "sqlite:///.firmloop/firmloop.db"
+
+
+def open_database(url: str | None, connections: int = 10) -> Database:
+    url = (url or os.environ.get("FIRMLOOP_STORE") or DEFAULT_STORE).strip()
+    scheme, separator, rest = url.partition("://")
+    kind = scheme.lower().partition("+")[0] if separator else ""  # SQLAlchemy's URLs name a driver after a plus.
+    if kind in ("postgres", "postgresql"):
+        from firmloop.ledger.postgres import Postgres
+
+        return Postgres(f"postgresql://{rest}", connections)
+    if kind == "sqlite" and rest.startswith("/") and rest[1:] not in ("", ":memory:"):
+        from firmloop.ledger.sqlite import Sqlite
+
+        return Sqlite(Path(rest[1:]).expanduser().absolute())
+    raise StoreError(
+        "A store is a URL: sqlite:///relative/file.db, sqlite:////absolute/file.db or postgresql://user@host/database."
+    )
+
+
+def migrations() -> list[str]:
+    scripts = sorted((files("firmloop.ledger") / "migrations").iterdir(), key=lambda script: script.name)
+    return [script.read_text(encoding="utf-8") for script in scripts if script.name.endswith(".sql")]
+
+
+def migrate(database: Database) -> str:
+    """Apply any missing migrations, all or none, and return the store's id."""
+    scripts = migrations()
+
+    def current(connection: Any) -> tuple[str, int]:
+        exists = database.has_table(connection, "firmloop_store")
+        store_id, version = (
+            database.execute(connection, "SELECT id, version FROM firmloop_store")[0] if exists else ("", 0)
+        )
+        if version > len(scripts):
+            raise StoreError(
+                f"The store {database.name} has format {version}, and is newer than this Firmloop, "
+                f"which knows up to {len(scripts)}. Upgrade Firmloop."
+            )
+        return store_id, version
+
+    def upgrade(connection: Any) -> str:
+        store_id, version = current(connection)
+        if version == len(scripts):
+            return store_id
+        with database.begin(connection):
+            database.lock_schema(connection)
+            store_id, version = current(connection)
+            if not store_id:
+                store_id = secrets.token_hex(16)
+                database.execute(connection, "CREATE TABLE firmloop_store (id TEXT NOT NULL, version INTEGER NOT NULL)")
+                database.execute(connection, "INSERT INTO firmloop_store VALUES (?, 0)", [store_id])
+            for script in scripts[version:]:
+                for statement in script.format(bytes=database.bytes_type).split(";\n")[:-1]:
+                    database.execute(connection, statement)
+            database.execute(connection, "UPDATE firmloop_store SET version = ?", [len(scripts)])
+        return store_id
+
+    return database.patiently(upgrade)
