@@ -1,0 +1,1 @@
+"""The graph that drives every case: its state, its wiring, and its way in."""

@@ -1,0 +1,131 @@
+"""The way into the graph. What a caller brings is carried beside the state, for one run only.
+
+LangGraph stores inputs and resume values, and replays them after a failure, under whoever calls next. It also drops
+a resume that no interrupt is waiting for. So neither is handed to it: each call starts at the policy node.
+"""
+
+import re
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import aclosing, suppress
+from typing import Any, Self
+
+from langchain_core.messages import convert_to_messages
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime, get_runtime
+from langgraph.types import Command
+
+from firmloop.cases import commands
+from firmloop.cases.errors import InvalidAnswer
+from firmloop.cases.people import Actor, checked_name
+from firmloop.nodes.loop import Loop
+from firmloop.nodes.node import RUN
+from firmloop.nodes.run import Moved, Run
+
+Identify = Callable[[], Actor | None]
+"""Says who is calling. It runs inside a node."""
+_INTERRUPT_ID = re.compile("[0-9a-f]{32}")
+_SUPERSTEPS = 2**31  # The case's Budget is what bounds a run.
+
+
+def actor_in_context() -> Actor | None:
+    runtime: Runtime[Any] = get_runtime()
+    # On a server, context is whatever the client chose to send.
+    actor = None if runtime.server_info else (runtime.context or {}).get("actor")
+    if isinstance(actor, Mapping):
+        return Actor(actor.get("name", ""), actor.get("roles", ()))
+    return actor if isinstance(actor, Actor) else None
+
+
+class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
+    loop: Loop
+    identify: Identify
+
+    @classmethod
+    def around(cls, compiled: CompiledStateGraph[Any, Any, Any, Any], loop: Loop, identify: Identify) -> Self:
+        graph = cls(**{name: value for name, value in vars(compiled).items() if not name.startswith("__")})
+        graph.loop, graph.identify = loop, identify
+        return graph
+
+    def copy(self, update: dict[str, Any] | None = None) -> Self:
+        graph = super().copy(update)
+        graph.loop, graph.identify = self.loop, self.identify
+        return graph
+
+    def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
+        run, input, config = self._carry(input, config, options)
+        try:
+            yield from super().stream(input, config, **options)
+        except GeneratorExit:
+            _keep_what_was_brought(run)
+            raise
+
+    async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
+        run, input, config = self._carry(input, config, options)
+        chunks: Any = super().astream(input, config, **options)
+        try:
+            async with aclosing(chunks):
+                async for chunk in chunks:
+                    yield chunk
+        except GeneratorExit:
+            await self.loop.caller.in_thread(_keep_what_was_brought, run)
+            raise
+
+    def _carry(
+        self, given: Any, config: RunnableConfig | None, options: dict[str, Any]
+    ) -> tuple[Run, Any, RunnableConfig]:
+        configurable = {**(self.config or {}).get("configurable", {}), **(config or {}).get("configurable", {})}
+        jumps = isinstance(given, Command) and given.resume is None and bool(given.goto)
+        if isinstance(given, Run):
+            run = given
+        else:
+            if configurable.get("thread_id") is None:
+                raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
+            case_id = checked_name("A thread id", str(configurable["thread_id"]))
+            run = Run(self.loop, case_id, [] if jumps else _commands(given))
+            run.identify = self.identify
+        # The ledger has every step, so a checkpoint is needed only where the graph pauses.
+        options["durability"] = options.get("durability") or "exit"
+        carried: RunnableConfig = {**(config or {}), "configurable": {**configurable, RUN: run}}
+        carried["recursion_limit"] = _SUPERSTEPS
+        return run, Command(goto=given.goto) if jumps else {}, carried
+
+
+def _keep_what_was_brought(run: Run) -> None:
+    """A caller that stops reading a stream may have seen its answer go in."""
+    with suppress(Moved):
+        run.commit_held()
+
+
+def _commands(given: Any) -> list[commands.Command]:
+    if isinstance(given, Command):
+        answer = given.resume
+        if answer is None and given.update:
+            return _commands(given.update) if isinstance(given.update, Mapping) else []
+        if isinstance(answer, dict) and len(answer) == 1 and _INTERRUPT_ID.fullmatch(str(next(iter(answer)))):
+            (answer,) = answer.values()
+        return [commands.Unread(answer)]
+    if not isinstance(given, Mapping):
+        return [] if given is None else [commands.Unread(given)]
+    acts = _messages(given["messages"]) if given.get("messages") else []
+    task, domain = given.get("task"), given.get("domain") or None
+    starts = task is not None or bool(acts)
+    if given.get("answer") is not None:
+        acts.append(commands.Unread(given["answer"]))
+    # Forms send every field each time, so a task beside an answer or a message is no attempt to start again.
+    start = commands.Start({} if task is None else task, domain and str(domain), unless_started=bool(acts))
+    return [start, *acts] if starts else acts
+
+
+def _messages(given: Any) -> list[commands.Command]:
+    """The user's messages since the last reply: a client may send the whole conversation each time."""
+    try:
+        messages = convert_to_messages(given if isinstance(given, list) else [given])
+    except (ValueError, TypeError, NotImplementedError):
+        return [commands.Unread({"action": "send"})]
+    new: list[commands.Command] = []
+    for message in reversed(messages):
+        if message.type != "human" or (message.id or "").startswith("said-"):
+            break
+        new.append(commands.Act("send", text=str(message.text), key=message.id))
+    return new[::-1]

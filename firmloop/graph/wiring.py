@@ -1,0 +1,31 @@
+"""The loop, as nodes and edges."""
+
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+
+from firmloop.graph.entry import CaseGraph, Identify
+from firmloop.graph.state import Context, Input, Output
+from firmloop.nodes import chooser, execute, judging, reading
+from firmloop.nodes.loop import Loop
+from firmloop.nodes.node import PAUSES, POLICY, Node
+
+# Every node leads back to the policy node. The other edges save that visit where a step usually has one way to go.
+NODES = [
+    Node(POLICY, onward=["chooser", "lookup", "generate", "question", "execute", *PAUSES, END]),
+    Node("chooser", chooser.choose),
+    Node("lookup", reading.look_up),
+    Node("generate", judging.judge, onward=["generate", "approval"]),
+    Node("question", reading.question, onward=["interaction"]),
+    Node("execute", execute.execute, onward=[END]),
+    *map(Node, PAUSES),
+]
+
+
+def build(loop: Loop, identify: Identify, checkpointer: Any = None) -> CaseGraph:
+    builder = StateGraph(Output, Context, input_schema=Input, output_schema=Output)
+    for node in NODES:
+        name = node.get_name()
+        builder.add_node(name, node, destinations=node.onward if name == POLICY else (POLICY, *node.onward))
+    builder.add_edge(START, POLICY)
+    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), loop, identify)

@@ -1,0 +1,178 @@
+"""Waiting for a user's function. A step is a generator that yields its calls, so one body serves sync and async."""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Awaitable, Callable, Generator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any, TypeVar
+
+from firmloop.nodes.heartbeat import Heartbeat
+from firmloop.tools.adapter import Bound
+from firmloop.tools.usage import METER, Usage
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    usage: Usage
+    value: Any = None
+    error: Exception | None = None
+
+    @property
+    def trouble(self) -> str:
+        return f"{type(self.error).__name__}: {self.error}".removeprefix("NotPerformed: ").removesuffix(": ")
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    case_id: str
+    tool: str
+    function: Bound
+    timeout: timedelta | None = None
+    late: Callable[[Reply], None] | None = None
+    """Takes the answer if it comes after the waiting has ended: a thread cannot be stopped."""
+
+
+Work = Generator[Call, Reply, T]
+
+
+class Caller:
+    def __init__(self, heartbeat: Heartbeat, ledger_threads: int, tool_threads: int = 32) -> None:
+        self._heartbeat = heartbeat
+        # Apart, so that slow tools cannot keep answers from being recorded.
+        self._ledger_threads = ThreadPoolExecutor(ledger_threads, "firmloop-ledger")
+        self._tool_threads = ThreadPoolExecutor(tool_threads, "firmloop-tool")
+        self._event_loop: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        self._tool_threads.shutdown(wait=False)
+        self._ledger_threads.shutdown(wait=False)
+        if self._event_loop is not None and not self._event_loop.is_closed():
+            self._event_loop.call_soon_threadsafe(self._event_loop.stop)
+
+    def drive(self, work: Work[T]) -> T:
+        step = _resume(work, None)
+        while isinstance(step, Call):
+            step = _resume(work, self.call(step))
+        return step
+
+    async def adrive(self, work: Work[T]) -> T:
+        step: Call | T = await self.in_thread(_resume, work, None)
+        while isinstance(step, Call):
+            reply = await self.acall(step)
+            # An answer in hand is recorded even if the caller stops waiting.
+            step = await asyncio.shield(self.in_thread(_resume, work, reply))
+        return step
+
+    def in_thread(self, function: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+        return asyncio.wrap_future(self._ledger_threads.submit(contextvars.copy_context().run, function, *arguments))
+
+    def call(self, call: Call) -> Reply:
+        usage = Usage()
+        with self._heartbeat.during(call.case_id):
+            if inspect.iscoroutinefunction(call.function):
+                return self._on_own_loop(_awaited(call.function, call, usage))
+            if call.timeout is None:
+                return self._called(call, usage)
+            future = self._in_own_thread(call, usage)
+            return future.result() if wait([future], call.timeout.total_seconds()).done else _give_up(call, future)
+
+    async def acall(self, call: Call) -> Reply:
+        usage = Usage()
+        with self._heartbeat.during(call.case_id):
+            if inspect.iscoroutinefunction(call.function):
+                return await _awaited(call.function, call, usage)
+            if call.timeout is None:
+                future = self._tool_threads.submit(contextvars.copy_context().run, self._called, call, usage)
+            else:
+                future = self._in_own_thread(call, usage)
+            try:
+                seconds = call.timeout and call.timeout.total_seconds()
+                done, _ = await asyncio.wait([asyncio.wrap_future(future)], timeout=seconds or None)
+            except asyncio.CancelledError:
+                _give_up(call, future)
+                raise
+            return future.result() if done else _give_up(call, future)
+
+    def _called(self, call: Call, usage: Usage) -> Reply:
+        reply = called(call.function, usage)
+        if inspect.isawaitable(reply.value):  # A plain function that wraps an async one.
+            return self._on_own_loop(_awaited(lambda: reply.value, call, usage))
+        return reply
+
+    def _in_own_thread(self, call: Call, usage: Usage) -> Future[Reply]:
+        future: Future[Reply] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(self._called(call, usage))
+            except BaseException as error:
+                future.set_exception(error)
+
+        # A daemon, so that a tool that never returns cannot keep the process alive.
+        threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+        return future
+
+    def _on_own_loop(self, coroutine: Any) -> Reply:
+        # One lasting loop, because async clients stay bound to the loop that first used them.
+        with self._lock:
+            if self._event_loop is None:
+                self._event_loop = asyncio.new_event_loop()
+                threading.Thread(target=_serve, args=[self._event_loop], name="firmloop-async", daemon=True).start()
+        reply: Reply = asyncio.run_coroutine_threadsafe(coroutine, self._event_loop).result()
+        return reply
+
+
+def _serve(event_loop: asyncio.AbstractEventLoop) -> None:
+    with asyncio.Runner(loop_factory=lambda: event_loop) as runner:
+        runner.get_loop().run_forever()
+
+
+def _resume(work: Work[T], reply: Reply | None) -> Call | T:
+    try:
+        return next(work) if reply is None else work.send(reply)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
+
+
+def called(function: Bound, usage: Usage) -> Reply:
+    token = METER.set(usage)
+    try:
+        return Reply(usage, function())
+    except Exception as error:
+        return Reply(usage, error=error)
+    finally:
+        METER.reset(token)
+
+
+async def _awaited(function: Bound, call: Call, usage: Usage) -> Reply:
+    token = METER.set(usage)
+    try:
+        async with asyncio.timeout(call.timeout.total_seconds() if call.timeout else None) as timer:
+            return Reply(usage, await function())
+    except Exception as error:
+        return Reply(usage, error=_timed_out(call) if timer.expired() else error)
+    finally:
+        METER.reset(token)
+
+
+def _timed_out(call: Call) -> TimeoutError:
+    return TimeoutError(f"no answer within {call.timeout}")
+
+
+def _give_up(call: Call, future: Future[Reply]) -> Reply:
+    def deliver(late: Callable[[Reply], None], done: Future[Reply]) -> None:
+        if done.exception() is None:
+            threading.Thread(target=late, args=[done.result()], daemon=True).start()
+
+    if call.late is not None:
+        future.add_done_callback(partial(deliver, call.late))
+    return Reply(Usage(), error=_timed_out(call))

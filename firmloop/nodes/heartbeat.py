@@ -1,0 +1,46 @@
+"""Keeping the leases of cases that are in a long call."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from firmloop.cases.errors import StoreError
+from firmloop.cases.time import span
+from firmloop.ledger.ledger import Ledger
+
+_log = logging.getLogger("firmloop")
+
+
+class Heartbeat:
+    """One thread for all calls. A call that is short costs no write."""
+
+    def __init__(self, ledger: Ledger, lease: timedelta) -> None:
+        self._ledger, self._lease = ledger, lease
+        self._calls: dict[object, tuple[str, float]] = {}
+        self._stopped = threading.Event()
+        threading.Thread(target=self._beat, name="firmloop-heartbeat", daemon=True).start()
+
+    @contextmanager
+    def during(self, case_id: str) -> Iterator[None]:
+        token = object()
+        self._calls[token] = case_id, time.monotonic()
+        try:
+            yield
+        finally:
+            del self._calls[token]
+
+    def close(self) -> None:
+        self._stopped.set()
+
+    def _beat(self) -> None:
+        interval = self._lease.total_seconds() / 4
+        while not self._stopped.wait(interval):
+            old = time.monotonic() - interval / 2
+            if case_ids := sorted({case_id for case_id, began in self._calls.copy().values() if began < old}):
+                try:
+                    self._ledger.extend_leases(case_ids, self._ledger.now() + span(self._lease))
+                except StoreError as error:
+                    _log.warning("Leases were not renewed. %s", error)

@@ -1,0 +1,80 @@
+"""A call that is recorded before it is made, and whose answer is never dropped."""
+
+import logging
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from firmloop.cases.errors import FirmloopError
+from firmloop.cases.events import Fact, Kind
+from firmloop.cases.fold import as_data
+from firmloop.cases.sessions import Draw, Lease
+from firmloop.cases.time import span
+from firmloop.ledger.ledger import Overdrawn
+from firmloop.nodes.calls import Call, Reply, Work
+from firmloop.nodes.run import Run
+from firmloop.policy import budgets
+from firmloop.policy.decisions import Fail
+from firmloop.tools.adapter import Bound
+
+Outcome = Callable[[Run, Lease, Reply], list[Fact]]
+_log = logging.getLogger("firmloop")
+
+
+class Halt(Exception):
+    """A step found that it may not go on."""
+
+    def __init__(self, decision: Fail) -> None:
+        self.decision = decision
+
+
+def affordable(run: Run, what: str, need: Decimal) -> list[Draw]:
+    """The draws on shared budgets that a call needs. The commit checks them again, against other cases."""
+    draws = budgets.draws(run.plan, run, what, need)
+    for draw in draws:
+        if draw.limit is not None and run.loop.ledger.drawn(draw.counter) + draw.amount > draw.limit:
+            raise Halt(budgets.overdrawn(draw))
+    return draws
+
+
+def leased(run: Run, kind: Kind, tool: str, draws: list[Draw], **data: Any) -> Fact:
+    # The nonce tells this attempt from another worker's that is otherwise the same.
+    data |= {"tool": tool, "until": run.now + span(run.loop.lease), "nonce": secrets.token_hex(6)}
+    if draws:
+        data["draws"] = [as_data(draw) for draw in draws]
+    return Fact(kind, data, decision=data.get("claim") or run.case.seq + 1)
+
+
+def holds(run: Run, lease: Lease) -> bool:
+    return run.case.workflow.lease == lease
+
+
+def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | None, outcome: Outcome) -> Work[None]:
+    run.record([fact])
+    try:
+        run.commit()
+    except Overdrawn:
+        return  # The next Decision comes here again, and finds which budget it was.
+    lease = run.case.workflow.lease
+    assert lease is not None
+
+    def recorder(reply: Reply) -> Callable[[Run], None]:
+        return lambda run: run.record([] if run.case.workflow.erased else charged(outcome(run, lease, reply), reply))
+
+    def late(reply: Reply) -> None:
+        try:
+            run.loop.drive(Run(run.loop, run.case_id, late=recorder(reply)))
+        except FirmloopError as error:
+            _log.warning("A late answer from %s in case %s was not recorded. %s", lease.tool, run.case_id, error)
+
+    reply = yield Call(run.case_id, lease.tool, function, timeout, late)
+    run.read_clock()
+    run.hold(recorder(reply), urgent=True)
+
+
+def charged(facts: list[Fact], reply: Reply) -> list[Fact]:
+    if facts and reply.usage.tokens:
+        facts[0].data["tokens"] = reply.usage.tokens
+    return facts

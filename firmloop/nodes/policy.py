@@ -1,0 +1,108 @@
+"""Asking the Adapter what comes next, and doing at once whatever needs no node of its own."""
+
+from firmloop.cases.errors import DomainError
+from firmloop.cases.events import Fact, Kind
+from firmloop.cases.sessions import Status
+from firmloop.cases.values import storable
+from firmloop.nodes import intake, reading
+from firmloop.nodes.calls import Work
+from firmloop.nodes.leases import Halt, affordable
+from firmloop.nodes.run import Moved, Run
+from firmloop.policy import budgets, gate, requests, schedule
+from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
+from firmloop.policy.facts import keep_json
+from firmloop.policy.plan import CHOOSER
+from firmloop.policy.standing import Standing
+
+FINISHED = "__end__"
+_NODES = {"choose": "chooser", "lookup": "lookup", "effect": "execute", "reconcile": "execute", "resend": "execute"}
+
+
+def advance(run: Run, step: Work[object] | None = None) -> Work[str]:
+    """Do a node's step, and go on to the next Decision that needs a node. Gives that node's name."""
+    while run.case.seq:
+        try:
+            try:
+                if step is not None:
+                    work, step = step, None
+                    yield from work
+                if node := (yield from _next(run)):
+                    run.before_user_code()
+                    return node
+            except (Halt, DomainError) as error:
+                return _pause(run, error.decision if isinstance(error, Halt) else Fail("rule", str(error)))
+        except Moved:
+            continue
+    return FINISHED
+
+
+def _next(run: Run) -> Work[str | None]:
+    run.read_clock()
+    intake.catch_up(run)
+    decision = run.adapter.decide(run)
+    if isinstance(decision, list):
+        run.record(decision)
+        return None
+    run.begin(decision)
+    match decision:
+        case CallTool(mode="validate") if not run.plan.steps[decision.tool].asks_model:
+            yield from reading.validate(run, decision)
+        case CallTool(mode="choose") if run.loop.chooser() is None:
+            run.record([Fact(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})])
+        case CallTool():
+            return _NODES.get(decision.mode, "generate")
+        case Ask(purpose="ask"):
+            return "question"
+        case Ask():
+            run.record(_ask(run, decision))
+        case RequestApproval():
+            run.record(_offer(run, decision))
+        case _:
+            return _pause(run, decision)
+    return None
+
+
+def _ask(run: Run, decision: Ask) -> list[Fact]:
+    if (claim := run.case.workflow.claim) is not None:
+        return requests.resolution(run.plan, run, claim)
+    if decision.purpose == "choose":
+        return requests.choice(run.plan, run, decision.given)
+    return requests.correction(Standing(run.plan, run), decision.subject)
+
+
+def _offer(run: Run, decision: RequestApproval) -> list[Fact]:
+    standing, step = Standing(run.plan, run), run.plan.steps[decision.tool]
+    offer = gate.offer(standing, step, requests.frozen_now(run))
+    if exhausted := budgets.exceeded(run.plan, run.case, spend=offer.snapshot.cost):
+        raise Halt(exhausted)
+    affordable(run, "spend", offer.snapshot.cost)
+    return requests.approval(standing, step, offer)
+
+
+def _pause(run: Run, decision: Decision) -> str:
+    work = run.case.workflow
+    if not work.lease and not work.erased:
+        run.record(_stopped(run, decision))
+    run.commit()
+    if run.picked_up and not run.committed:
+        due_at = schedule.next_timer(run.case, run.loop.lease)
+        run.loop.ledger.put_back(run.case, due_at and max(due_at, run.leased_until, run.now + 1))
+    if work.request is not None:
+        return "approval" if work.request.kind == "approval" else "interaction"
+    return FINISHED if isinstance(decision, Complete) else "wait"
+
+
+def _stopped(run: Run, decision: Decision) -> list[Fact]:
+    """The event that says why the case stands still, unless it says so already."""
+    work = run.case.workflow
+    if isinstance(decision, Complete):
+        status, kind = (Status.CANCELLED, Kind.WOUND_UP) if work.cancelled else (Status.COMPLETED, Kind.COMPLETED)
+        return [] if work.status == status else [Fact(kind)]
+    assert isinstance(decision, Wait | Fail)
+    reason = keep_json(run, storable(decision.reason)) if decision.reason else None
+    if isinstance(decision, Fail):
+        fact, until = Fact(Kind(decision.status), {"cause": decision.cause}), None
+    else:
+        fact, until = Fact(Kind.WAITING, {"until": decision.until} if decision.until else {}), decision.until
+    fact.content = {"reason": reason} if reason else {}
+    return [] if (work.status, work.reason, work.wake_at) == (Status(fact.kind), reason, until) else [fact]

@@ -1,0 +1,131 @@
+"""Reading cases. It needs no domain, and does not import LangGraph."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from types import TracebackType
+from typing import Any, Self
+
+from firmloop.cases.artifacts import Artifact, artifacts
+from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.time import instant, span
+from firmloop.cases.values import as_json
+from firmloop.cases.views import (
+    Case,
+    Event,
+    Read,
+    Request,
+    case_view,
+    event_view,
+    request_refs,
+    request_view,
+    shown_refs,
+)
+from firmloop.ledger.ledger import Clock, Ledger
+from firmloop.ledger.payloads import ERASED
+from firmloop.policy import authority
+
+
+class Reader:
+    """With `by`, a read is refused unless that actor is the requester, an operator, or someone who was asked."""
+
+    def __init__(self, store: str | None = None, *, clock: Clock | None = None, connections: int = 10) -> None:
+        self.ledger = Ledger(store, clock, connections)
+
+    def close(self) -> None:
+        self.ledger.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def get(self, case_id: str, *, by: Actor | None = None) -> Case:
+        return self._views([self._load(case_id, by)])[0]
+
+    def events(self, case_id: str, *, by: Actor | None = None, after: int = 0, limit: int | None = None) -> list[Event]:
+        """A case's audit trail, from just after the sequence number `after`."""
+        case = self._load(case_id, by)
+        entries = self.ledger.entries(case.id, since=after + 1, limit=limit)
+        reader = self._fetch({(case.id, ref) for entry in entries for ref in entry.content.values()})
+        return [event_view(entry, reader(case.id)) for entry in entries]
+
+    def artifacts(self, case_id: str, *, by: Actor | None = None) -> list[Artifact]:
+        """Every judgement in a case, in order: its prompt and model, what replaced it and why, and its effects."""
+        return artifacts(self.events(case_id, by=by))
+
+    def inbox(
+        self,
+        actor: Actor,
+        limit: int = 50,
+        *,
+        after: Request | None = None,
+        domain: str | None = None,
+        kind: str | None = None,
+    ) -> list[Request]:
+        """The Requests that wait for an actor: unknown outcomes first, then the soonest to expire."""
+        place = (instant(after.expires_at) if after.expires_at else 0, after.case_id) if after else (-1, "")
+        now, cases = self.ledger.now(), list[CaseState]()
+        while len(cases) < limit and (page := self.ledger.asked(actor, place, limit)):
+            for _, case in page:
+                request = case.workflow.request
+                live = request and authority.awaits(request, actor) and (request.expires_at or now + 1) > now
+                if request and live and domain in (None, case.workflow.domain) and kind in (None, request.kind):
+                    cases.append(case)
+            place = page[-1][0]
+            if len(page) < limit:
+                break
+        requests = [(case, case.workflow.request) for case in cases[:limit] if case.workflow.request]
+        reader = self._fetch({(case.id, ref) for case, request in requests for ref in request_refs(request)})
+        return [request_view(case, request, reader(case.id)) for case, request in requests]
+
+    def cases(
+        self,
+        *,
+        by: Actor | None = None,
+        status: str | None = None,
+        domain: str | None = None,
+        older_than: timedelta | None = None,
+        overdue: bool = False,
+        before: str | None = None,
+        limit: int = 50,
+    ) -> list[Case]:
+        """Cases, newest first, from just past `before`. Overdue ones are past a deadline, escalation or expiry."""
+        now, status = self.ledger.now(), status and status.strip().lower()
+        if status is not None and status not in set(Status):
+            raise InvalidAnswer(f"{status!r:.80} is not a status. Use one of {', '.join(Status)}.")
+        conditions = {
+            "status = ?": status,
+            "domain = ?": domain and checked_name("A domain's name", domain),
+            "started_at <= ?": None if older_than is None else now - span(older_than),
+            "overdue_at <= ?": now if overdue else None,
+        }
+        found: list[CaseState] = []
+        before, size = before and checked_name("A case id", before), limit if by is None else max(limit, 200)
+        while len(found) < limit and (page := self.ledger.find(conditions, before, size)):
+            found += [case for case in page if by is None or case.workflow.readers.admits(by)]
+            before = page[-1].id
+        return self._views(found[:limit])
+
+    def _load(self, case_id: str, by: Actor | None) -> CaseState:
+        stored = self.ledger.load(checked_name("A case id", case_id, NotFound))
+        if stored is None:
+            raise NotFound(f"There is no case {case_id!r}.")
+        if by is not None:
+            authority.check_reader(stored.case, by)
+        return stored.case
+
+    def _fetch(self, wanted: set[tuple[str, str]]) -> Callable[[str], Read]:
+        found = self.ledger.payloads(wanted)
+        return lambda case_id: lambda ref: found.get((case_id, ref), ERASED)
+
+    def _views(self, cases: list[CaseState]) -> list[Case]:
+        reader = self._fetch({(case.id, ref) for case in cases for ref in shown_refs(case)})
+        return [case_view(case, reader(case.id), self._decoder(case.workflow.domain)) for case in cases]
+
+    def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
+        return lambda result, body: as_json(body)

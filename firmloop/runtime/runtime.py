@@ -1,0 +1,220 @@
+"""Running cases. Each call that changes one takes it through the graph to its next pause."""
+
+import asyncio
+import contextvars
+import uuid
+from collections.abc import Callable
+from datetime import timedelta
+from functools import cache
+from typing import Any, Self
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables.config import var_child_runnable_config
+
+from firmloop.cases.allowances import Budget
+from firmloop.cases.commands import Act, Start
+from firmloop.cases.errors import DomainError, InvalidAnswer, NotFound
+from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.time import check_duration
+from firmloop.cases.values import Limits
+from firmloop.cases.views import Case
+from firmloop.graph.entry import actor_in_context
+from firmloop.graph.wiring import build
+from firmloop.ledger.checkpoints import open_checkpointer
+from firmloop.ledger.ledger import Clock
+from firmloop.nodes.calls import Caller
+from firmloop.nodes.heartbeat import Heartbeat
+from firmloop.nodes.loop import Loop
+from firmloop.nodes.run import Run
+from firmloop.policy.requests import case_of
+from firmloop.runtime import models
+from firmloop.runtime.reader import Reader
+from firmloop.runtime.twins import adriven, driven, threaded
+from firmloop.runtime.worker import Worker
+from firmloop.tools.adapter import Adapter
+from firmloop.tools.domain import Domain
+from firmloop.tools.registry import Registry
+
+
+class Runtime(Reader):
+    """Safe to share between threads and tasks. It holds the store's credentials, so it believes `by`."""
+
+    def __init__(
+        self,
+        *domains: Domain | Adapter,
+        store: str | None = None,
+        model: BaseChatModel | None = None,
+        chooser: BaseChatModel | Callable[[Case, list[str]], Any] | None = None,
+        clock: Clock | None = None,
+        lease: timedelta = timedelta(seconds=60),
+        limits: Limits = Limits(),  # noqa: B008
+        connections: int = 10,
+    ) -> None:
+        """
+        Args:
+            store: A `sqlite:///` or `postgresql://` URL. By default `FIRMLOOP_STORE`, else a file under `.firmloop/`.
+            model: What tools get as `model`. By default `ChatOpenAI`, if `FIRMLOOP_MODEL` names a model.
+            chooser: Picks when several actions are allowed. By default `model`; with neither, the first declared.
+            clock: Returns an aware `datetime`. By default the database's clock, which all workers share.
+            lease: How long a silent worker keeps a step. Shorter recovers sooner, but displaces workers that stall.
+            connections: The most that are opened to PostgreSQL.
+        """
+        lease = timedelta(seconds=lease) if isinstance(lease, int | float) else lease
+        check_duration("lease", lease)
+        adapters = _adapters(domains)
+        super().__init__(store, clock=clock, connections=connections)
+        self._heartbeat = Heartbeat(self.ledger, lease)
+        caller = Caller(self._heartbeat, connections)
+        chat = cache(lambda: models.from_environment() if model is None else model)
+        choose = chat if chooser is None else lambda: chooser
+        self.loop = Loop(self.ledger, adapters, caller, chat, choose, lease, limits, self.drive, [])
+        self._checkpointer = open_checkpointer(self.ledger.database, caller.in_thread)
+        self.graph = build(self.loop, actor_in_context, self._checkpointer)
+
+    def close(self) -> None:
+        self._heartbeat.close()
+        self.loop.caller.close()
+        self._checkpointer.close()
+        super().close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    @driven
+    def start(self, task: Any, by: Actor, *, case_id: str | None = None, domain: str | Domain | None = None) -> Run:
+        """Start a case. The same id, task and actor again returns the same case; anything else is a `Conflict`."""
+        start = Start(task, domain.name if isinstance(domain, Domain) else domain)
+        if case_id is None:
+            return Run(self.loop, str(uuid.uuid4()), [start], by, new=True)
+        return Run(self.loop, checked_name("A case id", case_id), [start], by)
+
+    @driven
+    def approve(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
+        """Consent to exactly what the Request shows."""
+        return self._run(Act("approve", request_id, reason=reason), by)
+
+    @driven
+    def reject(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
+        """Refuse it. The same arguments are not offered again unless an operator reopens the case."""
+        return self._run(Act("reject", request_id, reason=reason), by)
+
+    @driven
+    def request_changes(self, request_id: str, by: Actor, *, reason: str, result: str | None = None) -> Run:
+        """Send the proposal back for repair. `result` says which, if the Request is about several."""
+        return self._run(Act("request_changes", request_id, reason=reason, result=result), by)
+
+    @driven
+    def answer(self, request_id: str, value: Any, by: Actor) -> Run:
+        """Answer an interaction. None skips one that is not required."""
+        return self._run(Act("answer", request_id, value), by)
+
+    @driven
+    def resolve(self, request_id: str, *, performed: bool, by: Actor, reason: str, value: Any = None) -> Run:
+        """Settle an unknown outcome. If it was not performed, it goes through the gate again."""
+        if not isinstance(performed, bool):
+            raise InvalidAnswer(f"performed= must be True or False, not {performed!r:.80}.")
+        return self._run(Act("resolve", request_id, value, reason, performed=performed), by)
+
+    @driven
+    def edit(self, case_id: str, result: str, value: Any, by: Actor, *, reason: str = "No reason was given.") -> Run:
+        """Write a new version by hand. It is validated like any other, and voids the open approval."""
+        return self._run(Act("edit", None, value, reason, result), by, case_id)
+
+    @driven
+    def revise(self, case_id: str, result: str, by: Actor, *, reason: str, key: str | None = None) -> Run:
+        """Ask the model anew, keeping both judgements and the reason."""
+        return self._run(Act("revise", reason=reason, result=result, key=key), by, case_id)
+
+    @driven
+    def send(self, case_id: str, text: str, by: Actor, *, key: str | None = None) -> Run:
+        """Add to the conversation. It never approves: it withdraws an approval that was open for the sender."""
+        return self._run(Act("send", text=text, key=key), by, case_id)
+
+    @driven
+    def retry(
+        self,
+        case_id: str,
+        by: Actor,
+        *,
+        budget: Budget | None = None,
+        reason: str | None = None,
+        key: str | None = None,
+    ) -> Run:
+        """Reopen a blocked or failed case. `budget` raises its limits."""
+        if not isinstance(budget, Budget | None):
+            raise InvalidAnswer(f"budget= must be a Budget, not {budget!r:.80}.")
+        return self._run(Act("retry", reason=reason, budget=budget, key=key), by, case_id)
+
+    @driven
+    def cancel(self, case_id: str, by: Actor, *, reason: str = "No reason was given.") -> Run:
+        """End a case. An effect that is under way is still settled, and compensations are offered."""
+        return self._run(Act("cancel", reason=reason), by, case_id)
+
+    @driven
+    def act(self, act: Act, by: Actor, *, case_id: str | None = None) -> Run:
+        """Any of the calls above but `start`, given as data."""
+        return self._run(act, by, case_id)
+
+    def tick(self, concurrency: int = 4) -> int:
+        """Do all that is due now: deadlines, retries, abandoned steps. Returns how many times a case was run."""
+        return Worker(self.loop, concurrency).tick()
+
+    async def atick(self, concurrency: int = 4) -> int:
+        return await asyncio.to_thread(self.tick, concurrency)
+
+    astart = adriven(start)
+    aapprove = adriven(approve)
+    areject = adriven(reject)
+    arequest_changes = adriven(request_changes)
+    aanswer = adriven(answer)
+    aresolve = adriven(resolve)
+    aedit = adriven(edit)
+    arevise = adriven(revise)
+    asend = adriven(send)
+    aretry = adriven(retry)
+    acancel = adriven(cancel)
+    aact = adriven(act)
+    aget = threaded(Reader.get)
+    aevents = threaded(Reader.events)
+    aartifacts = threaded(Reader.artifacts)
+    ainbox = threaded(Reader.inbox)
+    acases = threaded(Reader.cases)
+
+    def drive(self, run: Run) -> Run:
+        _apart().run(lambda: self.graph.invoke(run, {"configurable": {"thread_id": run.case_id}}))
+        return run
+
+    async def adrive(self, run: Run) -> Run:
+        await asyncio.create_task(
+            self.graph.ainvoke(run, {"configurable": {"thread_id": run.case_id}}), context=_apart()
+        )
+        return run
+
+    def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
+        if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
+            raise NotFound(f"There is no request {act.request!r:.300}.")
+        return Run(self.loop, checked_name("A case id", case_id, NotFound), [act], by)
+
+    def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
+        return self.loop.adapters[domain].decode if domain in self.loop.adapters else super()._decoder(domain)
+
+
+def _apart() -> contextvars.Context:
+    """A context in which a call made from inside another graph's node is not taken for its subgraph."""
+    context = contextvars.copy_context()
+    context.run(var_child_runnable_config.set, None)
+    return context
+
+
+def _adapters(domains: tuple[Domain | Adapter, ...]) -> dict[str, Adapter]:
+    adapters: dict[str, Adapter] = {}
+    for domain in domains:
+        adapter = Registry(domain) if isinstance(domain, Domain) else domain
+        if not isinstance(adapter, Adapter):
+            raise DomainError(f"A Runtime takes domains, not {domain!r:.80}.")
+        if adapters.setdefault(adapter.plan.name, adapter) is not adapter:
+            raise DomainError(f"Two domains are named {adapter.plan.name!r}.")
+    return adapters
