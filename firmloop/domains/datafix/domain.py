@@ -71,7 +71,8 @@ def check_rows(statement: Statement, diff: Diff, now: datetime) -> Receipt:
 
 @datafix.effect("receipt", approval=who_approves, preview=preview, reconcile=check_rows)
 def apply(statement: Statement, diff: Diff, now: datetime) -> Receipt:
-    """`now` is here for `check_rows`, which is given this effect's arguments."""
+    """Apply this change to the database?"""
+    # `now` is here for `check_rows`, which is given this effect's arguments.
     try:
         with _needing_database():
             operations.commit_if_same(statement, diff)
