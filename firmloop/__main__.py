@@ -1,0 +1,3 @@
+from firmloop.cli import main
+
+main()

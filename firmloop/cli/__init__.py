@@ -1,0 +1,5 @@
+"""The `firmloop` command."""
+
+from firmloop.cli.app import main
+
+__all__ = ["main"]

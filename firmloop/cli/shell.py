@@ -1,0 +1,97 @@
+"""One run of a command: who acts, on which store and domains, and where its output goes."""
+
+import getpass
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import typer
+from rich.console import RenderableType
+from rich.text import Text
+
+from firmloop.cases.errors import NotAuthorized
+from firmloop.cases.people import Actor
+from firmloop.cases.views import to_json
+from firmloop.cli import domains
+from firmloop.cli.text import console, plain
+from firmloop.runtime.reader import Reader
+
+if TYPE_CHECKING:
+    from firmloop.runtime.runtime import Runtime
+
+T = TypeVar("T")
+
+
+class ExitCode(IntEnum):
+    """Typer exits with 2 for a mistake in the command line, and with 130 for an interrupt."""
+
+    REFUSED = 1
+    CASE_FAILED = 3
+
+
+@dataclass
+class Shell:
+    resources: ExitStack
+    """Closed when the command ends."""
+    store: str | None
+    as_name: str | None
+    roles: list[str] | None
+    domain_specs: list[str] | None
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        self.stdout = sys.stdout
+        """The real one: with `--json`, `print` goes to standard error."""
+        self.out, self.err = console(sys.stdout), console(sys.stderr)
+        if self.as_name is None:
+            self.as_name = os.environ.get("FIRMLOOP_ACTOR", "").strip() or None
+
+    @property
+    def actor(self) -> Actor:
+        try:
+            name = getpass.getuser() if self.as_name is None else self.as_name
+        except (KeyError, OSError):
+            raise NotAuthorized("This account has no login name. Say who acts with --as NAME.") from None
+        return Actor(name, self.roles or ())
+
+    @property
+    def viewer(self) -> Actor | None:
+        """Whose right to read is checked. With no one named, whoever holds the store's credentials reads it all."""
+        return None if self.as_name is None and not self.roles else self.actor
+
+    @property
+    def interactive(self) -> bool:
+        return not self.as_json and sys.stdin is not None and sys.stdin.isatty() and self.stdout.isatty()
+
+    def reader(self) -> Reader:
+        """For commands that only read. It does not wait for LangGraph to import."""
+        return self.resources.enter_context(Reader(self.store))
+
+    def domains(self) -> list[domains.Loaded]:
+        """Those that `--domain` or FIRMLOOP_DOMAINS name, and datafix."""
+        return domains.with_datafix(domains.named(self.domain_specs))
+
+    def runtime(self, *loaded: domains.Loaded, **options: Any) -> "Runtime":
+        """By default with `domains()`."""
+        from firmloop.runtime.runtime import Runtime
+
+        return self.resources.enter_context(Runtime(*(loaded or self.domains()), store=self.store, **options))
+
+    def emit(self, view: T, render: Callable[[T], RenderableType]) -> None:
+        """Print a command's result: as JSON with `--json`, else as `render` draws it."""
+        if self.as_json:
+            print(json.dumps(to_json(view), indent=2 if self.stdout.isatty() else None), file=self.stdout, flush=True)
+        else:
+            self.out.print(drawn := render(view), soft_wrap=isinstance(drawn, str | Text))
+
+    def note(self, message: str) -> None:
+        self.err.print(plain(message, "dim"), soft_wrap=True)
+
+    def fail(self, message: str, code: int = ExitCode.REFUSED) -> NoReturn:
+        self.err.print(Text.assemble(("Error: ", "bold red"), plain(message)), soft_wrap=True)
+        raise typer.Exit(code)
