@@ -17,7 +17,7 @@ from rich.text import Text
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.cases.views import to_json
-from firmloop.cli import domains
+from firmloop.cli.domains import Loaded, named, with_datafix
 from firmloop.cli.text import console, plain
 from firmloop.runtime.reader import Reader
 
@@ -72,11 +72,11 @@ class Shell:
         """For commands that only read. It does not wait for LangGraph to import."""
         return self.resources.enter_context(Reader(self.store))
 
-    def domains(self) -> list[domains.Loaded]:
+    def domains(self) -> list[Loaded]:
         """Those that `--domain` or FIRMLOOP_DOMAINS name, and datafix."""
-        return domains.with_datafix(domains.named(self.domain_specs))
+        return with_datafix(named(self.domain_specs))
 
-    def runtime(self, *loaded: domains.Loaded, **options: Any) -> "Runtime":
+    def runtime(self, *loaded: Loaded, **options: Any) -> "Runtime":
         """By default with `domains()`."""
         from firmloop.runtime.runtime import Runtime
 
