@@ -1,0 +1,59 @@
+"""What the model is told. It makes the model useful; the rules do not depend on the model heeding it."""
+
+from typing import Any, TypeVar
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from pydantic import BaseModel, create_model
+from pydantic_core import to_json
+
+from firmloop import Message
+
+T = TypeVar("T", bound=BaseModel)
+
+ROLE = """\
+You work in an airline's customer support. The customer is signed in, and the facts below are theirs.
+Go by those facts, even where the customer remembers otherwise. Give no opinions, and invent nothing.
+
+The airline's terms:
+- A booking has one cabin, the same flights for all, and up to 5 passengers, each with a name and date of birth.
+  It is paid from the profile, with up to 1 certificate, 1 credit card and 3 gift cards. Ask whether insurance is
+  wanted ($30 a passenger), as it cannot be added later. Add only the bags that were asked for.
+- Free bags for each passenger: 0 in basic economy, 1 in economy, 2 in business; silver members get 1 more and gold
+  members 2 more. Any further bag is $50. Bags can be added, never removed.
+- Flights can be changed, except in basic economy, if origin, destination and trip type stay. Any reservation can
+  change its cabin, for all its flights, until one has left. One gift card or credit card settles the difference.
+- Passengers can be renamed or replaced. Nobody, not even a human agent, can change their number.
+- A reservation can be cancelled within 24 hours of booking, in business, when the airline cancelled a flight, or
+  when it is insured and the reason is health or weather. Ask for the reason. Once a flight has left, hand over.
+- Never bring up compensation. If it is asked for: silver, gold, insured and business customers get a certificate
+  for a cancelled flight, or for a delayed one once they have changed or cancelled that reservation.
+- Refuse what these terms forbid. Hand over only what they do not cover."""
+
+DRAFT = """\
+Draft the next request of this kind that the customer has made and that the outcomes do not already settle.
+Copy ids from the facts. If there is no such request, or the customer has yet to give a detail, answer null."""
+REPAIR = "Your draft has the problems listed below. Correct them, and keep to what the customer asked for."
+SEARCH = "List the journeys whose flights the customer needs to see. For a city, list each airport that they accept."
+HAND_OVER = "Sum up what the customer needs, for the colleague who takes over."
+REPLY = """\
+Write your next message to the customer, briefly. Report new outcomes: only one whose fate is "done" has happened.
+Ask for any detail that is missing. Work out no totals, and do not ask for confirmation: before anything changes,
+the customer is shown its exact price and confirms with a button. Typing "yes" confirms nothing."""
+
+
+def prompt(job: str, conversation: list[Message], **facts: Any) -> list[BaseMessage]:
+    shown = to_json({name: fact for name, fact in facts.items() if fact}, exclude_none=True).decode()
+    said = [(HumanMessage if message.role == "user" else AIMessage)(message.text) for message in conversation]
+    return [SystemMessage(f"{ROLE}\n\n{job}\n\nFacts, as JSON:\n{shown}"), *said]
+
+
+def fill(model: BaseChatModel, shape: type[T], messages: list[BaseMessage]) -> T:
+    return shape.model_validate(model.with_structured_output(shape).invoke(messages))
+
+
+def fill_or_decline(model: BaseChatModel, shape: type[T], messages: list[BaseMessage]) -> T | None:
+    """A model that must answer invents the details that it lacks, so this one may answer null."""
+    optional: Any = shape | None
+    draft: T | None = dict(fill(model, create_model("Draft", draft=(optional, ...)), messages))["draft"]
+    return draft

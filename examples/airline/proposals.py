@@ -1,0 +1,131 @@
+"""What a model may draft. No draft has a field for a customer, a price or an amount: code supplies those."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic.json_schema import SkipJsonSchema
+
+from examples.airline.records import Cabin, TripType
+
+
+def one_line(text: str) -> str:
+    """A line break in a name could pose as another line of the confirmation."""
+    tidy = " ".join(text.split())
+    if not tidy or not tidy.isprintable():
+        raise ValueError("must be printable text, and not blank")
+    return tidy
+
+
+Text = Annotated[str, Field(max_length=100), AfterValidator(one_line)]
+Code = Annotated[Text, StringConstraints(to_upper=True)]
+PaymentId = Annotated[Text, StringConstraints(to_lower=True)]
+Reason = Literal["change_of_plan", "airline_cancelled", "health", "weather", "other"]
+Complaint = Literal["cancelled_flight", "delayed_flight"]
+
+
+class Drafted(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Leg(Drafted):
+    flight_number: Code
+    date: date
+
+
+class Traveller(Drafted):
+    first_name: Text
+    last_name: Text
+    dob: date
+
+
+Legs = Annotated[list[Leg], Field(min_length=1, max_length=12, description="Every flight of the trip, in order.")]
+Bags = Annotated[int, Field(ge=0, le=100, description="Checked bags for the whole party, free ones included.")]
+
+
+class Action(Drafted):
+    turn: SkipJsonSchema[int] = 0
+    """Set by code to the message that it answers. What was declined may be asked for again in a later one."""
+
+
+class Booking(Action):
+    """A new reservation."""
+
+    kind: Literal["booking"]
+    origin: Code
+    destination: Code
+    flight_type: TripType
+    cabin: Cabin
+    flights: Legs
+    passengers: list[Traveller] = Field(min_length=1, max_length=20)
+    total_baggages: Bags
+    insurance: bool
+    payment_ids: list[PaymentId] = Field(
+        min_length=1, max_length=20, description="Balances are spent in this order; a credit card pays the rest."
+    )
+
+
+class FlightChange(Action):
+    """The flights and cabin that a reservation is to have, including the flights that stay."""
+
+    kind: Literal["flight_change"]
+    reservation_id: Code
+    cabin: Cabin
+    flights: Legs
+    payment_id: PaymentId = Field(description="Pays the difference, or receives the refund.")
+
+
+class BagChange(Action):
+    """The number of checked bags that a reservation is to have."""
+
+    kind: Literal["bag_change"]
+    reservation_id: Code
+    total_baggages: Bags
+    payment_id: PaymentId | None = Field(description="Null if the customer named none.")
+
+
+class PassengerChange(Action):
+    """The passengers that a reservation is to have, including those who stay."""
+
+    kind: Literal["passenger_change"]
+    reservation_id: Code
+    passengers: list[Traveller] = Field(max_length=20)
+
+
+class Cancellation(Action):
+    """The cancellation of a whole reservation."""
+
+    kind: Literal["cancellation"]
+    reservation_id: Code
+    reason: Reason = Field(description="The reason that the customer gave.")
+
+
+class Compensation(Action):
+    """A travel certificate that the customer asked for because a flight was disrupted."""
+
+    kind: Literal["compensation"]
+    reservation_id: Code
+    complaint: Complaint
+
+
+Proposal = Annotated[
+    Booking | FlightChange | BagChange | PassengerChange | Cancellation | Compensation, Field(discriminator="kind")
+]
+
+
+class Route(Drafted):
+    origin: Code
+    destination: Code
+    date: date
+
+
+class Search(Drafted):
+    """The journeys to look up, by airport code, each in one direction."""
+
+    routes: list[Route] = Field(min_length=1, max_length=6)
+
+
+class HandOver(Drafted):
+    """A note for the person who takes the conversation over."""
+
+    summary: str = Field(max_length=1000)

@@ -1,0 +1,67 @@
+"""The confirmation that the customer reads. Code writes every word of it, from the quote that will be carried out."""
+
+from collections import Counter
+
+from examples.airline.facts import Fares, label
+from examples.airline.pricing import Quote
+from examples.airline.proposals import Cancellation, Compensation
+from examples.airline.records import Reservation, Segment, User
+
+TITLES = {
+    "booking": "Book",
+    "flight_change": "Change the flights or cabin of",
+    "bag_change": "Add checked bags to",
+    "passenger_change": "Change the passengers of",
+    "cancellation": "Cancel",
+    "compensation": "Compensate",
+}
+
+
+def describe(quote: Quote, user: User, fares: Fares) -> str:
+    after, proposal = quote.after, quote.proposal
+    name = f"reservation {after.reservation_id}" if after.reservation_id else "a new reservation"
+    lines = [f"{TITLES[proposal.kind]} {name}: {after.origin} to {after.destination}, {words(after.flight_type)}"]
+    old = details(quote.before or after, fares)
+    for field, value in details(after, fares).items():
+        lines.append(f"{field}: {value}" + (f" (was: {old[field]})" if old[field] != value else ""))
+    if isinstance(proposal, Cancellation):
+        lines.append(f"Your reason: {words(proposal.reason)}")
+    if isinstance(proposal, Compensation):
+        return "\n".join([*lines, f"You receive a ${quote.certificate} certificate for a {words(proposal.complaint)}"])
+    return "\n".join(lines + money(quote, user))
+
+
+def details(reservation: Reservation, fares: Fares) -> dict[str, str]:
+    return {
+        "Flights": "; ".join(flight(held, fares) for held in reservation.flights),
+        "Cabin": words(reservation.cabin),
+        "Passengers": "; ".join(f"{p.first_name} {p.last_name}, born {p.dob}" for p in reservation.passengers),
+        "Checked bags": f"{reservation.total_baggages}, of which {reservation.nonfree_baggages} paid",
+        "Insurance": reservation.insurance,
+    }
+
+
+def flight(held: Segment, fares: Fares) -> str:
+    fare = fares.get(label(held))
+    time = f" at {fare.departs:%H:%M}" if fare else ""
+    return f"{label(held)}{time}, {held.origin}-{held.destination}, ${held.price} each"
+
+
+def money(quote: Quote, user: User) -> list[str]:
+    totals: Counter[str] = Counter()
+    for payment in quote.payments:
+        totals[payment.payment_id] += payment.amount
+    delay = ", in 5 to 7 business days" if isinstance(quote.proposal, Cancellation) else ""
+    lines = []
+    for payment_id, amount in totals.items():
+        method = user.payment_methods.get(payment_id)
+        name = f"{payment_id} (ending {method.last_four})" if method and method.last_four else payment_id
+        if amount:
+            lines.append(
+                f"You pay ${amount} with {name}" if amount > 0 else f"You get ${-amount} back on {name}{delay}"
+            )
+    return lines or ["There is nothing to pay"]
+
+
+def words(identifier: str) -> str:
+    return identifier.replace("_", " ")
