@@ -21,7 +21,7 @@ class Kind(StrEnum):
 
     LOOKED_UP = "looked_up"
     VALIDATED = "validated"
-    MODEL_CALLED = "model_called"
+    TOOL_CALLED = "tool_called"
     GENERATED = "generated"
     NOTHING_PROPOSED = "nothing_proposed"
     ACCEPTED = "accepted"

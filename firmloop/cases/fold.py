@@ -231,8 +231,8 @@ def _validated(case: CaseState, entry: Entry) -> None:
     case.workflow.failures.pop(data["tool"], None)
 
 
-@_on(Kind.MODEL_CALLED)
-def _model_called(case: CaseState, entry: Entry) -> None:
+@_on(Kind.TOOL_CALLED)
+def _tool_called(case: CaseState, entry: Entry) -> None:
     _use(case, "model_calls", 1)
     _lease(case, entry)
 

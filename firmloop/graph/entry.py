@@ -19,7 +19,7 @@ from firmloop.cases import commands
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.people import Actor, checked_name
 from firmloop.nodes.loop import Loop
-from firmloop.nodes.node import RUN
+from firmloop.nodes.node import POLICY, RUN
 from firmloop.nodes.run import Moved, Run
 
 Identify = Callable[[], Actor | None]
@@ -88,7 +88,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         options["durability"] = options.get("durability") or "exit"
         carried: RunnableConfig = {**(config or {}), "configurable": {**configurable, RUN: run}}
         carried["recursion_limit"] = _SUPERSTEPS
-        return run, Command(goto=given.goto) if jumps else {}, carried
+        return run, Command(goto=given.goto if jumps else POLICY) if jumps or run.defers else {}, carried
 
 
 def _keep_what_was_brought(run: Run) -> None:

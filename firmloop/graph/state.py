@@ -1,28 +1,38 @@
 """Graph state is a cursor and a display. Any client can overwrite it, so no node reads it."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
+from langgraph.channels import LastValue
 from typing_extensions import TypedDict
 
 
-def _last(_: Any, new: Any) -> Any:
-    # Without a reducer, two writes in one step would break the thread for good.
-    return new
+class LastWins(LastValue[Any]):
+    """With the stock channel, two writes in one step would break the thread for good."""
+
+    __slots__ = ()
+
+    def update(self, values: Sequence[Any]) -> bool:
+        return super().update(values[-1:])
 
 
 class Input(TypedDict, total=False):
-    task: Annotated[Any, _last]
-    domain: Annotated[str | None, _last]
-    answer: Annotated[Any, _last]
-    messages: Annotated[list[Any] | None, _last]
+    task: Annotated[Any, LastWins]
+    domain: Annotated[str | None, LastWins]
+    answer: Annotated[Any, LastWins]
+    messages: Annotated[list[Any] | None, LastWins]
 
 
 class Output(TypedDict, total=False):
-    status: Annotated[str | None, _last]
-    reason: Annotated[str | None, _last]
-    refused: Annotated[str | None, _last]
-    results: Annotated[dict[str, Any] | None, _last]
-    messages: Annotated[list[Any] | None, _last]
+    status: Annotated[str | None, LastWins]
+    reason: Annotated[str | None, LastWins]
+    refused: Annotated[str | None, LastWins]
+    results: Annotated[dict[str, Any] | None, LastWins]
+    messages: Annotated[list[Any] | None, LastWins]
+
+
+class Nothing(TypedDict):
+    """What a node is given."""
 
 
 class Context(TypedDict, total=False):

@@ -5,7 +5,7 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from firmloop.graph.entry import CaseGraph, Identify
-from firmloop.graph.state import Context, Input, Output
+from firmloop.graph.state import Context, Input, Nothing, Output
 from firmloop.nodes import chooser, execute, judging, reading
 from firmloop.nodes.loop import Loop
 from firmloop.nodes.node import PAUSES, POLICY, Node
@@ -26,6 +26,7 @@ def build(loop: Loop, identify: Identify, checkpointer: Any = None) -> CaseGraph
     builder = StateGraph(Output, Context, input_schema=Input, output_schema=Output)
     for node in NODES:
         name = node.get_name()
-        builder.add_node(name, node, destinations=node.onward if name == POLICY else (POLICY, *node.onward))
+        onward = node.onward if name == POLICY else (POLICY, *node.onward)
+        builder.add_node(name, node, input_schema=Nothing, destinations=onward)
     builder.add_edge(START, POLICY)
     return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), loop, identify)

@@ -3,10 +3,12 @@
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
+    WRITES_IDX_MAP,
     BaseCheckpointSaver,
     ChannelVersions,
     Checkpoint,
@@ -15,18 +17,29 @@ from langgraph.checkpoint.base import (
 )
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
-from firmloop.ledger.database import Database
+from firmloop.cases.events import canonical
+from firmloop.ledger.database import Database, Statement
 from firmloop.ledger.sqlite import Sqlite
 
 InThread = Callable[..., Awaitable[Any]]
 _log = logging.getLogger("firmloop")
 
 
-class _Cursor(BaseCheckpointSaver[str]):
+@dataclass(slots=True)
+class Pause:
+    """Where a run stopped, as LangGraph gave it to a checkpointer."""
+
+    checkpoint: Checkpoint | None = None
+    metadata: CheckpointMetadata | None = None
+    writes: list[tuple[str, str, str, Any]] = field(default_factory=list)
+
+
+class Checkpointer(BaseCheckpointSaver[str]):
     """A checkpoint only says where the graph paused, so failing to read or write one must not fail a call."""
 
     database: Database
     in_thread: InThread
+    writes_table: str
 
     def _tolerant(self, call: Callable[[], Any], otherwise: Any = None) -> Any:
         for _ in range(2):
@@ -37,7 +50,7 @@ class _Cursor(BaseCheckpointSaver[str]):
         return otherwise
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return cast("CheckpointTuple | None", self._tolerant(lambda: super(_Cursor, self).get_tuple(config)))
+        return cast("CheckpointTuple | None", self._tolerant(lambda: super(Checkpointer, self).get_tuple(config)))
 
     def put(
         self,
@@ -46,13 +59,15 @@ class _Cursor(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        saved = self._tolerant(lambda: super(_Cursor, self).put(config, checkpoint, metadata, new_versions), config)
+        saved = self._tolerant(
+            lambda: super(Checkpointer, self).put(config, checkpoint, metadata, new_versions), config
+        )
         return cast("RunnableConfig", saved)
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        self._tolerant(lambda: super(_Cursor, self).put_writes(config, writes, task_id, task_path))
+        self._tolerant(lambda: super(Checkpointer, self).put_writes(config, writes, task_id, task_path))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return cast("CheckpointTuple | None", await self.in_thread(self.get_tuple, config))
@@ -78,11 +93,41 @@ class _Cursor(BaseCheckpointSaver[str]):
     async def adelete_thread(self, thread_id: str) -> None:
         await self.in_thread(self.delete_thread, thread_id)
 
+    def statements(self, thread_id: str, pause: Pause) -> list[Statement]:
+        """The rows that `put` and `put_writes` would write, for a caller that adds them to a commit of its own."""
+        if pause.checkpoint is None:
+            return []
+        # An empty channel's versions decide nothing, and would be most of the checkpoint.
+        values = {name: value for name, value in pause.checkpoint["channel_values"].items() if value != []}
+        versions = {name: pause.checkpoint["channel_versions"][name] for name in values}
+        checkpoint: Checkpoint = {
+            **pause.checkpoint,
+            "channel_values": values,
+            "channel_versions": versions,
+            "versions_seen": {},
+        }
+        place, columns = [thread_id, "", checkpoint["id"]], "thread_id, checkpoint_ns, checkpoint_id"
+        found: list[Statement] = [
+            (
+                f"INSERT INTO checkpoints ({columns}, type, checkpoint, metadata) "
+                "VALUES (?,?,?,?,?,?) ON CONFLICT DO NOTHING",
+                [*place, *self._row(checkpoint, canonical(pause.metadata))],
+            )
+        ]
+        for at, (task_id, task_path, channel, value) in enumerate(pause.writes):
+            into = self.writes_table.format(f"{columns}, task_id, task_path, idx, channel, type")
+            row = [*place, task_id, task_path, WRITES_IDX_MAP.get(channel, at), channel, *self.serde.dumps_typed(value)]
+            found.append((f"INSERT INTO {into} VALUES (?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING", row))
+        return found
+
+    def _row(self, checkpoint: Checkpoint, metadata: bytes) -> tuple[Any, ...]:
+        return *self.serde.dumps_typed(checkpoint), metadata
+
     def close(self) -> None:
         """Release whatever it does not share with the ledger."""
 
 
-def open_checkpointer(database: Database, in_thread: InThread) -> _Cursor:
+def open_checkpointer(database: Database, in_thread: InThread) -> Checkpointer:
     # State is plain JSON, so no class may be built from a checkpoint beyond LangGraph's own.
     serde = JsonPlusSerializer(allowed_msgpack_modules=None)
     saver = _for_sqlite(database, serde) if isinstance(database, Sqlite) else _for_postgres(database, serde)
@@ -90,10 +135,12 @@ def open_checkpointer(database: Database, in_thread: InThread) -> _Cursor:
     return saver
 
 
-def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> _Cursor:
+def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> Checkpointer:
     from langgraph.checkpoint.sqlite import SqliteSaver
 
-    class Saver(_Cursor, SqliteSaver):
+    class Saver(Checkpointer, SqliteSaver):
+        writes_table = "writes ({}, value)"
+
         def close(self) -> None:
             self.conn.close()
 
@@ -103,12 +150,16 @@ def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> _Cursor:
     return saver
 
 
-def _for_postgres(database: Any, serde: JsonPlusSerializer) -> _Cursor:
+def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
     from langgraph.checkpoint.postgres import PostgresSaver
 
-    class Saver(_Cursor, PostgresSaver):
+    class Saver(Checkpointer, PostgresSaver):
         # Its own set-up takes no lock, and no index can be built concurrently in the transaction that holds ours.
         MIGRATIONS = [each.replace("CONCURRENTLY ", "") for each in PostgresSaver.MIGRATIONS]  # noqa: RUF012
+        writes_table = "checkpoint_writes ({}, blob)"
+
+        def _row(self, checkpoint: Checkpoint, metadata: bytes) -> tuple[Any, ...]:
+            return None, canonical(checkpoint).decode(), metadata.decode()
 
     def set_up(connection: Any) -> None:
         exists = database.has_table(connection, "checkpoint_migrations")

@@ -27,6 +27,7 @@ class Commit:
     due_at: Instant | None
     overdue_at: Instant | None
     draws: Sequence[Draw] = ()
+    also: Sequence[Statement] = ()
 
 
 def statements(commit: Commit) -> list[Statement]:
@@ -45,11 +46,12 @@ def statements(commit: Commit) -> list[Statement]:
         )
         for each in entries
     ]
-    found = [_swap(commit), _insert("firmloop_events", events)]
+    # The events go first: a writer that lost the race stops at their key, and so no row is quoted in a server's log.
+    found = [_insert("firmloop_events", events), _swap(commit)]
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
         found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
-    return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries)]
+    return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries), *commit.also]
 
 
 def _text(data: Any) -> str:

@@ -16,7 +16,7 @@ from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import Instant, instant
 from firmloop.ledger import commits
-from firmloop.ledger.database import Violation
+from firmloop.ledger.database import Statement, Violation
 from firmloop.ledger.stores import migrate, open_database
 
 Clock = Callable[[], datetime]
@@ -36,7 +36,7 @@ class Stored:
     case: CaseState
     salt: str
     leased_until: Instant
-    due_at: Instant | None
+    payloads: dict[Ref, bytes]
 
 
 def marks(items: Collection[Any]) -> str:
@@ -64,13 +64,19 @@ class Ledger:
     def _set_time(self, now: Instant) -> None:
         self._skew = now - time.time_ns() // 1000
 
-    def load(self, case_id: str) -> Stored | None:
-        columns = f"state, salt, leased_until, due_at, {self.database.now}"
-        for state, salt, leased_until, due_at, now in self.database.query(
-            f"SELECT {columns} FROM firmloop_cases WHERE id = ?", case_id
-        ):
-            self._set_time(now)
-            return Stored(STATE.validate_json(state), salt, leased_until, due_at)
+    def load(self, case_id: str, *, with_payloads: bool = False) -> Stored | None:
+        """`with_payloads` saves a short case a second round trip, by bringing its small payloads along."""
+        query = f"SELECT state, salt, leased_until, {self.database.now}, NULL FROM firmloop_cases WHERE id = ?"
+        small = (
+            " UNION ALL SELECT NULL, ref, NULL, NULL, body FROM firmloop_payloads WHERE case_id = ? "
+            "AND length(body) <= 16384 AND (SELECT seq FROM firmloop_cases WHERE id = ?) <= 32"
+        )
+        rows = self.database.query(query + small * with_payloads, *[case_id] * (3 if with_payloads else 1))
+        payloads = {ref: body for state, ref, _, _, body in rows if state is None}
+        for state, salt, leased_until, now, _ in rows:
+            if state is not None:
+                self._set_time(now)
+                return Stored(STATE.validate_json(state), salt, leased_until, payloads)
         return None
 
     def payloads(self, wanted: Iterable[tuple[str, Ref]]) -> dict[tuple[str, Ref], bytes]:
@@ -102,7 +108,7 @@ class Ledger:
         database, statements, last = self.database, commits.statements(commit), commit.entries[-1]
         try:
             if transaction is None:
-                database.patiently(lambda connection: database.execute_together(connection, statements))
+                self.write(statements)
             else:
                 with database.translated():
                     database.execute_together(transaction, statements)
@@ -114,6 +120,10 @@ class Ledger:
                 each.hash for each in self.entries(commit.case.id, (), last.seq, 1)
             ]:
                 raise Outrun from None
+
+    def write(self, statements: Sequence[Statement]) -> None:
+        """Run writes that are safe to repeat: all of them, or none."""
+        self.database.patiently(lambda connection: self.database.execute_together(connection, statements))
 
     def drawn(self, counter: str) -> Decimal:
         rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", counter)

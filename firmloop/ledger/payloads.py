@@ -1,6 +1,6 @@
 """One case's payloads: fetched together, at most once, and stored only when an event refers to them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from firmloop.cases.events import Entry, Ref, reference
 from firmloop.ledger.ledger import Ledger
@@ -9,11 +9,13 @@ ERASED = b"null"
 
 
 class Payloads:
-    def __init__(self, ledger: Ledger, case_id: str, salt: str, likely: Iterable[Ref] = ()) -> None:
+    def __init__(
+        self, ledger: Ledger, case_id: str, salt: str, likely: Iterable[Ref] = (), fetched: Mapping[Ref, bytes] = {}
+    ) -> None:
         """`likely` are fetched along with the first payload that is asked for."""
         self._ledger, self._case_id, self.salt, self._likely = ledger, case_id, salt, set(likely)
-        self._bodies: dict[Ref, bytes] = {}
-        self._stored = set(self._likely)
+        self._bodies: dict[Ref, bytes] = dict(fetched)
+        self._stored = {*self._likely, *fetched}
 
     def fetch(self, refs: Iterable[Ref]) -> None:
         if missing := {ref for ref in refs if ref not in self._bodies}:
@@ -24,7 +26,8 @@ class Payloads:
             self._stored.update(ref for _, ref in found)
 
     def read(self, ref: Ref) -> bytes:
-        self.fetch((ref,))
+        if ref not in self._bodies:
+            self.fetch((ref,))
         return self._bodies.get(ref, ERASED)
 
     def keep(self, body: bytes) -> Ref:

@@ -20,7 +20,7 @@ def state(run: Run) -> dict[str, Any]:
         "refused": refused,
     }
     # A Runtime call returns the case itself, so its checkpoint need not hold a second copy.
-    content: dict[str, Any] = {"results": None, "messages": None} if run.identify is None else _content(run)
+    content = {} if run.identify is None else _content(run)
     return {name: portable(value) for name, value in (shown | content).items()}
 
 
@@ -41,7 +41,9 @@ def _content(run: Run) -> dict[str, Any]:
 
 def interruption(run: Run) -> Any:
     """The open Request or, with none, why the case waits."""
-    if request := run.case.workflow.request:
+    if (request := run.case.workflow.request) and run.identify is None:
+        return {"id": request.id, "case_id": run.case_id, "kind": request.kind, "type": request.type}
+    if request:
         return portable(to_json(request_view(run.case, request, run.read)))
     status, reason = str(run.case.workflow.shown_status), reason_view(run.case, run.read)
     return portable({"kind": "wait", "case_id": run.case_id, "status": status, "reason": reason})

@@ -75,7 +75,7 @@ def ask_model(
             fact.data["model"], fact.content["prompts"] = reply.usage.model, keep_json(run, reply.usage.prompts)
         return [fact]
 
-    called = leased(run, Kind.MODEL_CALLED, tool, affordable(run, "model_calls", Decimal(1)))
+    called = leased(run, Kind.TOOL_CALLED, tool, affordable(run, "model_calls", Decimal(1)))
     yield from call_recorded(run, called, function, timeout, outcome)
 
 

@@ -8,7 +8,7 @@ from firmloop.nodes import intake, reading
 from firmloop.nodes.calls import Work
 from firmloop.nodes.leases import Halt, affordable
 from firmloop.nodes.run import Moved, Run
-from firmloop.policy import budgets, gate, requests, schedule
+from firmloop.policy import budgets, gate, requests
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
 from firmloop.policy.facts import keep_json
 from firmloop.policy.plan import CHOOSER
@@ -27,7 +27,6 @@ def advance(run: Run, step: Work[object] | None = None) -> Work[str]:
                     work, step = step, None
                     yield from work
                 if node := (yield from _next(run)):
-                    run.before_user_code()
                     return node
             except (Halt, DomainError) as error:
                 return _pause(run, error.decision if isinstance(error, Halt) else Fail("rule", str(error)))
@@ -50,8 +49,10 @@ def _next(run: Run) -> Work[str | None]:
         case CallTool(mode="choose") if run.loop.chooser() is None:
             run.record([Fact(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})])
         case CallTool():
+            run.before_user_code()
             return _NODES.get(decision.mode, "generate")
         case Ask(purpose="ask"):
+            run.before_user_code()
             return "question"
         case Ask():
             run.record(_ask(run, decision))
@@ -83,10 +84,11 @@ def _pause(run: Run, decision: Decision) -> str:
     work = run.case.workflow
     if not work.lease and not work.erased:
         run.record(_stopped(run, decision))
-    run.commit()
-    if run.picked_up and not run.committed:
-        due_at = schedule.next_timer(run.case, run.loop.lease)
-        run.loop.ledger.put_back(run.case, due_at and max(due_at, run.leased_until, run.now + 1))
+    if not run.defers:
+        run.commit()
+    elif run.is_async:
+        run.before_user_code()  # A task can be cancelled before it comes to its last commit.
+    run.paused = True
     if work.request is not None:
         return "approval" if work.request.kind == "approval" else "interaction"
     return FINISHED if isinstance(decision, Complete) else "wait"

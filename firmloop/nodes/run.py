@@ -13,7 +13,9 @@ from firmloop.cases.fold import apply
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.views import Case, case_view, shown_refs
+from firmloop.ledger.checkpoints import Pause
 from firmloop.ledger.commits import Commit
+from firmloop.ledger.database import Statement
 from firmloop.ledger.ledger import Outrun, Overdrawn
 from firmloop.ledger.payloads import Payloads
 from firmloop.nodes.loop import Loop
@@ -57,7 +59,10 @@ class Run:
         self._held: list[Recorder] = []
         self._baton: str | None = None
         self._lock = threading.Lock()
-        self.opened = self.committed = self.is_async = False
+        self.opened = self.paused = self._committed = self.is_async = False
+        self.defers = False
+        """Whether the last commit is left to the caller, who adds the checkpoint in `pause` to it."""
+        self.pause = Pause()
         self.routed: str | None = None
         """The node for `decision`, when the way there leads through the policy node."""
         self.interruption: Any = None
@@ -72,13 +77,15 @@ class Run:
 
     def load(self) -> None:
         self._reset()
-        stored, self._new = None if self._new else self.loop.ledger.load(self.case_id), False
+        stored, self._new = None if self._new else self.loop.ledger.load(self.case_id, with_payloads=True), False
         self.case = stored.case if stored else CaseState(self.case_id)
         if stored is not None:
             if stored.case.head.startswith(KEYED) and self.loop.ledger.audit_key is None:
                 raise StoreError("This case's audit chain is keyed. Set FIRMLOOP_AUDIT_KEY to add to it.")
             self.leased_until = stored.leased_until
-            self._payloads = Payloads(self.loop.ledger, self.case_id, stored.salt, shown_refs(stored.case))
+            self._payloads = Payloads(
+                self.loop.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
+            )
         self.read_clock()
 
     # Clients can start several nodes at once. The baton lets one through, and it hands on to one.
@@ -161,11 +168,18 @@ class Run:
         if self._held:
             self.commit()
 
-    def commit(self) -> None:
+    @property
+    def has_news(self) -> bool:
+        return self._committed or bool(self._staged)
+
+    def commit(self, also: Sequence[Statement] = ()) -> None:
+        """`also` are statements that hold only if the case has not moved."""
         moved = False
+        if also and not self._staged:
+            self.loop.ledger.write(also)
         while self._staged:
             try:
-                self._write()
+                self._write(also=() if moved else also)
             except Outrun:
                 moved = True
                 self._rewind()
@@ -176,12 +190,14 @@ class Run:
         if moved:
             raise Moved
 
-    def _write(self, transaction: Any = None) -> None:
+    def _write(self, transaction: Any = None, also: Sequence[Statement] = ()) -> None:
         case, entries, payloads = self.case, self._staged, self._payloads.unstored(self._staged)
         timers = schedule.next_timer(case, self.loop.lease), schedule.overdue_from(case)
-        self.loop.ledger.commit(Commit(case, self._payloads.salt, entries, payloads, *timers, self._draws), transaction)
+        self.loop.ledger.commit(
+            Commit(case, self._payloads.salt, entries, payloads, *timers, self._draws, also), transaction
+        )
         self._payloads.mark_stored(payloads)
-        self._staged, self._draws, self.committed = [], [], True
+        self._staged, self._draws, self._committed = [], [], True
         if transaction is None:
             self._announce(entries)
 

@@ -131,7 +131,7 @@ def differences(facts: Facts, before: Snapshot, after: Snapshot) -> list[Change]
             f"arguments.{name}" if name in clashes else name: ref for name, ref in snapshot.arguments.items()
         }
 
-    found = _changes(facts, refs(before), refs(after))
+    found = [change for change in _changes(facts, refs(before), refs(after)) if change.path != "now"]
     if before.policy != after.policy:
         found.append(Change("policy version", before.policy, after.policy))
     return found

@@ -1,7 +1,6 @@
 """Running cases. Each call that changes one takes it through the graph to its next pause."""
 
 import asyncio
-import contextvars
 import uuid
 from collections.abc import Callable
 from datetime import timedelta
@@ -9,7 +8,6 @@ from functools import cache
 from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.runnables.config import var_child_runnable_config
 
 from firmloop.cases.allowances import Budget
 from firmloop.cases.commands import Act, Start
@@ -18,6 +16,7 @@ from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.time import check_duration
 from firmloop.cases.values import Limits
 from firmloop.cases.views import Case
+from firmloop.graph.driver import Driver
 from firmloop.graph.entry import actor_in_context
 from firmloop.graph.wiring import build
 from firmloop.ledger.checkpoints import open_checkpointer
@@ -67,9 +66,12 @@ class Runtime(Reader):
         caller = Caller(self._heartbeat, connections)
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
-        self.loop = Loop(self.ledger, adapters, caller, chat, choose, lease, limits, self.drive, [])
+        self.loop = Loop(
+            self.ledger, adapters, caller, chat, choose, lease, limits, lambda run: self.driver.drive(run), []
+        )
         self._checkpointer = open_checkpointer(self.ledger.database, caller.in_thread)
         self.graph = build(self.loop, actor_in_context, self._checkpointer)
+        self.driver: Driver = Driver(self.graph, self._checkpointer)
 
     def close(self) -> None:
         self._heartbeat.close()
@@ -87,9 +89,9 @@ class Runtime(Reader):
     def start(self, task: Any, by: Actor, *, case_id: str | None = None, domain: str | Domain | None = None) -> Run:
         """Start a case. The same id, task and actor again returns the same case; anything else is a `Conflict`."""
         start = Start(task, domain.name if isinstance(domain, Domain) else domain)
-        if case_id is None:
-            return Run(self.loop, str(uuid.uuid4()), [start], by, new=True)
-        return Run(self.loop, checked_name("A case id", case_id), [start], by)
+        case_id = str(uuid.uuid4()) if case_id is None else checked_name("A case id", case_id)
+        # Taken for new without looking: if it is not, the first commit finds out, before anything is done.
+        return Run(self.loop, case_id, [start], by, new=True)
 
     @driven
     def approve(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
@@ -183,16 +185,6 @@ class Runtime(Reader):
     ainbox = threaded(Reader.inbox)
     acases = threaded(Reader.cases)
 
-    def drive(self, run: Run) -> Run:
-        _apart().run(lambda: self.graph.invoke(run, {"configurable": {"thread_id": run.case_id}}))
-        return run
-
-    async def adrive(self, run: Run) -> Run:
-        await asyncio.create_task(
-            self.graph.ainvoke(run, {"configurable": {"thread_id": run.case_id}}), context=_apart()
-        )
-        return run
-
     def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
         if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
             raise NotFound(f"There is no request {act.request!r:.300}.")
@@ -200,13 +192,6 @@ class Runtime(Reader):
 
     def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
         return self.loop.adapters[domain].decode if domain in self.loop.adapters else super()._decoder(domain)
-
-
-def _apart() -> contextvars.Context:
-    """A context in which a call made from inside another graph's node is not taken for its subgraph."""
-    context = contextvars.copy_context()
-    context.run(var_child_runnable_config.set, None)
-    return context
 
 
 def _adapters(domains: tuple[Domain | Adapter, ...]) -> dict[str, Adapter]:
