@@ -261,5 +261,9 @@ def test_a_crash_that_the_rows_cannot_settle_goes_to_a_person(shop, local_store,
     monkeypatch.setenv("FIRMLOOP_DATAFIX_SECONDS", "0.2")
     with shop.connect() as other:
         other.execute("UPDATE customer SET credit = 0" if trouble == "undone" else "BEGIN IMMEDIATE")
-        assert recovered(local_store, case).pending.kind == "resolution"
+        request = recovered(local_store, case).pending
+    assert request.kind == "resolution"
+    with Runtime(datafix, store=local_store, clock=later(minutes=30)) as rt:
+        case = rt.resolve(request.id, performed=True, by=Actor("op", roles={"operator"}), reason="Seen in a backup.")
+    assert case.status == "completed"
     assert shop.column("SELECT sum(credit) FROM customer") == [0 if trouble == "undone" else 10]

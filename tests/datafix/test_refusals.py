@@ -28,6 +28,7 @@ def refusal(db, sql, kind=BadStatement):
         f"```sql\n{FIX};\n```\n",
         f"```SQLite\r\n{FIX}\r\n```",
         f"```{FIX}```",
+        FIX.replace(" WHERE", " -- one row\rWHERE"),
         FIX.replace("UPDATE ", "update\xa0"),
     ],
 )

@@ -33,11 +33,11 @@ def in_order(keys: Iterable[Key]) -> list[Key]:
     return sorted(keys, key=lambda key: [part for cell in key for part in (_RANK[type(cell)], cell)])
 
 
-def pack(keys: Mapping[str, Sequence[Key]]) -> str | None:
+def pack(keys: Mapping[str, Sequence[Key]]) -> str:
     columns = {name: [_packed(column) for column in zip(*found, strict=True)] for name, found in keys.items()}
     text = json.dumps(columns, separators=(",", ":"), default=lambda blob: {"blob": blob.hex()})
     packed = base64.b64encode(zlib.compress(text.encode())).decode()
-    return packed if len(packed) <= _MOST_PACKED_BYTES else None
+    return packed if len(packed) <= _MOST_PACKED_BYTES else ""
 
 
 def unpack(packed: str) -> dict[str, list[Key]]:

@@ -48,7 +48,7 @@ def was_applied(statement: Statement, diff: Diff, asked_at: datetime) -> bool:
 
 def _digest_of_rows(db: sqlite3.Connection, diff: Diff) -> str | None:
     catalog = Catalog(db)
-    if diff.footprint.keys is None or not diff.tables.keys() <= catalog.tables.keys():
+    if not diff.footprint.keys or not diff.tables.keys() <= catalog.tables.keys():
         return None
     keys = footprint.unpack(diff.footprint.keys)
     return footprint.digest(

@@ -32,7 +32,12 @@ def tidy(text: str) -> str:
     text = text.strip().removeprefix("\ufeff").strip()
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1].strip()
-    return _TOKEN.sub(lambda token: token[0].replace("\xa0", " ") if token["blank"] else token[0], text)
+    return _TOKEN.sub(lambda token: _plain(token[0]) if token["blank"] else token[0], text)
+
+
+def _plain(blank: str) -> str:
+    # To SQLite a no-break space is a letter, and a lone carriage return does not end a comment.
+    return blank.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def only_statement(sql: str) -> str:

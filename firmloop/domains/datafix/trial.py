@@ -106,14 +106,13 @@ def _described(path: Path, tables: list[TableChanges], rows: list[RowChange], al
     before = footprint.digest({changes.table.name: changes.before for changes in tables})
     after = footprint.digest({changes.table.name: changes.after for changes in tables})
     columns = [changes.table.columns for changes in tables]
+    digest = hashlib.sha256(ascii((columns, before, after, also)).encode()).hexdigest()
+    keys = footprint.pack({changes.table.name: changes.keys for changes in tables})
     return Diff(
         database=str(path),
         changed=sum(count for kinds in counts.values() for _, count in kinds),
         tables=counts,
         rows=rows,
         also=also,
-        digest=hashlib.sha256(ascii((columns, before, after, also)).encode()).hexdigest(),
-        footprint=Footprint(
-            keys=footprint.pack({changes.table.name: changes.keys for changes in tables}), before=before, after=after
-        ),
+        signature=":".join(Footprint(digest, before, after, keys)),
     )

@@ -1,6 +1,6 @@
 """The task and the Results of a datafix case."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
@@ -62,13 +62,15 @@ class RowChange(_Value):
     after: dict[str, Any] | None
 
 
-class Footprint(_Value):
-    """What recognises the change in the database after a crash."""
+class Footprint(NamedTuple):
+    """What identifies a change, and recognises it in the database after a crash."""
 
-    keys: str | None
-    """The key of every changed row, packed; None if they are too long to keep."""
+    digest: str
+    """Covers every value of every changed row, shown or not."""
     before: str
     after: str
+    keys: str
+    """The key of every changed row, packed; empty if they are too long to keep."""
 
 
 class Diff(_Value):
@@ -81,9 +83,16 @@ class Diff(_Value):
     """Every changed row, or a sample if there are fewer here than `changed`."""
     also: list[str]
     """Changes that are not rows: AUTOINCREMENT counters and search indexes."""
-    digest: str
-    """Covers every value of every changed row, shown or not."""
-    footprint: Footprint
+    signature: str
+    """The footprint as one value, so that it takes one line among the differences between two Requests."""
+
+    @property
+    def footprint(self) -> Footprint:
+        return Footprint(*self.signature.split(":"))
+
+    @property
+    def digest(self) -> str:
+        return self.footprint.digest
 
 
 class Receipt(_Value):
