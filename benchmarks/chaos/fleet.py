@@ -1,0 +1,153 @@
+"""Worker processes behind one door. A call whose worker dies or goes silent is sent again to another."""
+
+import asyncio
+import itertools
+import json
+import multiprocessing
+import os
+import random
+import signal
+import socket
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from benchmarks.chaos.journal import Line
+
+CALLS_PER_WORKER = 3
+_READS = ("get", "events", "inbox")
+_LONGEST_MESSAGE = 2**28
+
+
+class Refused(Exception):
+    """A receiver did nothing, and says so."""
+
+
+class Lost(Exception):
+    """A receiver's answer does not arrive, whatever it did."""
+
+
+@dataclass(eq=False)
+class Member:
+    process: BaseProcess
+    writer: asyncio.StreamWriter
+    calls: dict[int, tuple[str, asyncio.Future[Line | None]]] = field(default_factory=dict)
+    killed: bool = False
+    thawed: asyncio.Event | None = None
+    """Present while the process is frozen."""
+
+    @property
+    def awake(self) -> bool:
+        return not self.killed and self.thawed is None
+
+    @property
+    def under_way(self) -> int:
+        """How many calls that change a case it has been sent and has not answered."""
+        return sum(method not in _READS for method, _ in self.calls.values())
+
+    def send(self, **message: Any) -> None:
+        if not self.killed and not self.writer.is_closing():
+            self.writer.write(json.dumps(message).encode() + b"\n")
+
+    def signal(self, which: signal.Signals) -> None:
+        if self.process.pid and self.process.is_alive():
+            with suppress(ProcessLookupError):
+                os.kill(self.process.pid, which)
+
+    def kill(self) -> None:
+        self.killed = True
+        self.signal(signal.SIGKILL)
+
+    def give_up_calls(self) -> None:
+        while self.calls:
+            _, (_, reply) = self.calls.popitem()
+            if not reply.done():
+                reply.set_result(None)
+
+
+Services = Callable[[Member, str, Line], Awaitable[Any]]
+
+
+class Fleet:
+    def __init__(self, size: int, target: Callable[..., None], arguments: Sequence[Any], seed: int) -> None:
+        """Each worker runs `target(socket, *arguments)`."""
+        self.size, self._target, self._arguments = size, target, arguments
+        self.members: list[Member] = []
+        self.acknowledged = 0
+        self.on_dispatch: Callable[[], None] = lambda: None
+        self.room = asyncio.Semaphore(size * CALLS_PER_WORKER)
+        self._random, self._ids = random.Random(f"{seed} fleet"), itertools.count()
+        # Forking from a server that has done the imports makes a restart take milliseconds.
+        self._context = multiprocessing.get_context("forkserver")
+        self._context.set_forkserver_preload([target.__module__])
+
+    async def run(self, services: Services, scenario: Callable[[], Awaitable[None]]) -> None:
+        """Keep the workers up until `scenario` returns. An error in any task ends the run."""
+        async with asyncio.TaskGroup() as self.tasks:
+            keepers = [self.tasks.create_task(self._keep_one(services)) for _ in range(self.size)]
+            await scenario()
+            for keeper in keepers:
+                keeper.cancel()
+
+    async def call(self, method: str, **arguments: Any) -> Line:
+        """A method of `Runtime`. Gives its `value` as JSON, or the `error` and `message` of its refusal."""
+        async with self.room:
+            while True:
+                while not (awake := [member for member in self.members if member.awake]):
+                    await asyncio.sleep(0.01)
+                member = min(awake, key=lambda member: (len(member.calls), self._random.random()))
+                id_, future = next(self._ids), asyncio.get_running_loop().create_future()
+                member.calls[id_] = method, future
+                member.send(call=id_, method=method, arguments=arguments)
+                self.on_dispatch()
+                reply: Line | None = await future
+                if reply is not None and reply.get("error") != "StoreError":
+                    self.acknowledged += method not in _READS
+                    return reply
+
+    async def value(self, method: str, **arguments: Any) -> Any:
+        """For a call that must not be refused."""
+        reply = await self.call(method, **arguments)
+        if "error" in reply:
+            raise RuntimeError(f"{method}({arguments}) was refused: {reply['message']}")
+        return reply["value"]
+
+    async def _keep_one(self, services: Services) -> None:
+        while True:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                process = self._context.Process(target=self._target, args=(theirs, *self._arguments), daemon=True)
+                process.start()
+            reader, writer = await asyncio.open_connection(sock=ours, limit=_LONGEST_MESSAGE)
+            member = Member(process, writer)
+            try:
+                await self._listen(member, reader, services)
+                if not member.killed:
+                    raise RuntimeError("A worker ended by itself. Its traceback is above.")
+            finally:
+                member.kill()
+                member.give_up_calls()
+                self.members = [each for each in self.members if each is not member]
+                writer.close()
+
+    async def _listen(self, member: Member, reader: asyncio.StreamReader, services: Services) -> None:
+        with suppress(ConnectionError, asyncio.IncompleteReadError):
+            while True:
+                message = json.loads(await reader.readuntil())
+                if "ready" in message:
+                    self.members.append(member)
+                elif "ask" in message:
+                    self.tasks.create_task(_serve(member, message, services))
+                elif call := member.calls.pop(message["call"], None):
+                    call[1].set_result(message)
+
+
+async def _serve(member: Member, message: Line, services: Services) -> None:
+    try:
+        member.send(ask=message["ask"], value=await services(member, message["service"], message["arguments"]))
+    except Refused as error:
+        member.send(ask=message["ask"], refused=str(error))
+    except Lost as error:
+        member.send(ask=message["ask"], lost=str(error))

@@ -1,0 +1,58 @@
+"""The model and the receivers. They outlive every worker, and each keeps its own log."""
+
+import random
+from collections import Counter
+from typing import Any
+
+from benchmarks.chaos.faults import Faults
+from benchmarks.chaos.fleet import Lost, Member, Refused
+from benchmarks.chaos.journal import Journal, Line
+
+_REFUSALS, _LOST_ANSWERS = 0.02, 0.02
+
+
+class World:
+    def __init__(self, journal: Journal, faults: Faults, seed: int) -> None:
+        self._journal, self._faults, self._seed = journal, faults, seed
+        self._answers, self._tries = 0, Counter[str]()
+        self._by_key: dict[str, str] = {}
+        self.receipts: dict[str, str] = {}
+        """By case: what an operator finds by asking the receiver."""
+
+    async def __call__(self, caller: Member, service: str, arguments: Line) -> Any:
+        return await getattr(self, f"_{service}")(caller, **arguments)
+
+    async def _model(self, caller: Member, case: str, decided_at: float) -> Line:
+        self._answers += 1
+        cents = self._answers  # No two answers are alike, so each can be followed to the receiver.
+        self._journal.write("model", case=case, decided_at=decided_at, cents=cents)
+        await self._faults.passing(caller, "model answered")
+        return {"cents": cents}
+
+    async def _pay(self, caller: Member, kind: str, case: str, cents: int, key: str | None) -> str:
+        await self._faults.passing(caller, "before effect")
+        self._tries[case] += 1
+        luck = random.Random(f"{self._seed} {case} {self._tries[case]}").random()
+        # Only this kind of receiver knows a repeat. The others pay whenever they are told to.
+        if kind == "idempotent" and key in self._by_key:
+            self._journal.write("repeats", case=case)
+            return self._by_key[key]
+        if luck < _REFUSALS:
+            raise Refused("The receiver is busy.")
+        receipt = self.receipts[case] = f"receipt-{self._journal.write('receivers', case=case, cents=cents)['n']}"
+        if key is not None:
+            self._by_key[key] = receipt
+        await self._faults.passing(caller, "after effect")
+        if luck < _REFUSALS + _LOST_ANSWERS:
+            raise Lost("The connection was reset.")
+        return receipt
+
+    async def _find(self, caller: Member, key: str) -> str:
+        if key not in self._by_key:
+            raise Refused("No payment has this key.")
+        return self._by_key[key]
+
+    async def _place(self, caller: Member, name: str) -> int:
+        """Lets a fault land inside a transaction, and gives the moment's place in the order of all logs."""
+        await self._faults.passing(caller, name)
+        return int(self._journal.write("transactions", place=name)["n"])
