@@ -15,30 +15,34 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Literal
 
-from langchain_core.language_models import FakeListChatModel
-from langchain_core.runnables import RunnableLambda
+from langchain_core.messages import BaseMessage
 
 from benchmarks.airline_calls import KINDS, Json, as_written, drafts, force
+from examples.airline import prompts
 from examples.airline.domain import build
 from examples.airline.records import Dataset, load
 from examples.airline.store import Airline
 from firmloop import Actor, Case, Runtime
+from firmloop.testing import ScriptedModel
 
 Fate = Literal["as written", "corrected", "stopped"]
 FATES: tuple[Fate, ...] = ("as written", "corrected", "stopped")
 BAD_CLASSES = ("policy_rule", "ids_or_amounts")
 
 
-class Recording(FakeListChatModel):
+class Recording:
     """Stands in for the model and the chooser. Asked to repair its draft, it insists on it."""
 
-    draft: Json = {}  # noqa: RUF012  Pydantic copies it.
-    drafted: bool = False
+    def __init__(self) -> None:
+        self.draft: Json = {}
+        self.drafted = False
 
-    def with_structured_output(self, schema: Any, **_: Any) -> RunnableLambda[Any, Any]:
-        return RunnableLambda(lambda _: {"draft": self.draft} if "draft" in schema.model_fields else self.draft)
+    def answer(self, prompt: list[BaseMessage]) -> Json | str:
+        if prompts.DRAFT in prompt[0].text:
+            return {"draft": self.draft}
+        return self.draft if prompts.REPAIR in prompt[0].text else "(a reply)"
 
     def choose(self, case: Case, allowed: list[str]) -> str:
         action, self.drafted = "reply" if self.drafted else f"draft_{self.draft['kind']}", True
@@ -72,19 +76,20 @@ class Conversation:
         """A crash also writes nothing, and must not be counted as a rule at work."""
         if case.pending and case.pending.problems:
             return "; ".join(map(str, case.pending.problems))
-        if "proposal" in case.results and case.results["proposal"].fate == "denied":
-            return str([each for each in self.runtime.events(case.id) if each.data.get("fate")][-1].data["reason"])
-        if "validation error" in (case.reason or ""):
+        if case.status == "failed" and "validation error" in (case.reason or ""):
             return "The draft does not fit its schema."
+        if case.status == "waiting" and case.reply and case.results["proposal"].fate == "denied":
+            return str([each for each in self.runtime.events(case.id) if each.data.get("fate")][-1].data["reason"])
         raise RuntimeError(f"Nothing was written, yet no rule objected. The case is {case.status}: {case.reason}")
 
 
 @contextmanager
 def conversation(data: Dataset, user_id: str) -> Iterator[Conversation]:
     with TemporaryDirectory() as folder:
-        airline, recording = Airline(data, Path(folder, "airline.db")), Recording(responses=["(a reply)"])
+        airline, recording = Airline(data, Path(folder, "airline.db")), Recording()
         store, customer = f"sqlite:///{folder}/firmloop.db", Actor(user_id)
-        with Runtime(build(airline), store=store, model=recording, chooser=recording.choose) as runtime:
+        model = ScriptedModel(recording.answer, repeat=True)
+        with Runtime(build(airline), store=store, model=model, chooser=recording.choose) as runtime:
             yield Conversation(airline, runtime, recording, customer, runtime.start({}, by=customer).id)
 
 

@@ -50,7 +50,8 @@ def build(airline: Airline) -> Domain:
     airports = sorted({code for each in airline.data.flights.values() for code in (each.origin, each.destination)})
 
     @support.lookup("account")
-    def read_account(requester: str) -> Account:
+    def read_account(requester: str, conversation: list[Message]) -> Account:
+        # Taking the conversation makes this run again for each message, so a chat left open never goes stale.
         with airline.books() as books:
             user = books.users.get(requester) or books.users.get(requester.casefold())
             if user is None:

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from examples.airline.proposals import Proposal
+from examples.airline.proposals import HandOver, Proposal
 from examples.airline.store import Transfer
 from firmloop import Message, Outcome
 
@@ -32,18 +32,23 @@ def is_repeat(proposal: Proposal, outcomes: list[Outcome]) -> bool:
     return bool(set(fates(proposal, outcomes)) - {"denied"} or fates(proposal, since_last_write(outcomes)))
 
 
-def may_reply(outcomes: list[Outcome], proposal: Proposal | None = None) -> bool:
-    """A valid proposal goes straight to the customer, with no talk in between."""
-    return proposal is None or "done" in fates(proposal, outcomes)
+def may_reply(
+    outcomes: list[Outcome],
+    proposal: Proposal | None = None,
+    handover: HandOver | None = None,
+    transfer: Transfer | None = None,
+) -> bool:
+    """A valid proposal goes straight to the customer, and a hand-over to the queue, with no talk in between."""
+    return (proposal is None or "done" in fates(proposal, outcomes)) and (handover is None or transfer is not None)
 
 
 def may_act(
     conversation: list[Message],
     outcomes: list[Outcome],
     proposal: Proposal | None = None,
-    transfer: Transfer | None = None,
+    handover: HandOver | None = None,
 ) -> bool:
-    if not conversation or transfer is not None or not may_reply(outcomes, proposal):
+    if not conversation or handover is not None or not may_reply(outcomes, proposal):
         return False
     return len(since_last_write(closed_in(turn(conversation), outcomes))) < MOST_DENIALS_IN_A_ROW
 

@@ -137,6 +137,13 @@ def test_a_strangers_booking_on_an_empty_plane_voids_no_confirmation(tell, confi
     assert [each["user_id"] for each in airline.written("reservations").values()] == ["cy", "ann"]
 
 
+def test_each_message_is_answered_from_fresh_records(tell, desk, openai_server):
+    tell("Hello", *says("Hello."))
+    made = desk.do("ann", booking()).reservation_id
+    tell("What have I booked?", *says("Five trips."))
+    assert made in last_prompt(openai_server)
+
+
 def test_earlier_searches_stay_in_view(tell, openai_server):
     tell("To San Diego?", *searches("SLC", "SAN"), *says("FL401."))
     tell("And from Nashville?", *searches("BNA", "PDX"), *says("FL302."))
