@@ -65,7 +65,9 @@ def _store(kind: str, folder: Path) -> Iterator[tuple[str, Callable[[], Any], Ca
         yield f"sqlite:///{path}", partial(sqlite3.connect, path), lambda: None
         return
     with ExitStack() as servers:
-        server = servers.enter_context(Postgres(fsync=True))
+        # Otherwise recovery begins by syncing each file in turn, which takes seconds.
+        sync = "syncfs" if sys.platform == "linux" else "fsync"
+        server = servers.enter_context(Postgres(fsync=True, recovery_init_sync_method=sync))
         url = direct = server.create_database()
         if kind == "pgbouncer":
             # Fewer backends than clients, so that transactions do move between them.
