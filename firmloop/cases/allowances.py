@@ -10,6 +10,11 @@ from firmloop.cases.people import checked_name
 from firmloop.cases.time import check_duration
 
 Amount = Decimal | int | float
+_MOST_SHARED = 10**12  # Shared counters are 64-bit millionths.
+
+
+class Unstated(int):
+    """A default limit, which raising another limit must leave alone."""
 
 
 def amount(what: str, value: object) -> Decimal:
@@ -35,6 +40,8 @@ class SharedBudget:
         if self.spend is None and self.model_calls is None:
             raise DomainError(f"The shared budget {self.name!r} needs spend= or model_calls=.")
         _check_amounts(self, "spend", "model_calls")
+        if max(self.spend or 0, self.model_calls or 0) > _MOST_SHARED:
+            raise DomainError(f"A shared budget can be at most {_MOST_SHARED:,}. Count in a larger unit.")
         if self.per is not None:
             check_duration("per", self.per)
 
@@ -43,9 +50,9 @@ class SharedBudget:
 class Budget:
     """Checked before each call. An exhausted budget blocks the case until an operator raises it."""
 
-    steps: int | None = 200
-    """Tool calls of any kind, and choices."""
-    model_calls: int | None = 50
+    steps: int | None = Unstated(200)
+    """Calls of lookups, validators, generators and effects."""
+    model_calls: int | None = Unstated(50)
     tokens: int | None = None
     """A call's tokens are known only afterwards, so the last call may pass this."""
     spend: Amount | None = None

@@ -19,6 +19,7 @@ from firmloop.cases.sessions import (
     Lease,
     OpenRequest,
     Performed,
+    Question,
     Reading,
     Refusal,
     Snapshot,
@@ -100,6 +101,7 @@ def _new_version(case: CaseState, entry: Entry, source: Source) -> Version:
     for name in version.inputs:
         if name in results and results[name].source != "effect":
             _inherit_authors(version, results[name].authors)
+            version.revised = max(version.revised, results[name].revised)
     results[data["result"]] = version
     return version
 
@@ -259,7 +261,10 @@ def _generated(case: CaseState, entry: Entry) -> None:
     version.echo = earlier.fate in ("denied", "rejected") and earlier.value == version.value
     if data["origin"] == "revision":
         _inherit_authors(version, earlier.authors)
-        version.redoes = entry.seq if earlier.fate == "done" else earlier.redoes
+        version.redoes = earlier.redoes
+    version.revised = entry.seq if earlier.revision else max(version.revised, earlier.revised)
+    if earlier.fate == "done" and version.revised > earlier.revised:
+        version.redoes = entry.seq
 
 
 @_on(Kind.NOTHING_PROPOSED)
@@ -386,7 +391,8 @@ def _answered(case: CaseState, entry: Entry) -> None:
     request = _close_request(case)
     if request.purpose == "ask":
         version = _new_version(case, entry, "answered")
-        version.writer, version.answerers = entry.actor and folded(entry.actor), request.audience
+        version.writer = entry.actor and folded(entry.actor)
+        version.question = Question(request.type, request.body, request.audience)
         case.domain.generations[request.subject] = entry.data["basis"]
         _drop_pick(case)
     elif request.purpose == "correct" and entry.data.get("unchanged"):

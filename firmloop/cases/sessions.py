@@ -37,6 +37,15 @@ class Check:
 
 
 @dataclass(slots=True)
+class Question:
+    """What an answer was given to. An edit of the answer is held to the same terms."""
+
+    type: str
+    body: Ref
+    audience: Audience
+
+
+@dataclass(slots=True)
 class Version:
     """The current version of a Result."""
 
@@ -49,13 +58,15 @@ class Version:
     """The person who wrote this very version."""
     authors: dict[str, bool] = field(default_factory=dict)
     """Everyone who edited it or what it derives from, and whether they did so as an operator."""
-    answerers: Audience | None = None
+    question: Question | None = None
     checks: dict[str, Check] = field(default_factory=dict)
     accepted: bool = False
     repairs: int = 0
     feedback: Ref | None = None
     revision: Ref | None = None
     """The reason for a revision that has been asked for and not yet made."""
+    revised: int = 0
+    """When it, or something that it derives from, was last revised on request."""
     redoes: int = 0
     """When a version that an effect had used was revised into this one."""
     reconsider_at: Instant | None = None

@@ -40,16 +40,19 @@ def actor_in_context() -> Actor | None:
 class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
     loop: Loop
     identify: Identify
+    guarded: bool
 
     @classmethod
-    def around(cls, compiled: CompiledStateGraph[Any, Any, Any, Any], loop: Loop, identify: Identify) -> Self:
+    def around(
+        cls, compiled: CompiledStateGraph[Any, Any, Any, Any], loop: Loop, identify: Identify, guarded: bool
+    ) -> Self:
         graph = cls(**{name: value for name, value in vars(compiled).items() if not name.startswith("__")})
-        graph.loop, graph.identify = loop, identify
+        graph.loop, graph.identify, graph.guarded = loop, identify, guarded
         return graph
 
     def copy(self, update: dict[str, Any] | None = None) -> Self:
         graph = super().copy(update)
-        graph.loop, graph.identify = self.loop, self.identify
+        graph.loop, graph.identify, graph.guarded = self.loop, self.identify, self.guarded
         return graph
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
@@ -83,7 +86,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
             case_id = checked_name("A thread id", str(configurable["thread_id"]))
             run = Run(self.loop, case_id, [] if jumps else _commands(given))
-            run.identify = self.identify
+            run.identify, run.guarded = self.identify, self.guarded
         # The ledger has every step, so a checkpoint is needed only where the graph pauses.
         options["durability"] = options.get("durability") or "exit"
         carried: RunnableConfig = {**(config or {}), "configurable": {**configurable, RUN: run}}

@@ -25,6 +25,7 @@ class Input(TypedDict, total=False):
 
 class Output(TypedDict, total=False):
     status: Annotated[str | None, LastWins]
+    seq: Annotated[int | None, LastWins]
     reason: Annotated[str | None, LastWins]
     refused: Annotated[str | None, LastWins]
     results: Annotated[dict[str, Any] | None, LastWins]

@@ -22,11 +22,12 @@ NODES = [
 ]
 
 
-def build(loop: Loop, identify: Identify, checkpointer: Any = None) -> CaseGraph:
+def build(loop: Loop, identify: Identify, checkpointer: Any = None, *, guarded: bool = False) -> CaseGraph:
+    """A guarded graph shows a case only to those who may read it."""
     builder = StateGraph(Output, Context, input_schema=Input, output_schema=Output)
     for node in NODES:
         name = node.get_name()
         onward = node.onward if name == POLICY else (POLICY, *node.onward)
         builder.add_node(name, node, input_schema=Nothing, destinations=onward)
     builder.add_edge(START, POLICY)
-    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), loop, identify)
+    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), loop, identify, guarded)

@@ -12,7 +12,7 @@ from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.time import Instant
 from firmloop.ledger.database import Statement
 
-MILLION = 1_000_000
+_MILLION = 1_000_000
 _ANSWERS = {Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED}
 _LEAVE_INBOX = {*_ANSWERS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
 
@@ -98,7 +98,11 @@ def audience_keys(users: Sequence[str], roles: Sequence[str]) -> list[str]:
 
 
 def millionths(amount: Decimal) -> int:
-    return int(math.copysign(1, amount)) * math.ceil(abs(amount) * MILLION)
+    return int(math.copysign(1, amount)) * math.ceil(abs(amount) * _MILLION)
+
+
+def ceiling(limit: Decimal | None) -> int:
+    return 2**62 if limit is None else millionths(limit)
 
 
 def _draws(draws: Sequence[Draw]) -> list[Statement]:
@@ -106,7 +110,7 @@ def _draws(draws: Sequence[Draw]) -> list[Statement]:
     for counter in sorted({draw.counter for draw in draws}):
         same = [draw for draw in draws if draw.counter == counter]
         amount, limit = sum(millionths(draw.amount) for draw in same), same[-1].limit
-        most = 2**62 if limit is None else min(int(limit * MILLION), 2**62)
+        most = ceiling(limit)
         # As with the swap, overdrawing writes NULL.
         found.append(
             (

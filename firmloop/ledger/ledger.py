@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 
 import orjson
@@ -13,7 +12,7 @@ import orjson
 from firmloop.cases.events import Entry, Ref
 from firmloop.cases.fold import STATE
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState
+from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.time import Instant, instant
 from firmloop.ledger import commits
 from firmloop.ledger.database import Statement, Violation
@@ -125,9 +124,10 @@ class Ledger:
         """Run writes that are safe to repeat: all of them, or none."""
         self.database.patiently(lambda connection: self.database.execute_together(connection, statements))
 
-    def drawn(self, counter: str) -> Decimal:
-        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", counter)
-        return Decimal(rows[0][0] if rows else 0) / commits.MILLION
+    def affords(self, draw: Draw) -> bool:
+        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", draw.counter)
+        drawn: int = rows[0][0] if rows else 0
+        return drawn + commits.millionths(draw.amount) <= commits.ceiling(draw.limit)
 
     # Timers and leases
 

@@ -14,7 +14,11 @@ def state(run: Run) -> dict[str, Any]:
     refused = run.refusal and f"{type(run.refusal).__name__}: {run.refusal}"
     if not run.case.seq or not hasattr(run, "adapter"):
         return {"refused": portable(refused)}
+    if _is_hidden(run):
+        blank = dict.fromkeys(("seq", "status", "reason", "results", "messages"))
+        return {**blank, "refused": portable(refused) or "NotAuthorized: This case is not yours to see."}
     shown = {
+        "seq": run.case.seq,
         "status": str(run.case.workflow.shown_status),
         "reason": reason_view(run.case, run.read),
         "refused": refused,
@@ -22,6 +26,10 @@ def state(run: Run) -> dict[str, Any]:
     # A Runtime call returns the case itself, so its checkpoint need not hold a second copy.
     content = {} if run.identify is None else _content(run)
     return {name: portable(value) for name, value in (shown | content).items()}
+
+
+def _is_hidden(run: Run) -> bool:
+    return run.guarded and run.actor is not None and not run.case.workflow.readers.admits(run.actor)
 
 
 def _content(run: Run) -> dict[str, Any]:
@@ -41,6 +49,8 @@ def _content(run: Run) -> dict[str, Any]:
 
 def interruption(run: Run) -> Any:
     """The open Request or, with none, why the case waits."""
+    if _is_hidden(run):
+        return {"kind": "wait", "case_id": run.case_id}
     if (request := run.case.workflow.request) and run.identify is None:
         return {"id": request.id, "case_id": run.case_id, "kind": request.kind, "type": request.type}
     if request:

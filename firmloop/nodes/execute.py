@@ -112,7 +112,7 @@ def _sent(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[Fact]:
 
 
 def _reconciled(claim: Claim, wait_until: int | None, run: Run, lease: Lease, reply: Reply) -> list[Fact]:
-    if reply.error is None and reply.value is None and not run.plan.steps[lease.tool].may_return_none:
+    if reply.error is None and not _is_proof(run, lease.tool, reply.value):
         reply = replace(reply, error=DomainError("reconcile must return the effect's value, or raise NotPerformed"))
     if reply.error is None:
         return _succeeded(claim, run, lease, reply, reconciled=True)
@@ -125,6 +125,14 @@ def _reconciled(claim: Claim, wait_until: int | None, run: Run, lease: Lease, re
     data = {"tool": lease.tool, "claim": claim.seq, "call": lease.seq, "next_at": wait_until}
     error = keep_json(run, storable(f"Not found yet, but the call may still land: {reply.trouble}"))
     return [Fact(Kind.STILL_UNKNOWN, data, {"error": error}, decision=claim.seq)]
+
+
+def _is_proof(run: Run, tool: str, value: Any) -> bool:
+    """Whether `reconcile` returned the effect's value. False or an empty search is no evidence that it happened."""
+    if value is None:
+        return run.plan.steps[tool].may_return_none
+    is_empty = value is False or (isinstance(value, str | list | tuple | dict) and not value)
+    return not is_empty and _value(run, tool, value)[1] is None
 
 
 def _succeeded(claim: Claim, run: Run, lease: Lease, reply: Reply, **noted: Any) -> list[Fact]:

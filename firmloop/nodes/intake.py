@@ -9,12 +9,13 @@ from firmloop.policy import commands, schedule
 
 def open_run(run: Run) -> bool:
     """Whether there is a case that this process can work on."""
-    if run.identify is not None and run.commands:
+    run.opened = True
+    if run.identify is not None:
         try:
             run.actor = run.identify()
-        except FirmloopError:
-            run.actor = None
-    run.opened = True
+        except FirmloopError as error:
+            run.refusal = error
+            return False
     run.load()
     try:
         start = next((each for each in run.commands if isinstance(each, Start)), None)

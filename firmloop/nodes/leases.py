@@ -7,7 +7,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.errors import FirmloopError
+from firmloop.cases.errors import FirmloopError, NotPerformed
 from firmloop.cases.events import Fact, Kind
 from firmloop.cases.fold import as_data
 from firmloop.cases.sessions import Draw, Lease
@@ -18,6 +18,7 @@ from firmloop.nodes.run import Run
 from firmloop.policy import budgets
 from firmloop.policy.decisions import Fail
 from firmloop.tools.adapter import Bound
+from firmloop.tools.usage import Usage
 
 Outcome = Callable[[Run, Lease, Reply], list[Fact]]
 _log = logging.getLogger("firmloop")
@@ -34,7 +35,7 @@ def affordable(run: Run, what: str, need: Decimal) -> list[Draw]:
     """The draws on shared budgets that a call needs. The commit checks them again, against other cases."""
     draws = budgets.draws(run.plan, run, what, need)
     for draw in draws:
-        if draw.limit is not None and run.loop.ledger.drawn(draw.counter) + draw.amount > draw.limit:
+        if not run.loop.ledger.affords(draw):
             raise Halt(budgets.overdrawn(draw))
     return draws
 
@@ -69,6 +70,16 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
         except FirmloopError as error:
             _log.warning("A late answer from %s in case %s was not recorded. %s", lease.tool, run.case_id, error)
 
+    run.read_clock()
+    if run.now >= lease.until:
+        # This worker stalled, and another may have settled the call already. Making it now could double it.
+        stalled = (NotPerformed if lease.kind == Kind.EFFECT_CLAIMED else TimeoutError)(
+            "its lease ran out before the call"
+        )
+        give_up = recorder(Reply(Usage(), error=stalled))
+        run.load()
+        run.hold(lambda run: give_up(run) if holds(run, lease) else None, urgent=True)
+        return
     reply = yield Call(run.case_id, lease.tool, function, timeout, late)
     run.read_clock()
     run.hold(recorder(reply), urgent=True)

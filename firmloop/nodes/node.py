@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from firmloop.cases.commands import ACT_SCHEMA
@@ -42,6 +44,7 @@ class Node(Runnable[Any, Command[Any]]):
         if sent_for and self._name in PAUSES:
             # An answer starts a new run, so this returns only with a value stored by an old one, which is ignored.
             interrupt(run.interruption, response_schema=ACT_SCHEMA if run.identify else None)
+        var_child_runnable_config.set(_for_tools(config or {}))
         return run, sent_for
 
     def _visit(self, run: Run, sent_for: bool | None) -> Work[Command[Any]]:
@@ -63,6 +66,19 @@ class Node(Runnable[Any, Command[Any]]):
         if target in PAUSES:
             run.interruption = display.interruption(run)
         return Command(goto=target, update=display.state(run) if target in (*PAUSES, FINISHED) else None)
+
+
+def _for_tools(config: RunnableConfig) -> RunnableConfig:
+    """Tools keep callbacks and streaming, but a graph that one invokes has its own limit and checkpointer."""
+    configurable = {
+        name: value
+        for name, value in config["configurable"].items()
+        if isinstance(value, Runtime) or not name.startswith(("__", "checkpoint_id", "checkpoint_map"))
+    }
+    passed = config.copy()
+    passed["configurable"] = configurable
+    passed.pop("recursion_limit", None)
+    return passed
 
 
 def _note_jump(run: Run) -> None:

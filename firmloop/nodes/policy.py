@@ -1,6 +1,6 @@
 """Asking the Adapter what comes next, and doing at once whatever needs no node of its own."""
 
-from firmloop.cases.errors import DomainError
+from firmloop.cases.errors import DomainError, NotPerformed
 from firmloop.cases.events import Fact, Kind
 from firmloop.cases.sessions import Status
 from firmloop.cases.values import storable
@@ -30,6 +30,8 @@ def advance(run: Run, step: Work[object] | None = None) -> Work[str]:
                     return node
             except (Halt, DomainError) as error:
                 return _pause(run, error.decision if isinstance(error, Halt) else Fail("rule", str(error)))
+            except NotPerformed as error:  # The model is misconfigured.
+                return _pause(run, Fail("tool", str(error)))
         except Moved:
             continue
     return FINISHED

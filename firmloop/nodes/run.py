@@ -51,6 +51,8 @@ class Run:
         self.late, self.picked_up, self.limits = late, picked_up, loop.limits
         self.identify: Callable[[], Actor | None] | None = None
         """Set for a caller of the graph itself, who is known only inside a node, and is shown the case in its state."""
+        self.guarded = False
+        """Whether the case is kept from a caller who may not read it."""
         self.refusal: FirmloopError | None = None
         self.decision: Decision | None = None
         self.case, self.now, self.leased_until = CaseState(case_id), 0, 0

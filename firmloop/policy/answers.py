@@ -8,7 +8,7 @@ from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
 from firmloop.cases.events import Fact, Kind, Ref
 from firmloop.cases.people import Actor, folded
-from firmloop.cases.sessions import OpenRequest
+from firmloop.cases.sessions import OpenRequest, Question
 from firmloop.cases.values import ANY, Schema, as_json, check_size, encode, write
 from firmloop.policy import authority, closing, settlement
 from firmloop.policy.facts import Facts, keep_json, read_json
@@ -89,6 +89,7 @@ def _request_changes(plan: Plan, facts: Facts, request: OpenRequest, act: Act, a
     names = (
         [act.result] if act.result else closing.proposal_of(plan, facts.case, request.subject, request.snapshot.uses)
     )
+    names.sort(key=lambda name: not plan.of("repair", name))
     name = next((name for name in [*names, *(() if act.result else request.about)] if name in request.about), None)
     if name is None or facts.case.workflow.cancelled:
         raise InvalidAnswer(f"{act.result or 'This request'} holds nothing that can be changed. Approve or reject it.")
@@ -100,7 +101,7 @@ def _answer(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Act
         if request.default is None:
             raise InvalidAnswer("This question needs an answer.")
         return [_answered(plan, facts, request, request.default)]
-    value = _fitted(facts, request, act.value)
+    value = _fitted(facts, Question(request.type, request.body, request.audience), act.value)
     if request.purpose == "choose":
         return [Fact(Kind.ANSWERED), Fact(Kind.CHOSEN, {"tool": CHOOSER, "action": value}, actor=actor.name)]
     if request.purpose == "correct":
@@ -118,14 +119,14 @@ def _answered(plan: Plan, facts: Facts, request: OpenRequest, value: Ref) -> Fac
     return Fact(Kind.ANSWERED, {**data, "version": version, "inputs": inputs}, {"value": value}, decision=request.seq)
 
 
-def _fitted(facts: Facts, request: OpenRequest, value: Any) -> Any:
-    if request.type in (InteractionType.CONFIRM, InteractionType.REVIEW_DIFF) and not isinstance(value, bool):
+def _fitted(facts: Facts, question: Question, value: Any) -> Any:
+    if question.type in (InteractionType.CONFIRM, InteractionType.REVIEW_DIFF) and not isinstance(value, bool):
         raise InvalidAnswer(f"The answer must be true or false, not {value!r:.80}.")
-    if request.type == InteractionType.TEXT and not (isinstance(value, str) and value.strip()):
+    if question.type == InteractionType.TEXT and not (isinstance(value, str) and value.strip()):
         raise InvalidAnswer("The answer must be some text.")
-    if request.type not in (InteractionType.CHOICE, InteractionType.SELECT_TARGET):
+    if question.type not in (InteractionType.CHOICE, InteractionType.SELECT_TARGET):
         return value
-    options, given = read_json(facts, request.body)["options"], write(value)
+    options, given = read_json(facts, question.body)["options"], write(value)
     if any(write(option) == given for option in options):
         return as_json(given)
     alike = [each for each in options if isinstance(value, str) and folded(str(each)) == folded(value)]
@@ -136,7 +137,10 @@ def _fitted(facts: Facts, request: OpenRequest, value: Any) -> Any:
 
 def edit(plan: Plan, facts: Facts, name: str, value: Any, actor: Actor, reason: Ref) -> list[Fact]:
     """A new version by a person, or nothing if it equals the current one."""
-    version, ref = facts.case.domain.results[name], keep_input(facts, name, value, plan.schemas.get(name, ANY))
+    version = facts.case.domain.results[name]
+    check_size(name, value, facts.limits.input_bytes, facts.limits.depth)
+    value = _fitted(facts, version.question, value) if version.question else value
+    ref = keep_input(facts, name, value, plan.schemas.get(name, ANY))
     if ref == version.value:
         return []
     data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}

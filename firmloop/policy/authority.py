@@ -68,8 +68,10 @@ def check_speaker(plan: Plan, case: CaseState, actor: Actor) -> None:
 def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
     version, request = case.domain.results[name], case.workflow.request
     asked = request is not None and name in request.about and request.audience.admits(actor)
-    if version.answerers is not None:
-        may = version.answerers.admits(actor) or (asked and request is not None and request.purpose == "correct")
+    if version.question is not None:
+        may = version.question.audience.admits(actor) or (
+            asked and request is not None and request.purpose == "correct"
+        )
     else:
         may = asked or any(map(actor.holds, [plan.operators, *plan.editors(name)]))
     if not may:

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.allowances import Budget, amount
+from firmloop.cases.allowances import Budget, Unstated, amount
 from firmloop.cases.events import Fact, Kind
 from firmloop.cases.fold import from_data
 from firmloop.cases.sessions import CaseState, Draw
@@ -20,7 +20,7 @@ def _limits(budget: Budget) -> dict[str, Decimal]:
     found = {what: getattr(budget, what) for what in _MEASURES}
     for shared in budget.shared:
         found.update({f"{shared.name}/spend": shared.spend, f"{shared.name}/model_calls": shared.model_calls})
-    return {what: amount(what, value) for what, value in found.items() if value is not None}
+    return {what: amount(what, value) for what, value in found.items() if not isinstance(value, Unstated | None)}
 
 
 def _limit(case: CaseState, what: str, declared: Any) -> Decimal | None:

@@ -23,12 +23,14 @@ def close(case: CaseState, names: Iterable[str], fate: Fate, reason: Ref | None,
 
 
 def proposal_of(plan: Plan, case: CaseState, tool: str, uses: Iterable[str]) -> list[str]:
-    """The versions that a no to an effect is about: its `per`, else what models wrote, else what people answered."""
+    """The versions that a no to an effect is about: its `per`, else the last that models wrote or people answered."""
     step = plan.steps.get(tool)
     versions = {name: version for name in uses if (version := case.version(name)) and version.is_open}
     if step and step.effect and step.effect.per in versions:
         return [step.effect.per]
-    return [name for name, version in versions.items() if version.source == "generated"] or list(versions)
+    names = [name for name, version in versions.items() if version.source == "generated"] or list(versions)
+    sources = {source for name in names for source in plan.upstream.get(name, ()) if source != name}
+    return [name for name in names if name not in sources] or names
 
 
 def denials(standing: Standing, wanted: list[str]) -> list[Fact]:

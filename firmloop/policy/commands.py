@@ -106,7 +106,7 @@ def _send(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
     request = facts.case.workflow.request
     if request is not None and request.purpose == "choose":
         return [*closing.withdraw(facts, "A new message arrived."), message]
-    if request is None or request.purpose != "approve" or not request.audience.admits(actor):
+    if request is None or request.purpose not in ("approve", "correct") or not request.audience.admits(actor):
         return [message]
     reason = keep_json(facts, f"{actor.name} sent a message instead of deciding.")
     return [*closing.turn_down(plan, facts, request, "withdrawn", reason), message]

@@ -34,7 +34,7 @@ def offer(standing: Standing, step: Step, frozen: Frozen) -> Offer:
     plan, facts, case, effect = standing.plan, standing.facts, standing.case, actions.terms(step)
     given = actions.inputs(standing, step) or ()
     bodies = effect.arguments(facts, given, frozen)
-    approval = effect.approval(facts, given)
+    approval = effect.approval(facts, given, frozen)
     versions = {
         name: each for name in standing.behind(step.watches) if (each := case.version(name)) and standing.present(name)
     }
@@ -59,7 +59,7 @@ def offer(standing: Standing, step: Step, frozen: Frozen) -> Offer:
         validation=digest(verdicts),
         policy=plan.version,
         rule=keep_json(facts, [approval, audience]),
-        cost=effect.cost(facts, given),
+        cost=effect.cost(facts, given, frozen),
         key=keep_json(facts, key),
         frozen=frozen,
         uses=[name for name in standing.judgements(effect.inputs) if name in versions],

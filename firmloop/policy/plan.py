@@ -50,9 +50,9 @@ class Effect:
     inputs: tuple[str, ...]
     """The Results that its arguments are made from."""
     arguments: Callable[[Facts, Collection[str], Frozen], Mapping[str, bytes]]
-    approval: Callable[[Facts, Collection[str]], Approval]
-    cost: Callable[[Facts, Collection[str]], Decimal]
-    preview: Callable[[Facts, Collection[str]], Any]
+    approval: Callable[[Facts, Collection[str], Frozen], Approval]
+    cost: Callable[[Facts, Collection[str], Frozen], Decimal]
+    preview: Callable[[Facts, Collection[str], Frozen], Any]
     per: str | None
     reconciles: bool
     settle: timedelta

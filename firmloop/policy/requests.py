@@ -73,7 +73,7 @@ def approval(standing: Standing, step: Step, offer: gate.Offer) -> list[Fact]:
             Fact(Kind.AUTO_APPROVED, {"tool": step.name, "snapshot": as_data(snapshot)}, {"reason": reason, **content})
         ]
     verdicts = {tool: check for name in snapshot.results for tool, check in standing.verdicts(name).items()}
-    preview = actions.terms(step).preview(facts, offer.given)
+    preview = actions.terms(step).preview(facts, offer.given, snapshot.frozen)
     body = {
         "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",
         "target": step.result,

@@ -99,7 +99,12 @@ class Standing:
 
     def basis(self, step: Step, given: Iterable[str]) -> Basis:
         """What a step's answer depends on. A lookup's own last value is not part of it."""
-        basis = self.case.basis(name for name in given if step.kind != "lookup" or name != step.result)
+        names = [name for name in given if step.kind != "lookup" or name != step.result]
+        if step.kind in ("generate", "ask"):
+            # A lookup only passes on the judgement that it was given, so a new version of that makes this one stale.
+            behind = self.judgements(name for name in names if self.plan.of("lookup", name)).items()
+            names += [name for name, version in behind if name != step.result and version.fate in (None, "done")]
+        basis = self.case.basis(names)
         content, supplied = self.case.domain, step.reads.supplied
         if step.repeat:
             basis["~news"] = content.news
@@ -116,6 +121,8 @@ class Standing:
             version = self.case.version(source)
             if source == name or version is None:
                 return version is not None
+            if version.source == "lookup" and name in self.plan.through_lookups([source]):
+                return False  # Two lookups that read each other would never both be fresh.
             if version.fate is not None or not self.present(source):
                 return self.present(source)
             checks = map(self.verdict, self.plan.checks_before(name, source))

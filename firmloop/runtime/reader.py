@@ -1,9 +1,9 @@
 """Reading cases. It needs no domain, and does not import LangGraph."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from firmloop.cases.artifacts import Artifact, artifacts
 from firmloop.cases.errors import InvalidAnswer, NotFound
@@ -25,6 +25,16 @@ from firmloop.cases.views import (
 from firmloop.ledger.ledger import Clock, Ledger
 from firmloop.ledger.payloads import ERASED
 from firmloop.policy import authority
+
+
+class Place(Protocol):
+    """Where a page of an inbox ended: its last Request will do."""
+
+    @property
+    def expires_at(self) -> datetime | None: ...
+
+    @property
+    def case_id(self) -> str: ...
 
 
 class Reader:
@@ -63,7 +73,7 @@ class Reader:
         actor: Actor,
         limit: int = 50,
         *,
-        after: Request | None = None,
+        after: Place | None = None,
         domain: str | None = None,
         kind: str | None = None,
     ) -> list[Request]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from difflib import get_close_matches
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from firmloop.cases.allowances import Amount, Budget, Retry
 from firmloop.cases.asking import Approval
@@ -134,6 +134,10 @@ class Domain:
         """Changes the world, once, with exactly the arguments that were approved."""
         return self._declare("effect", result, {**options})
 
+    @overload
+    def say(self, function: F, /) -> F: ...
+    @overload
+    def say(self, /, **options: Unpack[GuardedOptions]) -> Callable[[F], F]: ...
     def say(self, function: F | None = None, /, **options: Unpack[GuardedOptions]) -> Any:
         """Returns the text of a reply, after which the case waits for the next message."""
         declare: Callable[[F], F] = self._declare("say", "~reply", {**options})

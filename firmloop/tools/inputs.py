@@ -1,5 +1,6 @@
 """Assembling a function's inputs from stored Results and from what the Loop supplies."""
 
+import inspect
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -92,9 +93,13 @@ class Inputs:
         """Call a pure rule. One that raises blocks the case: it is never taken for a yes or a no."""
         values = self.assemble(facts, given, supplied, frozen)
         try:
-            return self.function.call(**values)
+            value = self.function.call(**values)
         except Exception as error:
             raise DomainError(storable(f"{self.function.name} raised {type(error).__name__}: {error}")) from error
+        if inspect.iscoroutine(value):
+            value.close()
+            raise DomainError(f"{self.function.name} must be a pure function, so it cannot be async.")
+        return value
 
 
 def read_back(function: Function, name: str, body: bytes, schema: Schema) -> Any:

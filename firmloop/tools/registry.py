@@ -11,7 +11,7 @@ from firmloop.cases.allowances import Retry, amount
 from firmloop.cases.asking import Approval
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
 from firmloop.cases.people import folded, role_names
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.sessions import Frozen, Snapshot
 from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
 from firmloop.policy.decide import Next, decide
 from firmloop.policy.facts import Facts, read_json
@@ -23,7 +23,7 @@ from firmloop.tools.domain import Declaration, Domain, suggestion
 from firmloop.tools.functions import ABSENT, Function, allows_none, describe, schema_of, without_none
 from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
 
-Rule = Callable[[Facts, Collection[str]], Any]
+Rule = Callable[[Facts, Collection[str], Frozen | None], Any]
 _SUPPLIED = {
     "lookup": FOR_ANYTHING,
     "ask": FOR_ANYTHING,
@@ -121,7 +121,7 @@ class Registry:
 
     def _rule(self, given: Any, name: str) -> tuple[Reads, Rule]:
         if not callable(given):
-            return Reads(), lambda facts, names: given
+            return Reads(), lambda facts, names, frozen: given
         function = describe(given, name)
         if function.is_async:
             raise DomainError(f"{name} must be a pure function, so it cannot be async.")
@@ -130,7 +130,7 @@ class Registry:
 
     def _condition(self, given: Any, name: str) -> Condition:
         reads, rule = self._rule(given, name)
-        return Condition(reads, lambda facts, names: bool(rule(facts, names)))
+        return Condition(reads, lambda facts, names: bool(rule(facts, names, None)))
 
     def _goal(self, goal: Any) -> Condition:
         if callable(goal):
@@ -148,14 +148,14 @@ class Registry:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
             checks.reconciler(self._reconcilers[name], arguments.function)
 
-        def checked_approval(facts: Facts, given: Collection[str]) -> Approval:
-            if not isinstance(found := approval(facts, given), Approval):
+        def checked_approval(facts: Facts, given: Collection[str], frozen: Frozen) -> Approval:
+            if not isinstance(found := approval(facts, given, frozen), Approval):
                 raise DomainError(f"The approval= of {name} must return an Approval, not {found!r:.80}.")
             return found
 
-        def checked_preview(facts: Facts, given: Collection[str]) -> Any:
+        def checked_preview(facts: Facts, given: Collection[str], frozen: Frozen) -> Any:
             try:
-                return as_json(write(preview(facts, given), f"The preview= of {name}"))
+                return as_json(write(preview(facts, given, frozen), f"The preview= of {name}"))
             except InvalidAnswer as error:
                 raise DomainError(str(error)) from None
 
@@ -164,7 +164,7 @@ class Registry:
             inputs=direct.results,
             arguments=arguments.written,
             approval=checked_approval,
-            cost=lambda facts, given: amount(f"The cost= of {name}", cost(facts, given)),
+            cost=lambda facts, given, frozen: amount(f"The cost= of {name}", cost(facts, given, frozen)),
             preview=checked_preview,
             per=per,
             reconciles="reconcile" in options,
