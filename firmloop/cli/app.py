@@ -10,7 +10,11 @@ import typer
 
 # Each has `commands = Commands(...)`. None may import LangGraph until one of its commands runs.
 _MODULES = [
+    "demo",
+    "acting",
     "reading",
+    "working",
+    "serving",
 ]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

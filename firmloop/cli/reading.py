@@ -1,13 +1,137 @@
 """Commands that only read. They need no domain."""
 
+import shlex
+from contextlib import suppress
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Option
+
+from firmloop.cases.errors import NotFound
+from firmloop.cases.sessions import Status
+from firmloop.cases.views import Case, to_json
+from firmloop.cli import listings, prompts, screens
 from firmloop.cli.command import Commands
+from firmloop.cli.domains import load, name_of
+from firmloop.cli.runner import Runner, now_at
 from firmloop.cli.shell import Shell
-from firmloop.cli.text import plain
+from firmloop.cli.text import joined, plain
+from firmloop.cli.times import duration
+from firmloop.policy.requests import case_of, seq_of
+from firmloop.runtime.reader import Reader
 
 commands = Commands("Read")
 
+AnyId = Annotated[str, Argument(metavar="CASE", help="The id of a case, or of one of its requests.")]
+Limit = Annotated[int, Option(min=1, max=10_000, metavar="N", help="The most to list.")]
+
+
+def _case_id(reader: Reader, given: str) -> str:
+    is_request = seq_of(given) and case_of(given) and given.isprintable() and not reader.ledger.load(given.strip())
+    return case_of(given) if is_request else given
+
+
+def _listed(lines: list[Text], otherwise: str) -> Text:
+    return joined(lines) if lines else plain(otherwise)
+
+
+def _only_domain(shell: Shell) -> str | None:
+    """In a list, `--domain` filters. A plain name is enough, and imports nothing."""
+    if not shell.domain_specs:
+        return None
+    spec, *others = shell.domain_specs
+    if others:
+        shell.fail("A list can be filtered by one --domain only.")
+    if ":" in spec:
+        return name_of(load(spec))
+    shell.domain_specs = None
+    return spec.strip()
+
 
 @commands.add
-def inbox(shell: Shell) -> None:
-    """List the requests that wait for you."""
-    shell.emit(shell.reader().inbox(shell.actor), lambda requests: plain("\n".join(each.id for each in requests)))
+def show(
+    shell: Shell,
+    case: AnyId,
+    result: Annotated[str | None, Option(metavar="NAME", help="Print only this Result's value, whole.")] = None,
+) -> None:
+    """Show where a case stands, and its open request."""
+    reader = shell.reader()
+    found = reader.get(_case_id(reader, case), by=shell.viewer)
+    if result is None:
+        Runner(shell).present(found, now_at(reader), results=True)
+    elif result.strip() in found.results:
+        shell.emit(to_json(found.results[result.strip()])["value"], lambda value: joined(screens.value_lines(value)))
+    else:
+        raise NotFound(f"This case has no Result {result!r:.80}. It has {', '.join(found.results)}.")
+
+
+@commands.add
+def inbox(shell: Shell, limit: Limit = 50) -> None:
+    """List the requests that wait for you, the most urgent first."""
+    reader, actor = shell.reader(), shell.actor
+    requests = reader.inbox(actor, limit, domain=_only_domain(shell))
+    roles = f"with the role {' or '.join(sorted(actor.roles))}" if actor.roles else "with no --role"
+    nothing = f"Nothing waits for {actor.name}, {roles}, in {reader.ledger.database.name}."
+    shell.emit(requests, lambda found: _listed(listings.inbox_lines(found, now_at(reader)), nothing))
+    if len(requests) == limit and not shell.as_json:
+        shell.note("There may be more: raise --limit.")
+    if requests and shell.interactive:
+        with suppress(prompts.Later):
+            numbered = {str(at): request for at, request in enumerate(requests, 1)}
+            request = prompts.pick("Open which number, or Enter to leave", numbered)
+            Runner(shell).present(reader.get(request.case_id, by=actor), now_at(reader))
+
+
+@commands.add
+def cases(
+    shell: Shell,
+    status: Annotated[str | None, Option("--status", metavar="STATUS", help=f"One of {', '.join(Status)}.")] = None,
+    older_than: Annotated[str | None, Option(metavar="DURATION", help="Started this long ago, such as 2d.")] = None,
+    overdue: Annotated[bool, Option("--overdue", help="Past a deadline, an escalation or an expiry.")] = False,
+    before: Annotated[str | None, Option(metavar="CASE", help="The next page: those older than this case.")] = None,
+    limit: Limit = 50,
+) -> None:
+    """List cases, newest first. Here --domain NAME filters."""
+    age, reader = None if older_than is None else duration("--older-than", older_than), shell.reader()
+    if before is not None:
+        reader.events(before, limit=0)  # An unknown id would otherwise look like the end of the list.
+    found = reader.cases(
+        by=shell.viewer,
+        status=status,
+        domain=_only_domain(shell),
+        older_than=age,
+        overdue=overdue,
+        before=before,
+        limit=limit + 1,
+    )
+
+    def render(page: list[Case]) -> Text:
+        lines = listings.case_list_lines(page, now_at(reader)) if page else []
+        return _listed(lines, f"No case matches in {reader.ledger.database.name}.")
+
+    shell.emit(found[:limit], render)
+    if len(found) > limit and not shell.as_json:
+        shell.note(f"For the next page, add --before {shlex.quote(found[limit - 1].id)}")
+
+
+@commands.add
+def audit(
+    shell: Shell,
+    case: AnyId,
+    full: Annotated[bool, Option("--full", help="Show all that each event holds.")] = False,
+    after: Annotated[int, Option(min=0, max=2**31 - 2, metavar="SEQ", help="Start after this event.")] = 0,
+    limit: Annotated[int | None, Option(min=1, max=2**31 - 1, metavar="N", help="The most to list.")] = None,
+) -> None:
+    """List a case's events."""
+    reader = shell.reader()
+    events = reader.events(_case_id(reader, case), by=shell.viewer, after=after, limit=limit)
+    lines = listings.whole_event_lines if full else listings.event_lines
+    shell.emit(events, lambda found: _listed(lines(found), "There is no later event."))
+
+
+@commands.add
+def judgements(shell: Shell, case: AnyId) -> None:
+    """List a case's judgements: the original, what replaced it and why, and the effects that rest on each."""
+    reader = shell.reader()
+    artifacts = reader.artifacts(_case_id(reader, case), by=shell.viewer)
+    shell.emit(artifacts, lambda found: _listed(listings.judgement_lines(found), "No judgement has been made."))

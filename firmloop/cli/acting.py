@@ -1,0 +1,223 @@
+"""Commands that change a case."""
+
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from firmloop.cases.allowances import Budget, SharedBudget
+from firmloop.cases.commands import Act
+from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cli import domains, inputs
+from firmloop.cli.command import Commands
+from firmloop.cli.runner import Runner
+from firmloop.cli.shell import Shell
+from firmloop.cli.times import duration
+from firmloop.policy.requests import case_of, seq_of
+from firmloop.runtime.reader import Reader
+
+commands = Commands("Start and decide")
+
+CaseId = Annotated[str, Argument(metavar="CASE", help="The case's id.")]
+RequestId = Annotated[str, Argument(metavar="REQUEST", help="The request's id, from `show` or `inbox`.")]
+ResultName = Annotated[str, Argument(metavar="RESULT", help="The Result's name.")]
+Reason = Annotated[str, Option(metavar="TEXT", help="Why. It goes in the audit trail.")]
+OptionalReason = Annotated[str | None, Option(metavar="TEXT", help="Why. It goes in the audit trail.")]
+File = Annotated[str | None, Option("--file", "-f", metavar="PATH", help="Read it from a file, or - for stdin.")]
+Key = Annotated[str | None, Option(metavar="TEXT", help="Makes a repeat with the same key do nothing.")]
+_NO_REASON = "No reason was given."
+
+
+def _act(shell: Shell, act: Act, case_id: str | None = None) -> None:
+    runner = Runner(shell)
+    runner.finish(runner.act(act, case_id))
+
+
+def _value(text: str, file: str | None) -> Any:
+    return (
+        inputs.parse_json(str(file), text) if inputs.has_suffix(file, ".json") else inputs.json_or_text("VALUE", text)
+    )
+
+
+@commands.add
+def start(
+    shell: Shell,
+    domain: Annotated[str, Argument(metavar="DOMAIN", help="datafix, module:attribute, or a loaded domain's name.")],
+    task: Annotated[str | None, Option(metavar="JSON", help="The task.")] = None,
+    file: Annotated[
+        str | None, Option("--file", "-f", metavar="PATH", help="The task in a JSON or .sql file, or - for stdin.")
+    ] = None,
+    sql: Annotated[str | None, Option("--sql", metavar="SQL", help="For datafix: a statement, or - for stdin.")] = None,
+    instruction: Annotated[str | None, Option(metavar="TEXT", help="For datafix: the change, in words.")] = None,
+    case_id: Annotated[str | None, Option(metavar="ID", help="Makes a repeat return the same case.")] = None,
+) -> None:
+    """Start a case, and run it to its first pause."""
+    inputs.one_of({"--task": task, "--file": file, "--sql": sql, "--instruction": instruction})
+    if instruction is not None:
+        given = {"instruction": instruction}
+    elif sql is not None or inputs.has_suffix(file, ".sql"):
+        given = {"sql": inputs.given_text(sql, inputs.STDIN if sql == inputs.STDIN else file)}
+    else:
+        given = inputs.parse_json(file if file and file != inputs.STDIN else "The task", inputs.given_text(task, file))
+    named = {} if ":" in domain else {domains.name_of(each): each for each in shell.domains()}
+    chosen = named.get(domain.strip()) or domains.load(domain)
+    if ":" in domain and domain not in domains.specs(shell.domain_specs):
+        shell.domain_specs = [domain]  # So that the next command, which this one suggests, finds the domain.
+    runner = Runner(shell, [chosen])
+    runner.finish(runner.run(lambda: runner.runtime.start(given, shell.actor, case_id=case_id)))
+
+
+@commands.add
+def approve(shell: Shell, request: RequestId, reason: OptionalReason = None) -> None:
+    """Consent to exactly what a request shows."""
+    _act(shell, Act("approve", request, reason=reason))
+
+
+@commands.add
+def reject(shell: Shell, request: RequestId, reason: OptionalReason = None) -> None:
+    """Refuse what a request proposes."""
+    _act(shell, Act("reject", request, reason=reason))
+
+
+@commands.add
+def request_changes(
+    shell: Shell,
+    request: RequestId,
+    reason: Annotated[str, Option(metavar="TEXT", help="What should change.")],
+    result: Annotated[str | None, Option(metavar="NAME", help="Which Result, if there are several.")] = None,
+) -> None:
+    """Send a proposal back for repair."""
+    _act(shell, Act("request_changes", request, reason=reason, result=result))
+
+
+@commands.add
+def answer(
+    shell: Shell,
+    request: RequestId,
+    value: Annotated[str | None, Argument(metavar="VALUE", help="Text, an option, yes or no, or JSON.")] = None,
+    file: File = None,
+    skip: Annotated[bool, Option("--skip", help="Take an optional question's default.")] = False,
+) -> None:
+    """Answer a question, or correct what failed validation."""
+    inputs.one_of({"VALUE": value, "--file": file, "--skip": skip or None})
+    runner, text = Runner(shell), inputs.given_text(value, file)
+    if skip:
+        given = None
+    else:
+        given = _value(text, file) if inputs.has_suffix(file, ".json") else _meaning(runner.runtime, request, text)
+    runner.finish(runner.act(Act("answer", request, given)))
+
+
+def _meaning(reader: Reader, request_id: str, text: str) -> Any:
+    # The question is read from its event, so that a repeat of the answer means the same once it has closed.
+    with suppress(NotFound):
+        for event in reader.events(case_of(request_id.strip()), after=seq_of(request_id) - 1, limit=1):
+            if shown := event.data.get("shown"):
+                return inputs.answer_from(text, event.data["type"], shown.get("options", ()), shown.get("labels", ()))
+    return text
+
+
+@commands.add
+def resolve(
+    shell: Shell,
+    request: RequestId,
+    performed: Annotated[bool, Option("--performed/--not-performed", help="What the receiver's records say.")],
+    reason: Annotated[str, Option(metavar="TEXT", help="How you know.")],
+    value: Annotated[str | None, Option(metavar="JSON", help="What the effect returned, if known.")] = None,
+    file: File = None,
+) -> None:
+    """Settle an effect whose outcome is unknown."""
+    given = None
+    if value is not None or file is not None:
+        inputs.one_of({"--value": value, "--file": file})
+        given = _value(inputs.given_text(value, file), file)
+    _act(shell, Act("resolve", request, given, reason, performed=performed))
+
+
+@commands.add
+def edit(
+    shell: Shell,
+    case: CaseId,
+    result: ResultName,
+    value: Annotated[str | None, Argument(metavar="VALUE", help="The whole new value: JSON, or text.")] = None,
+    file: File = None,
+    reason: Reason = _NO_REASON,
+) -> None:
+    """Write a new version of a Result by hand."""
+    inputs.one_of({"VALUE": value, "--file": file})
+    _act(shell, Act("edit", None, _value(inputs.given_text(value, file), file), reason, result), case)
+
+
+@commands.add
+def revise(shell: Shell, case: CaseId, result: ResultName, reason: Reason, key: Key = None) -> None:
+    """Ask the model anew, keeping both judgements."""
+    _act(shell, Act("revise", reason=reason, result=result, key=key), case)
+
+
+@commands.add
+def send(
+    shell: Shell,
+    case: CaseId,
+    text: Annotated[str | None, Argument(metavar="TEXT", help="The message.")] = None,
+    file: File = None,
+    key: Key = None,
+) -> None:
+    """Add a message to a case's conversation. It never approves."""
+    inputs.one_of({"TEXT": text, "--file": file})
+    _act(shell, Act("send", text=inputs.given_text(text, file), key=key), case)
+
+
+def _raising(metavar: str, help_: str) -> Any:
+    return Option(metavar=metavar, help=help_, rich_help_panel="Raise the budget (operators)")
+
+
+@commands.add
+def retry(
+    shell: Shell,
+    case: CaseId,
+    reason: OptionalReason = None,
+    key: Key = None,
+    steps: Annotated[int | None, _raising("N", "The new limit on steps.")] = None,
+    model_calls: Annotated[int | None, _raising("N", "The new limit on model calls.")] = None,
+    tokens: Annotated[int | None, _raising("N", "The new limit on tokens.")] = None,
+    spend: Annotated[str | None, _raising("AMOUNT", "The new limit on spend.")] = None,
+    deadline: Annotated[str | None, _raising("DURATION", "The new deadline, from the case's start.")] = None,
+    shared_spend: Annotated[list[str] | None, _raising("NAME=AMOUNT", "A shared budget's, for this case.")] = None,
+    shared_model_calls: Annotated[list[str] | None, _raising("NAME=N", "A shared budget's, for this case.")] = None,
+) -> None:
+    """Reopen a blocked or failed case, or raise its budget."""
+    spends, calls = _by_name("--shared-spend", shared_spend), _by_name("--shared-model-calls", shared_model_calls)
+    budget = Budget(
+        steps=steps,
+        model_calls=model_calls,
+        tokens=tokens,
+        spend=None if spend is None else _amount("--spend", spend),
+        deadline=None if deadline is None else duration("--deadline", deadline),
+        shared=tuple(
+            SharedBudget(name, spend=spends.get(name), model_calls=int(calls[name]) if name in calls else None)
+            for name in spends | calls
+        ),
+    )
+    raised = None if budget == Budget(steps=None, model_calls=None) else budget
+    _act(shell, Act("retry", reason=reason, budget=raised, key=key), case)
+
+
+def _by_name(option: str, given: list[str] | None) -> dict[str, Decimal]:
+    pairs = [each.rpartition("=") for each in given or ()]
+    if not all(name.strip() for name, _, _ in pairs):
+        raise InvalidAnswer(f"{option} takes a budget's name and its limit, such as team=500.")
+    return {name.strip(): _amount(option, number) for name, _, number in pairs}
+
+
+def _amount(option: str, text: str) -> Decimal:
+    with suppress(InvalidOperation):
+        if 0 <= (number := Decimal(text)) < 10**18:
+            return number
+    raise InvalidAnswer(f"{option} takes a plain number, such as 1250.50, not {text!r:.80}.")
+
+
+@commands.add
+def cancel(shell: Shell, case: CaseId, reason: Reason = _NO_REASON) -> None:
+    """End a case. An effect that declares a compensation has it offered."""
+    _act(shell, Act("cancel", reason=reason), case)

@@ -1,0 +1,64 @@
+"""The command that takes a case on from where it stands."""
+
+import shlex
+
+from rich.text import Text
+
+from firmloop.cases.asking import InteractionType
+from firmloop.cases.sessions import Status
+from firmloop.cases.views import Case, Request
+from firmloop.cli.shell import Shell
+from firmloop.cli.text import inline
+
+_ANSWERS = {InteractionType.CONFIRM: "yes|no", InteractionType.REVIEW_DIFF: "yes|no", InteractionType.FORM: "JSON"}
+
+
+def awaits_message(case: Case) -> bool:
+    return case.status == Status.WAITING and case.pending is None and case.wake_at is None
+
+
+def is_asked(shell: Shell, request: Request) -> bool:
+    return request.audience.admits(shell.actor) and shell.actor.key not in request.approvers
+
+
+def next_step(shell: Shell, case: Case) -> list[Text]:
+    who = _same_actor(shell)
+    if request := case.pending:
+        words = _answering(request)
+        who = who if is_asked(shell, request) else _someone_asked(request)
+    elif case.status == Status.FAILED:
+        words = f"retry {shlex.quote(case.id)}"
+    elif case.status == Status.RUNNING or case.wake_at:
+        words, who = "worker", []
+    elif awaits_message(case):
+        words = f"send {shlex.quote(case.id)} TEXT"
+    else:
+        return []
+    command = f"firmloop {words} {shlex.join([*who, *_same_place(shell)])}".rstrip()
+    return [Text.assemble(("Next: ", "bold"), inline(command))]
+
+
+def _answering(request: Request) -> str:
+    quoted = shlex.quote(request.id)
+    if request.kind == "interaction":
+        return f"answer {quoted} {_ANSWERS.get(request.type, 'OPTION' if request.options else 'TEXT')}"
+    if request.kind == "resolution":
+        return f"resolve {quoted} --performed|--not-performed --reason TEXT"
+    return f"approve {quoted}"
+
+
+def _same_actor(shell: Shell) -> list[str]:
+    roles = [word for role in shell.roles or () for word in ("--role", role)]
+    return ["--as", shell.as_name, *roles] if shell.as_name else roles
+
+
+def _someone_asked(request: Request) -> list[str]:
+    users, roles = request.audience.users, request.audience.roles
+    return ["--as", users[0]] if users else ["--as", "NAME", "--role", roles[0]] if roles else []
+
+
+def _same_place(shell: Shell) -> list[str]:
+    words = [word for spec in shell.domain_specs or () for word in ("--domain", spec)]
+    if shell.store is None:
+        return words
+    return [*words, "--store", shell.store if shell.store.startswith("sqlite") else "URL"]  # It may hold a password.

@@ -1,0 +1,123 @@
+"""Lists, drawn as lines that never break an id: the inbox, cases, events and judgements."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from firmloop.cases.artifacts import Artifact
+from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.events import Kind
+from firmloop.cases.views import Case, Event, Request
+from firmloop.cli import diffs, screens
+from firmloop.cli.text import indented, inline, labelled, literal, section
+from firmloop.cli.times import length, stamp, time_left
+
+_BRIEF = 100
+_EVENT_STYLES: dict[str, str] = {
+    **dict.fromkeys((Kind.APPROVED, Kind.AUTO_APPROVED, Kind.EFFECT_SUCCEEDED, Kind.COMPLETED), "green"),
+    **dict.fromkeys((Kind.POLICY_BLOCKED, Kind.BLOCKED, Kind.EFFECT_UNKNOWN, Kind.ESCALATED, Kind.EXPIRED), "yellow"),
+    **dict.fromkeys((Kind.REFUSED, Kind.REJECTED, Kind.TOOL_FAILED, Kind.EFFECT_FAILED, Kind.FAILED), "red"),
+}
+
+
+def columns(rows: Sequence[Sequence[tuple[str, str]]]) -> list[Text]:
+    """Cells of text and style, padded to line up. A Rich table would fold or cut them to fit the screen."""
+    widths = [max(cell_len(text) for text, _ in column) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = zip(row, widths, strict=True)
+        lines.append(Text.assemble(*((text + " " * (width + 2 - cell_len(text)), s) for (text, s), width in cells)))
+        lines[-1].rstrip()
+    return lines
+
+
+def inbox_lines(requests: list[Request], now: datetime) -> list[Text]:
+    lines = []
+    for at, request in enumerate(requests, 1):
+        about = f"{inline(request.domain)}, for {inline(request.requester)}; {time_left(request.expires_at, now)}"
+        title = (f"{screens.TITLES[request.kind]}: ", "bold")
+        lines.append(Text.assemble((f"{at}. ", "cyan"), title, inline(request.prompt, _BRIEF), (f"  {about}", "dim")))
+        lines.append(Text(f"   {inline(request.id)}"))
+    return lines
+
+
+def case_list_lines(cases: list[Case], now: datetime) -> list[Text]:
+    rows = [[(title, "bold") for title in ("Case", "Status", "Domain", "Requester", "Age", "Stands at")]]
+    for case in cases:
+        stands = inline(case.reason or "", _BRIEF)
+        if request := case.pending:
+            stands = f"{request.kind} by {screens.audience(request)}; {time_left(request.expires_at, now)}"
+        rest = (inline(case.domain), inline(case.requester), length(now - case.started_at), stands)
+        status = (case.status, screens.STATUS_STYLES[case.status])
+        rows.append([(inline(case.id), ""), status, *((cell, "") for cell in rest)])
+    return columns(rows)
+
+
+def event_lines(events: list[Event], longest: int = _BRIEF) -> list[Text]:
+    rows = [
+        [
+            (f"{event.seq:>3}", "dim"),
+            (f"{event.at:%H:%M:%S}", "dim"),
+            (inline(event.kind), _EVENT_STYLES.get(event.kind, "")),
+            (inline(event.actor or ""), "cyan"),
+            (inline(_gist(event.data), longest), ""),
+        ]
+        for event in events
+    ]
+    lines, day = [], None
+    for event, line in zip(events, columns(rows), strict=True):
+        if day != (day := event.at.date()):
+            lines.append(Text(f"{day}, UTC", "bold"))
+        lines.append(line)
+    return lines
+
+
+def _gist(data: dict[str, Any]) -> str:
+    result = data.get("result") and f"{data['result']} v{data['version']}" if "version" in data else data.get("result")
+    subject = data.get("subject") and f"{data.get('purpose')} {data['subject']}"
+    names = [result or subject or data.get("tool"), *(data.get(name) for name in ("domain", "action", "fate", "role"))]
+    if "performed" in data:
+        names.append("performed" if data["performed"] else "not performed")
+    problems = "; ".join(str(each.get("message")) for each in data.get("problems") or ())
+    why = problems or data.get("reason") or data.get("error") or data.get("text") or ""
+    what, why = " ".join(map(str, filter(None, names))), str(why).removeprefix("policy_blocked: ")
+    return why if why.startswith(f"{what} ") else ": ".join(filter(None, (what, why)))
+
+
+def whole_event_lines(events: list[Event]) -> list[Text]:
+    lines = []
+    for event in events:
+        lines.append(Text(f"{event.seq}. {inline(event.kind)}", f"bold {_EVENT_STYLES.get(event.kind, '')}"))
+        head = {"at": stamp(event.at), "actor": event.actor, "decision": event.decision, "hash": event.hash}
+        lines += indented([*diffs.fields(head), *diffs.fields(event.data)])
+    return lines
+
+
+def judgement_lines(artifacts: list[Artifact]) -> list[Text]:
+    return [line for artifact in artifacts for line in (Text(), *_judgement(artifact))][1:]
+
+
+def _judgement(artifact: Artifact) -> list[Text]:
+    standing = [
+        "accepted" if artifact.accepted else "not accepted",
+        artifact.fate,
+        artifact.superseded_by and f"superseded by v{artifact.superseded_by}",
+    ]
+    title = Text.assemble(
+        (f"{inline(artifact.result)} v{artifact.version}", "bold"),
+        (f"  {artifact.origin}", "bold cyan"),
+        f"  {', '.join(str(each) for each in standing if each)}",
+    )
+    inputs = ", ".join(f"{name} v{number}" for name, number in artifact.inputs.items())
+    source = {"by": artifact.by, "tool": artifact.tool, "model": artifact.model, "from": inputs}
+    made = "; ".join([stamp(artifact.at), *(f"{what} {name}" for what, name in source.items() if name)])
+    lines = [Text(inline(made), "dim"), *(labelled("Reason: ", artifact.reason) if artifact.reason else ())]
+    lines += section("Value", screens.value_lines(artifact.value))
+    cut = f", the first {MOST_CHANGES}" if len(artifact.changes) >= MOST_CHANGES else ""
+    lines += section(f"Changes from v{artifact.version - 1}{cut}", diffs.changed(artifact.changes))
+    effects = [f"{each['tool']} (event {each['seq']}): {literal(each['value'], _BRIEF)}" for each in artifact.effects]
+    lines += section("Effects that rest on it", [Text(inline(each), "green") for each in effects])
+    return [title, *indented(lines)]

@@ -1,0 +1,143 @@
+"""A case and its open Request, drawn for the person who must decide."""
+
+from datetime import datetime
+from itertools import zip_longest
+from typing import Any
+
+from rich.text import Text
+
+from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.sessions import Status
+from firmloop.cases.views import Case, Request, Result, to_json
+from firmloop.cli import diffs
+from firmloop.cli.text import inline, labelled, literal, section
+from firmloop.cli.times import length, stamp, time_left
+
+STATUS_STYLES = {
+    Status.RUNNING: "cyan",
+    Status.WAITING: "yellow",
+    Status.BLOCKED: "magenta",
+    Status.FAILED: "red",
+    Status.COMPLETED: "green",
+    Status.CANCELLED: "dim",
+}
+TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
+_BRIEF = 140
+_CHANGES_SHOWN = 8
+
+
+def case_lines(case: Case, now: datetime, *, results: bool = False) -> list[Text]:
+    status = (case.status, f"bold {STATUS_STYLES[case.status]}")
+    started = f"  {inline(case.domain)}, for {inline(case.requester)}"
+    lines = [Text.assemble(("Case ", "bold"), inline(case.id), "  ", status, (started, "dim"))]
+    if case.reason:
+        lines += labelled("", case.reason, STATUS_STYLES[case.status])
+    if case.wake_at:
+        lines.append(Text(f"The next attempt is due in {length(case.wake_at - now)}, at {stamp(case.wake_at)}."))
+    if results or case.status == Status.COMPLETED:
+        lines += section("Results", [_result(name, result) for name, result in case.results.items()])
+    if results and case.used:
+        lines += labelled("Used: ", ", ".join(f"{what} {amount}" for what, amount in case.used.items()))
+    if case.reply:
+        lines += [Text(), *labelled("Reply: ", case.reply)]
+    return [*lines, Text(), *request_lines(case.pending, now)] if case.pending else lines
+
+
+def _result(name: str, result: Result) -> Text:
+    about = ", ".join(filter(None, (f"v{result.version}", result.source, result.fate)))
+    return Text.assemble((inline(name), "cyan"), (f" ({about}) ", "dim"), literal(to_json(result)["value"], _BRIEF))
+
+
+def request_lines(request: Request, now: datetime) -> list[Text]:
+    shown = request.preview
+    lines = [
+        *labelled(f"{TITLES[request.kind]}: ", request.prompt),
+        Text(f"Request {inline(request.id)}", "dim"),
+        Text(f"For {audience(request)}; {time_left(request.expires_at, now)}", "dim"),
+    ]
+    if request.kind == "interaction":
+        return lines + _question(request)
+    drawn = [shown, *shown.values()] if isinstance(shown, dict) else [shown]
+    lines += section(f"Arguments of {inline(request.tool)}", diffs.fields(request.arguments or {}, drawn))
+    lines += section("Preview", [] if shown is None else diffs.preview(shown))
+    lines += section("Changed since the last request", change_lines(request))
+    if request.earlier:
+        lines += [Text("This effect has run before. Approving runs it again.", "bold yellow")]
+        lines += section("The earlier run", diffs.fields(request.earlier))
+    if request.cost:
+        lines += labelled("Cost: ", str(request.cost))
+    if request.checks:
+        lines += labelled("Checks passed: ", ", ".join(request.checks))
+    if request.kind == "resolution":
+        lines += labelled("Idempotency key: ", str(request.key))
+    return lines + problem_lines(request)
+
+
+def audience(request: Request) -> str:
+    notes = [str(request.audience)]
+    if request.quorum > 1:
+        by = f" ({', '.join(request.approvers)})" if request.approvers else ""
+        notes.append(f"{len(request.approvers)} of {request.quorum} approvals{by}")
+    if request.escalated:
+        notes.append(f"escalated to {', '.join(request.escalated)}")
+    return inline("; ".join(notes))
+
+
+def problem_lines(request: Request) -> list[Text]:
+    kinds = (("Warning: ", request.warnings, "yellow"), ("Problem: ", request.problems, "red"))
+    return [line for label, found, style in kinds for each in found for line in labelled(label, str(each), style)]
+
+
+def change_lines(request: Request) -> list[Text]:
+    lines, more = diffs.changed(request.changes[:_CHANGES_SHOWN], _BRIEF), len(request.changes) - _CHANGES_SHOWN
+    at_least = "at least " if len(request.changes) >= MOST_CHANGES else ""
+    return [*lines, Text(f"and {at_least}{more} more", "dim")] if more > 0 else lines
+
+
+def _question(request: Request) -> list[Text]:
+    lines = [] if request.target is None else section("About", _target(request))
+    if request.value is not None:
+        lines += section("As it stands", value_lines(request.value))
+    elif properties := (request.schema or {}).get("properties"):
+        hints = {name: describe_field(name, request.schema or {}) or "any value" for name in properties}
+        lines += section("Fields", diffs.fields(hints))
+    options = enumerate(zip_longest(request.options, request.labels), 1)
+    lines += section("Options", [_option(marker(request, at), option, label) for at, (option, label) in options])
+    if not request.required:
+        lines.append(Text(f"Optional. If it is skipped or expires, the answer is {literal(request.default)}.", "dim"))
+    return lines + problem_lines(request)
+
+
+def _target(request: Request) -> list[Text]:
+    # A name says nothing that the prompt does not: by default it is only the Result's.
+    is_name = isinstance(request.target, str) and request.target.isidentifier()
+    return [Text(inline(request.target))] if is_name else diffs.preview(request.target)
+
+
+def marker(request: Request, at: int) -> str:
+    """What picks an option at the prompt. It is never also an option, as `2` might be."""
+    names = {str(each).strip() for each in (*request.options, *request.labels)}
+    return f"#{at}" if any(name.isdecimal() for name in names) else str(at)
+
+
+def _option(marker: str, option: Any, label: str | None) -> Text:
+    spelt = inline(option) if isinstance(option, str) else literal(option)
+    return Text.assemble((f"{marker}. ", "cyan"), spelt, (f"  {inline(label)}" if label else "", "dim"))
+
+
+def value_lines(value: Any) -> list[Text]:
+    return diffs.fields(value if isinstance(value, dict) and value else {"value": value})
+
+
+def field_forms(name: str, schema: dict[str, Any]) -> list[dict[str, Any]]:
+    """The alternatives that a form's field allows."""
+    field = schema["properties"][name]
+    forms = field.get("anyOf", [field]) if isinstance(field, dict) else []
+    return [schema.get("$defs", {}).get(form.get("$ref", "").rpartition("/")[2], form) for form in forms]
+
+
+def describe_field(name: str, schema: dict[str, Any]) -> str:
+    forms = [form for form in field_forms(name, schema) if form.get("type") != "null"]
+    kinds = [str(kind) for form in forms for kind in form.get("enum") or [form.get("format") or form.get("type", "")]]
+    notes = (" or ".join(filter(None, kinds)), None if name in schema.get("required", ()) else "optional")
+    return ", ".join(filter(None, notes))

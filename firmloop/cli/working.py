@@ -1,0 +1,96 @@
+"""Commands that keep a store going: due timers, workers and migrations."""
+
+import os
+import signal
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from firmloop.cases.events import Entry
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.time import moment
+from firmloop.cli import domains
+from firmloop.cli.command import Commands
+from firmloop.cli.shell import Shell
+from firmloop.cli.text import plain
+from firmloop.cli.times import duration, stamp
+from firmloop.ledger.stores import migrations
+
+if TYPE_CHECKING:
+    from firmloop.runtime.runtime import Runtime
+
+commands = Commands("Keep cases moving")
+
+Concurrency = Annotated[int, Option(min=1, max=1000, metavar="N", help="The most cases to run at once.")]
+Lease = Annotated[str, Option(metavar="DURATION", help="How long a silent worker keeps a step.")]
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
+
+
+def _runtime(shell: Shell, lease: timedelta) -> "Runtime":
+    loaded = domains.named(shell.domain_specs)
+    # A worker for other domains has no database for datafix, and would fail the datafix cases that it took.
+    if not loaded or os.environ.get("FIRMLOOP_DATAFIX_DB"):
+        loaded = domains.with_datafix(loaded)
+    runtime = shell.runtime(*loaded, lease=lease)
+
+    def log(case: CaseState, entries: Sequence[Entry]) -> None:
+        if case.workflow.status != Status.RUNNING:
+            kinds = ", ".join(dict.fromkeys(entry.kind for entry in entries))
+            shell.note(f"{stamp(moment(entries[-1].at))}  {case.id}  {case.workflow.shown_status}  ({kinds})")
+
+    if not shell.as_json:
+        runtime.loop.listeners.append(log)
+    return runtime
+
+
+def _report(shell: Shell, runtime: "Runtime", ran: int) -> None:
+    names = list(runtime.loop.adapters)
+    said = f"Ran {ran} due {'case' if ran == 1 else 'cases'} of {', '.join(names)}."
+    shell.emit({"ran": ran, "domains": names}, lambda _: plain(said))
+
+
+@commands.add
+def tick(shell: Shell, concurrency: Concurrency = 4, lease: Lease = "60s") -> None:
+    """Do all that is due now: deadlines, retries and abandoned steps."""
+    runtime = _runtime(shell, duration("--lease", lease))
+    _report(shell, runtime, runtime.tick(concurrency))
+
+
+@commands.add
+def worker(
+    shell: Shell,
+    concurrency: Concurrency = 4,
+    lease: Lease = "60s",
+    poll: Annotated[str, Option(metavar="DURATION", help="How often to look for due cases when idle.")] = "1s",
+) -> None:
+    """Do what falls due, until stopped. Any number may share a store."""
+    from firmloop.runtime.worker import Worker
+
+    if not 0 < (seconds := duration("--poll", poll).total_seconds()) <= 86400:
+        shell.fail("--poll must be more than zero and at most a day.")
+    runtime = _runtime(shell, duration("--lease", lease))
+    working = Worker(runtime.loop, concurrency)
+
+    def stop(*_: object) -> None:
+        for number in _STOPPING:
+            signal.signal(number, signal.SIG_DFL)
+        working.stop()
+
+    for number in _STOPPING:
+        shell.resources.callback(signal.signal, number, signal.signal(number, stop))
+    shell.note(
+        f"Working on {', '.join(runtime.loop.adapters)} in {runtime.ledger.database.name}. "
+        "Ctrl-C or SIGTERM stops once the cases under way have paused; a second one stops at once."
+    )
+    _report(shell, runtime, working.run(seconds))
+
+
+@commands.add
+def migrate(shell: Shell) -> None:
+    """Set up a store, or bring its tables up to date."""
+    # A Runtime also sets up the checkpointer's tables, so that later processes need no right to create any.
+    ledger = shell.runtime(domains.load(domains.DATAFIX)).ledger
+    store = {"store": ledger.database.name, "id": ledger.store_id, "format": len(migrations())}
+    shell.emit(store, lambda _: plain(f"The store {store['store']} is up to date, at format {store['format']}."))
