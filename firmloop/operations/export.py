@@ -1,0 +1,121 @@
+"""Cases as JSON Lines that can be checked without the store."""
+
+import hashlib
+import hmac
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any, BinaryIO
+
+from firmloop.cases.errors import InvalidAnswer, StoreError
+from firmloop.cases.events import KEYED, Entry, canonical
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.time import moment
+from firmloop.ledger.ledger import Ledger
+from firmloop.operations.heads import GivenHeads, Heads
+from firmloop.operations.inspection import MALFORMED, Finding, Inspection, audit_keys, keys_for
+from firmloop.operations.lines import File, line, read_lines
+from firmloop.operations.trails import Payload, Trail, existing, trails
+from firmloop.operations.verify import LISTED, Verification, vanished
+
+FORMAT = 1
+_FIELDS = ("seq", "kind", "at", "actor", "decision", "data", "content", "hash")
+
+
+@dataclass(slots=True)
+class Exported:
+    cases: int = 0
+    events: int = 0
+
+
+class _Seal:
+    """Covers the header and each case's last hash. The chains alone would not show that a case or an ending is gone."""
+
+    def __init__(self, header: dict[str, Any]) -> None:
+        self._hash = hashlib.sha256(canonical(header))
+
+    def add(self, case_id: Any, head: Any) -> None:
+        self._hash.update(canonical([case_id, head]))
+
+    def under(self, key: bytes | None) -> str:
+        return KEYED + hmac.digest(key, self._hash.digest(), "sha256").hex() if key else self._hash.hexdigest()
+
+
+def export(ledger: Ledger, file: BinaryIO, case_ids: Collection[str], domain: str | None, *, content: bool) -> Exported:
+    named, done = existing(ledger, case_ids), Exported()
+    header = {"type": "export", "format": FORMAT, "store": ledger.store_id, "at": moment(ledger.now()).isoformat()}
+    header |= {"content": content, "whole": not named and domain is None}
+    seal = _Seal(header)
+    file.write(line(header))
+    for trail in trails(ledger, named, domain):
+        try:
+            seal.add(trail.row.id, _write_case(trail, file, done, content=content))
+        except MALFORMED:
+            raise StoreError(
+                f"Case {trail.row.id} has a malformed row, so it cannot be exported. Run verify."
+            ) from None
+    file.write(line({"type": "end", "seal": seal.under(ledger.audit_key)}))
+    return done
+
+
+def _write_case(trail: Trail, file: BinaryIO, done: Exported, *, content: bool) -> str:
+    row, head = trail.row, ""
+    file.write(line({"type": "case", "case": row.id, "salt": row.salt if content else None}))
+    for record in trail.records() if content else trail.entries():
+        if isinstance(record, Payload):
+            # As text, because the reference covers the exact bytes, which a JSON tool would not keep.
+            body = record.body.decode(errors="replace")
+            file.write(line({"type": "payload", "case": row.id, "ref": record.ref, "json": body}))
+        else:
+            file.write(line({"type": "event", "case": row.id, **{name: getattr(record, name) for name in _FIELDS}}))
+            done.events, head = done.events + 1, record.hash
+    done.cases += 1
+    return head
+
+
+def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) -> Verification:
+    """Check an export's chains, payloads and seal. It needs no store and no domain."""
+    lines, keys = (found for _, found in read_lines(path)), audit_keys()
+    header = next(lines, {})
+    if header.get("type") != "export":
+        raise InvalidAnswer(f"{path} is not an export: it does not start with an export's header.")
+    if header.get("format") != FORMAT:
+        raise InvalidAnswer(f"{path} has format {header.get('format')!r:.20}, and this Firmloop reads {FORMAT}.")
+    report, seal, rest = Verification(bool(keys)), _Seal(header), list[dict[str, Any]]()
+    with closing(Heads(heads)) as kept:
+        for case_id, group in groupby(lines, lambda found: found.get("case")):
+            others = iter(group)
+            first = next(others)
+            if rest or not isinstance(case_id, str):
+                rest = [*rest[:1], first, *islice(others, 1)]
+                continue
+            salt = str(first.get("salt") or "") if header.get("content") else None
+            inspection = Inspection(CaseState(case_id), salt, keys, kept.take(case_id))
+            records = _records(others) if first.get("type") == "case" else ()
+            report.note(inspection.of_records(records), limit)
+            report.count(inspection)
+            seal.add(case_id, inspection.case.head)
+        for finding in vanished(kept) if header.get("whole") else ():
+            report.note(finding, limit)
+    if report.ok and (why := _unsealed(seal, rest, keys, path)):
+        report.note(Finding("", "export", why), limit)
+    return report
+
+
+def _records(lines: Iterator[dict[str, Any]]) -> Iterator[Entry | Payload]:
+    for found in lines:
+        if found["type"] == "payload":
+            yield Payload(found["ref"], found["json"].encode())
+        else:
+            yield Entry(*map(found.__getitem__, _FIELDS))
+
+
+def _unsealed(seal: _Seal, rest: list[dict[str, Any]], keys: list[bytes], path: File) -> str | None:
+    if len(rest) != 1 or not isinstance(given := rest[0].get("seal"), str):
+        return "The export does not end with its seal: it was cut short or added to."
+    if keys and not given.startswith(KEYED):
+        return "The export's seal is not keyed: it was rewritten, or made without the key."
+    if given not in map(seal.under, keys_for(given, keys, f"The seal of {path}")):
+        return "The export does not match its seal: cases or events were removed, added or moved."
+    return None

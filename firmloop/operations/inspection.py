@@ -1,0 +1,153 @@
+"""Checking one case: its chain, its payloads, and what the store derives from them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Literal
+
+from firmloop.cases.errors import InvalidAnswer
+from firmloop.cases.events import KEYED, Entry, Ref, link, reference
+from firmloop.cases.fold import STATE, apply
+from firmloop.cases.sessions import CaseState
+from firmloop.ledger.commits import audience_keys
+from firmloop.operations import tombstones
+from firmloop.operations.trails import Payload, Trail
+from firmloop.policy import schedule
+
+Fault = Literal["chain", "unkeyed", "payload", "state", "index", "head", "missing", "export"]
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
+"""What reading or folding raises on rows that the ledger did not write."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The first thing that is wrong with a case. It quotes no content."""
+
+    case_id: str
+    fault: Fault
+    message: str
+    seq: int | None = None
+
+
+def audit_keys() -> list[bytes]:
+    """The key in use, and those that were before it."""
+    keys = [os.environ.get("FIRMLOOP_AUDIT_KEY", ""), *os.environ.get("FIRMLOOP_RETIRED_AUDIT_KEYS", "").splitlines()]
+    return [key.strip().encode() for key in keys if key.strip()]
+
+
+def keys_for(hash_: str, keys: list[bytes], what: str) -> list[bytes] | list[None]:
+    if not hash_.startswith(KEYED):
+        return [None]
+    if not keys:
+        raise InvalidAnswer(f"{what} is keyed. Set FIRMLOOP_AUDIT_KEY to the key that it was written with.")
+    return keys
+
+
+@dataclass(slots=True)
+class Inspection:
+    case: CaseState
+    """The fold of the entries that have passed."""
+    salt: str | None
+    """None where the content was left out on purpose."""
+    keys: list[bytes]
+    heads: set[str]
+    """Kept elsewhere, and not yet met in the chain."""
+    events: int = 0
+    pruned: bool = False
+    _last_at: int = 0
+    _unkeyed: int | None = None
+    """The first unkeyed entry that no kept head vouches for."""
+    _payloads: set[Ref] = field(default_factory=set)
+    _bare: int | None = None
+    """The first entry whose payload is absent, which is right only if the case turns out to be erased."""
+
+    def of_records(self, records: Iterable[Entry | Payload]) -> Finding | None:
+        return self._first(self._records(records))
+
+    def of_trail(self, trail: Trail) -> Finding | None:
+        return self.of_records(trail.records()) or self._first(self._derived(trail))
+
+    def _first(self, faults: Iterator[tuple[Fault, str, int | None]]) -> Finding | None:
+        try:
+            found = next(faults, None)
+        except MALFORMED:
+            found = "chain", f"What follows event {self.case.seq} is malformed.", self.case.seq + 1
+        return found and Finding(self.case.id, *found)
+
+    def _records(self, records: Iterable[Entry | Payload]) -> Iterator[tuple[Fault, str, int | None]]:
+        for record in records:
+            if isinstance(record, Entry):
+                if broken := self._entry(record):
+                    yield "chain", broken, record.seq
+            elif isinstance(record.body, bytes) and reference(self.salt or "", record.body) == record.ref:
+                self._payloads.add(record.ref)
+            else:
+                yield "payload", f"Payload {record.ref!s:.32} is not the one that was recorded.", self.case.seq + 1
+        if not self.events:
+            yield "chain", "It has no events.", None
+        # A head from before the pruning has nothing left to be compared with.
+        if self.heads and not self.pruned:
+            yield "head", "A head that was kept is not in its chain: events were rewritten or removed.", None
+        if self._unkeyed is not None and self.keys:
+            why = "it was rewritten without the key, or written before the key was set"
+            yield "unkeyed", f"Event {self._unkeyed} is not keyed, and no kept head covers it: {why}.", self._unkeyed
+        if self.case.workflow.erased and (self.salt or self._payloads):
+            yield "payload", "It was erased, but its salt or a payload is still stored.", None
+        if not self.case.workflow.erased and self._bare is not None and self.salt is not None:
+            yield "payload", f"A payload of event {self._bare} is gone, and no erasure is recorded.", self._bare
+
+    def _entry(self, entry: Entry) -> str | None:
+        if not self.events and tombstones.is_tombstone(entry):
+            self.case, self.pruned = tombstones.remains(self.case.id, entry), True
+        case, keyed = self.case, entry.hash.startswith(KEYED)
+        if entry.seq != case.seq + 1:
+            return f"Event {case.seq + 1} is missing."
+        if not keyed and case.head.startswith(KEYED):
+            return f"Event {entry.seq} is not keyed, though the one before it is."
+        for key in keys_for(entry.hash, self.keys, f"The chain of case {case.id}"):
+            if link(case.id, case.head, entry, key) == entry.hash:
+                break
+        else:
+            doubt = ", or the audit key is not the one that it was written with" if keyed else ""
+            return f"Event {entry.seq} does not match its hash: it was altered{doubt}."
+        if entry.hash in self.heads:
+            self.heads.remove(entry.hash)
+            self._unkeyed = None
+        elif not keyed and self._unkeyed is None:
+            self._unkeyed = entry.seq
+        if self._bare is None and not self._payloads.issuperset(entry.content.values()):
+            self._bare = entry.seq
+        apply(case, entry)
+        self.events, self._last_at = self.events + 1, entry.at
+        return None
+
+    def _derived(self, trail: Trail) -> Iterator[tuple[Fault, str, int | None]]:
+        case, work, row = self.case, self.case.workflow, trail.row
+        if stored_state(trail) != case:
+            yield "state", f"Its stored state is not the fold of its {self.events} events.", None
+        columns = {
+            "domain": work.domain,
+            "status": work.shown_status,
+            "seq": case.seq,
+            "started_at": work.started_at,
+            "updated_at": self._last_at,
+            "overdue_at": schedule.overdue_from(case),
+        }
+        for column, expected in columns.items():
+            if getattr(row, column) != expected:
+                yield "index", f"Its column {column} does not follow from its events.", None
+        # Workers move a timer without recording an event, so only its absence shows.
+        if row.due_at is None and schedule.next_timer(case, timedelta(0)) is not None:
+            yield "index", "Its timer is gone, so no worker would pick it up.", None
+        request = work.request
+        asked = audience_keys(request.audience.users, request.audience.roles) if request else []
+        if trail.inbox != {(audience, (request and request.expires_at) or 0) for audience in asked}:
+            yield "index", "Its inbox rows are not those of its open Request.", None
+
+
+def stored_state(trail: Trail) -> CaseState | None:
+    try:
+        return STATE.validate_json(trail.row.state)
+    except ValueError:
+        return None

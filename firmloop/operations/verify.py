@@ -1,0 +1,81 @@
+"""Checking every case in a store."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from firmloop.cases.sessions import CaseState
+from firmloop.ledger.ledger import Ledger
+from firmloop.operations.heads import GivenHeads, Heads
+from firmloop.operations.inspection import Finding, Inspection, audit_keys
+from firmloop.operations.trails import Trail, existing, trails
+
+LISTED = 1000
+"""How many findings a report lists by default. It counts them all."""
+
+
+@dataclass(slots=True)
+class Verification:
+    keyed: bool
+    """Whether it was checked against a key."""
+    ok: bool = True
+    cases: int = 0
+    events: int = 0
+    erased: int = 0
+    pruned: int = 0
+    faulty: int = 0
+    findings: list[Finding] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def count(self, inspection: Inspection) -> None:
+        self.cases += 1
+        self.events += inspection.events
+        self.pruned += inspection.pruned
+        self.erased += inspection.case.workflow.erased and not inspection.pruned
+
+    def note(self, finding: Finding | None, limit: int) -> None:
+        if finding is not None:
+            self.ok, self.faulty = False, self.faulty + 1
+            if len(self.findings) < limit:
+                self.findings.append(finding)
+
+
+def inspect(trail: Trail, keys: list[bytes], heads: Heads) -> tuple[Inspection, Finding | None]:
+    inspection = Inspection(CaseState(trail.row.id), trail.row.salt, keys, heads.take(trail.row.id))
+    return inspection, inspection.of_trail(trail)
+
+
+def verify(ledger: Ledger, case_ids: Collection[str], heads: GivenHeads, limit: int) -> Verification:
+    keys, named = keys_of(ledger), existing(ledger, case_ids)
+    report = Verification(bool(keys))
+    with closing(Heads(heads)) as kept:
+        for trail in trails(ledger, named):
+            inspection, finding = inspect(trail, keys, kept)
+            report.count(inspection)
+            report.note(finding, limit)
+        if not named:
+            for case_id in _orphans(ledger):
+                kept.take(case_id)
+                report.note(Finding(case_id, "missing", "Its row is gone, though other rows refer to it."), limit)
+            for finding in vanished(kept):
+                report.note(finding, limit)
+    return report
+
+
+def keys_of(ledger: Ledger) -> list[bytes]:
+    return list(dict.fromkeys([*filter(None, [ledger.audit_key]), *audit_keys()]))
+
+
+def vanished(heads: Heads) -> Iterator[Finding]:
+    return (Finding(case_id, "missing", "A head was kept for it, but it is gone.") for case_id in heads.untaken())
+
+
+def _orphans(ledger: Ledger) -> Iterator[str]:
+    lost = "WHERE case_id > ? AND NOT EXISTS (SELECT 1 FROM firmloop_cases WHERE id = case_id)"
+    parts = [f"SELECT case_id FROM firmloop_{table} {lost}" for table in ("events", "payloads", "inbox")]
+    after = ""
+    while rows := ledger.database.query(f"{' UNION '.join(parts)} ORDER BY case_id LIMIT 50000", *[after] * len(parts)):
+        yield from (case_id for (case_id,) in rows)
+        after = rows[-1][0]
