@@ -1,0 +1,10 @@
+"""What the langgraph.json at the top serves: `langgraph dev`."""
+
+from examples.airline.app import support
+from examples.claims import claims
+from firmloop.domains.datafix import datafix
+from firmloop.server import expose
+
+server = expose(datafix, claims, support)
+app, auth = server.app, server.auth
+datafix_graph, claims_graph, airline_graph = map(server.graph, (datafix, claims, support))

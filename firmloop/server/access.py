@@ -1,0 +1,86 @@
+"""Who may do what through the LangGraph API. A thread's id is its case's, so the ledger decides."""
+
+import asyncio
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from langgraph_sdk import Auth
+
+from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound
+from firmloop.cases.people import Actor, folded
+from firmloop.server.authentication import Authenticator, bearer, same_secret
+from firmloop.server.errors import headers_of, message_of, status_of
+from firmloop.server.rates import RateLimit
+from firmloop.server.users import Users, user_of
+
+OWNER = "owner"
+"""The key in a thread's metadata. Aegra keeps the creator's identity under the same one."""
+_OWN = "firmloop_own"
+
+
+class Access:
+    """A thread belongs to its case's requester. Whoever may read the case may read the thread and run it."""
+
+    def __init__(self, authenticator: Authenticator, users: Users, rate: RateLimit) -> None:
+        self._authenticator, self._users, self._rate = authenticator, users, rate
+        self._secret = secrets.token_hex(24)
+        self.auth = Auth()
+        self.auth.authenticate(self._authenticate)
+        self.auth.on(self._authorize)
+
+    def own_headers(self, name: str) -> dict[str, str]:
+        """For this process's calls to its own server, which must pass as a thread's owner. They hold no role."""
+        return {"Authorization": f"Bearer {self._secret}.{name.encode().hex()}"}
+
+    async def _authenticate(self, headers: Mapping[Any, Any]) -> dict[str, Any]:
+        text = {_text(name).lower(): _text(value) for name, value in headers.items()}
+        secret, _, name = bearer(text).partition(".")
+        if same_secret(secret, self._secret):
+            return {**user_of(Actor(bytes.fromhex(name).decode())), _OWN: True}
+        with _refused_over_http():
+            return user_of(await self._authenticator.from_headers(text))
+
+    async def _authorize(self, ctx: Auth.types.AuthContext, value: Any) -> dict[str, str] | None:
+        with _refused_over_http():
+            return await asyncio.to_thread(self._filter, ctx, value)
+
+    def _filter(self, ctx: Auth.types.AuthContext, value: dict[str, Any]) -> dict[str, str] | None:
+        actor, action = self._users.actor(ctx.user), ctx.action
+        if ctx.resource == "assistants" and action in ("read", "search"):
+            return None
+        if ctx.resource != "threads":
+            raise NotAuthorized(f"This server runs cases. It does not let anyone {action} {ctx.resource}.")
+        if action in ("create", "create_run") and not getattr(ctx.user, _OWN, False):
+            self._rate.count(actor)
+        if action == "create" and "metadata" not in value:
+            raise NotAuthorized("A thread cannot be copied: the copy would show a case that is not its own.")
+        owner = self._owner(value.get("thread_id"), actor)
+        if owner != actor.key and action not in ("read", "search", "create_run"):
+            raise NotAuthorized(f"Only a case's requester may {action} its thread.")
+        if action in ("create", "create_run", "update") and isinstance(value.get("metadata"), dict):
+            value["metadata"][OWNER] = owner
+        return {OWNER: owner}
+
+    def _owner(self, thread_id: object, actor: Actor) -> str:
+        """Whose thread the actor may reach by this id. Until there is a case, only their own."""
+        # The graph drops outer spaces from an id, so this must too.
+        stored = self._users.loop.ledger.load(str(thread_id).strip()) if thread_id else None
+        if stored is None:
+            return actor.key
+        if not stored.case.workflow.readers.admits(actor):
+            raise NotFound(f"Thread with ID {thread_id} not found")
+        return folded(stored.case.workflow.requester)
+
+
+@contextmanager
+def _refused_over_http() -> Iterator[None]:
+    try:
+        yield
+    except FirmloopError as error:
+        raise Auth.exceptions.HTTPException(status_of(error), message_of(error), headers_of(error)) from None
+
+
+def _text(header: str | bytes) -> str:
+    return header.decode("latin-1") if isinstance(header, bytes) else header

@@ -1,0 +1,78 @@
+"""One domain's graph for a LangGraph server, with the schemas from which Studio and other clients make forms."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from langchain_core.runnables import RunnableConfig
+from pydantic import TypeAdapter
+
+from firmloop.cases.commands import ACT_SCHEMA
+from firmloop.cases.sessions import Status
+from firmloop.graph.entry import CaseGraph, Identify
+from firmloop.graph.wiring import build
+from firmloop.nodes.loop import Loop
+from firmloop.policy.plan import Plan
+from firmloop.tools.adapter import Adapter
+
+_TEXT = {"type": ["string", "null"]}
+_MESSAGES = {
+    "type": "array",
+    "items": {
+        "type": "object",
+        "properties": {"type": {"enum": ["human", "ai"]}, "content": {"type": "string"}, "id": {"type": "string"}},
+    },
+}
+
+
+@dataclass(kw_only=True)
+class _Starting(Loop):
+    """Starts cases in one domain, but runs any: a thread stays whole if a client names the wrong graph for it."""
+
+    default: str
+
+    def adapter(self, domain: str | None) -> Adapter:
+        return super().adapter(domain or self.default)
+
+
+class ServedGraph(CaseGraph):
+    """The schemas only describe. The loop validates, so that bad input is a refusal and not a failed run."""
+
+    @property
+    def _plan(self) -> Plan:
+        return self.loop.adapter(None).plan
+
+    def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
+        results, shared = _schemas(self._plan, ["task"], "validation")
+        return self._object("input", {**results, "answer": ACT_SCHEMA}, shared)
+
+    def get_output_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
+        results, shared = _schemas(self._plan, list(self._plan.schemas), "serialization")
+        properties = {
+            "status": {"type": "string", "enum": [str(status) for status in Status]},
+            "reason": _TEXT,
+            "refused": {**_TEXT, "description": "Why the last input or answer was not taken."},
+            "results": {"type": "object", "properties": results},
+            "seq": {"type": "integer", "description": "The last event that this reflects."},
+        }
+        return self._object("output", properties, shared)
+
+    def get_context_jsonschema(self) -> None:
+        """None, so that no form offers to name an actor."""
+
+    def _object(self, title: str, properties: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
+        messages = {"messages": _MESSAGES} if self._plan.converses else {}
+        return {"title": f"{self._plan.name} {title}", "type": "object", "properties": properties | messages, **shared}
+
+
+def served_graph(loop: Loop, domain: str | None, identify: Identify) -> ServedGraph:
+    shared = {each.name: getattr(loop, each.name) for each in fields(loop)}
+    starting = _Starting(**shared, default=loop.adapter(domain).plan.name)
+    return ServedGraph.around(build(starting, identify), starting, identify)
+
+
+def _schemas(
+    plan: Plan, names: list[str], mode: Literal["validation", "serialization"]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Each Result's schema, and the definitions that they share."""
+    schemas, shared = TypeAdapter.json_schemas((name, mode, plan.schemas[name]) for name in names)
+    return {name: schemas[name, mode] for name in names}, shared

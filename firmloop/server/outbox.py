@@ -1,0 +1,139 @@
+"""Delivering the events that commits copy into the outbox: at least once, by any number of processes."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from firmloop.cases.errors import FirmloopError, StoreError
+from firmloop.cases.time import span
+from firmloop.ledger.ledger import Ledger, marks
+
+_log = logging.getLogger("firmloop")
+_ROW = "subscriber = ? AND case_id = ? AND seq = ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """That a case recorded an event. It holds no content: read the event by its `seq`."""
+
+    case_id: str
+    seq: int
+    kind: str
+    attempt: int
+    """From 1."""
+
+
+class Undelivered(FirmloopError):
+    """Raised by `deliver` with a message that is safe to log. Of other errors, only the type is logged."""
+
+
+class Later(Exception):
+    """Raised by `deliver` when it is too early. The notice comes again, and nothing is logged."""
+
+
+@dataclass(frozen=True)
+class Outbox:
+    """One subscriber's notices. They may come in any order, and again after a crash."""
+
+    ledger: Ledger
+    subscriber: str
+    kinds: Collection[str]
+    deliver: Callable[[Notice], Awaitable[object]]
+    """Returns once the notice is dealt with. If it raises, the notice comes again."""
+    attempts: int | None = None
+    """After this many failures the notice is dropped, with an error in the log. By default it never is."""
+    backoff: timedelta = timedelta(seconds=1)
+    """The first wait. Each later one doubles, up to `longest_wait`."""
+    longest_wait: timedelta = timedelta(hours=1)
+    timeout: timedelta = timedelta(seconds=30)
+    """For one delivery. A notice whose process died comes again after twice this."""
+    concurrency: int = 8
+    poll_seconds: float = 0.5
+
+    def subscribe(self) -> None:
+        """From now on every commit, by any process, leaves notices of these kinds and no others."""
+        kinds, query = [str(kind) for kind in self.kinds], self.ledger.database.query
+        for kind in kinds:
+            query("INSERT INTO firmloop_subscriptions VALUES (?, ?) ON CONFLICT DO NOTHING", kind, self.subscriber)
+        others = f" AND kind NOT IN ({marks(kinds)})" if kinds else ""
+        query(f"DELETE FROM firmloop_subscriptions WHERE subscriber = ?{others}", self.subscriber, *kinds)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Subscribe, and deliver in the background until the block ends."""
+        await asyncio.to_thread(self.subscribe)
+        task = asyncio.create_task(self._run(), name=f"firmloop-outbox-{self.subscriber}")
+        try:
+            yield
+        finally:
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+
+    async def tick(self) -> int:
+        """Try each notice that is due now. Returns how many tries were made."""
+        count = 0
+        while notices := await asyncio.to_thread(self._claim, self.concurrency):
+            await asyncio.gather(*map(self._attempt, notices))
+            count += len(notices)
+        return count
+
+    async def _run(self) -> None:
+        under_way: set[asyncio.Task[None]] = set()
+        async with asyncio.TaskGroup() as group:
+            while True:
+                try:
+                    notices = await asyncio.to_thread(self._claim, self.concurrency - len(under_way))
+                except StoreError as error:
+                    _log.warning("%s", error)
+                    notices = []
+                under_way |= {group.create_task(self._attempt(notice)) for notice in notices}
+                if under_way:
+                    _, under_way = await asyncio.wait(
+                        under_way, timeout=self.poll_seconds, return_when=asyncio.FIRST_COMPLETED
+                    )
+                else:
+                    await asyncio.sleep(self.poll_seconds)
+
+    def _claim(self, room: int) -> list[Notice]:
+        database, now = self.ledger.database, self.ledger.now()
+        due = "SELECT case_id, seq FROM firmloop_outbox WHERE subscriber = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
+        rows = database.query(
+            f"WITH due AS MATERIALIZED ({due} {database.skip_locked}) "
+            "UPDATE firmloop_outbox SET due_at = ?, attempts = attempts + 1 WHERE subscriber = ? "
+            "AND (case_id, seq) IN (SELECT case_id, seq FROM due) RETURNING case_id, seq, kind, attempts",
+            *(self.subscriber, now, room, now + 2 * span(self.timeout), self.subscriber),
+        )
+        return [Notice(*row) for row in sorted(rows)]
+
+    async def _attempt(self, notice: Notice) -> None:
+        again = False
+        try:
+            async with asyncio.timeout(self.timeout.total_seconds()):
+                await self.deliver(notice)
+        except Later:
+            again = True
+        except Exception as error:
+            again = self.attempts is None or notice.attempt < self.attempts
+            _log.log(
+                logging.WARNING if again else logging.ERROR,
+                "%s: event %d of case %s was not delivered (attempt %d, %s): %s",
+                *(self.subscriber, notice.seq, notice.case_id, notice.attempt, "will retry" if again else "giving up"),
+                error if isinstance(error, Undelivered | StoreError) else type(error).__name__,
+            )
+        with suppress(StoreError):  # The claim runs out, and the notice comes again.
+            await asyncio.to_thread(self._postpone if again else self._remove, notice)
+
+    def _postpone(self, notice: Notice) -> None:
+        wait = min(span(self.backoff) << min(notice.attempt - 1, 32), span(self.longest_wait))
+        self.ledger.database.query(
+            f"UPDATE firmloop_outbox SET due_at = ? WHERE {_ROW}",
+            *(self.ledger.now() + wait, self.subscriber, notice.case_id, notice.seq),
+        )
+
+    def _remove(self, notice: Notice) -> None:
+        row = self.subscriber, notice.case_id, notice.seq
+        self.ledger.database.query(f"DELETE FROM firmloop_outbox WHERE {_ROW}", *row)

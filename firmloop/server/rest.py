@@ -1,0 +1,230 @@
+"""The REST API: the inbox, cases, answers and events."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable
+from datetime import datetime
+from importlib.metadata import version
+from typing import Annotated, Any, NamedTuple, TypeVar
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException as AnyHTTPException
+
+from firmloop.cases import views
+from firmloop.cases.artifacts import Artifact
+from firmloop.cases.commands import Act, read_act
+from firmloop.cases.errors import FirmloopError, NotAuthorized, StaleRequest
+from firmloop.cases.people import Actor
+from firmloop.cases.sessions import RequestKind, Status
+from firmloop.cases.time import instant, moment
+from firmloop.policy.requests import case_of
+from firmloop.runtime.runtime import Runtime
+from firmloop.server import shapes
+from firmloop.server.authentication import Authenticator
+from firmloop.server.errors import headers_of, message_of, status_of
+from firmloop.server.rates import RateLimit
+from firmloop.server.shapes import Page
+
+T = TypeVar("T")
+_log = logging.getLogger("firmloop")
+_REFUSALS = {
+    400: "The body cannot be read.",
+    401: "No valid token.",
+    403: "The caller may not do this.",
+    404: "No such case, Request, Result or domain.",
+    409: "The Request is closed, or the call does not fit where the case stands.",
+    413: "Too large or too deeply nested.",
+    415: "The body is not sent as JSON.",
+    422: "A parameter, task or answer has the wrong form.",
+    429: "Too many requests. `Retry-After` says how long to wait.",
+    503: "The store or the identity provider cannot be reached.",
+}
+
+
+def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": shapes.Refusal, "description": _REFUSALS[status]} for status in statuses}
+
+
+async def _caller(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Actor:
+    actor: Actor = await request.app.state.authenticator.from_headers(request.headers)
+    request.app.state.rate.count(actor)
+    # Another site's form cannot send this type, which matters to an authenticate function that reads cookies.
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if request.method == "POST" and media_type != "application/json":
+        raise HTTPException(415, "Send the body as JSON, with the header Content-Type: application/json.")
+    return actor
+
+
+async def _runtime(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+Caller = Annotated[Actor, Depends(_caller)]
+Cases = Annotated[Runtime, Depends(_runtime)]
+Limit = Annotated[int, Query(ge=1, le=200)]
+_AFTER = "The `next` of the page before."
+_READING = _refusals(403, 404)
+_CHANGING = _refusals(400, 403, 404, 409, 413, 415)
+_ACTING = {204: {"description": "Done, by someone who may not read the case."}, **_CHANGING}
+routes = APIRouter(responses=_refusals(401, 422, 429, 503))
+
+
+class _Place(NamedTuple):
+    expires_at: datetime | None
+    case_id: str
+
+
+@routes.get("/me", response_model=shapes.Me)
+async def me(actor: Caller) -> Response:
+    """Who the server takes the caller for."""
+    return _json({"name": actor.name, "roles": sorted(actor.roles)})
+
+
+@routes.get("/domains", response_model=list[shapes.DomainInfo])
+def domains(actor: Caller, runtime: Cases) -> Response:
+    """The domains in which a case can be started."""
+    plans = [adapter.plan for adapter in runtime.loop.adapters.values()]
+    return _json([{"name": p.name, "version": p.version, "task": p.schemas["task"].json_schema()} for p in plans])
+
+
+@routes.get("/inbox", response_model=Page[views.Request])
+def inbox(
+    actor: Caller,
+    runtime: Cases,
+    limit: Limit = 50,
+    after: Annotated[str | None, Query(pattern=r"^[0-9]{1,17}:[^\x00]+$", description=_AFTER)] = None,
+    domain: str | None = None,
+    kind: RequestKind | None = None,
+) -> Response:
+    """The Requests that wait for the caller, most urgent first."""
+    expiry, _, case_id = (after or "").partition(":")
+    place = _Place(moment(int(expiry)), case_id) if after else None
+    found = runtime.inbox(actor, limit + 1, after=place, domain=domain, kind=kind)
+    return _page(found, limit, lambda last: f"{instant(last.expires_at) if last.expires_at else 0}:{last.case_id}")
+
+
+@routes.get("/cases", response_model=Page[shapes.Case])  # type: ignore[valid-type]
+def list_cases(
+    actor: Caller,
+    runtime: Cases,
+    limit: Limit = 50,
+    after: Annotated[str | None, Query(min_length=1, description=_AFTER)] = None,
+    domain: Annotated[str | None, Query(min_length=1)] = None,
+    status: Status | None = None,
+    overdue: bool = False,
+) -> Response:
+    """The cases that the caller may read, newest first."""
+    found = runtime.cases(by=actor, status=status, domain=domain, overdue=overdue, before=after, limit=limit + 1)
+    return _page(found, limit, lambda last: last.id)
+
+
+@routes.post("/cases", status_code=201, response_model=shapes.Case, responses=_CHANGING)
+async def start(body: shapes.NewCase, request: Request, actor: Caller, runtime: Cases) -> Response:
+    """Start a case, and run it to its first pause. The same id, task and caller again gives the same case."""
+    case = await runtime.astart(body.task, actor, case_id=body.case_id, domain=body.domain)
+    return _json(case, 201, {"Location": f"{request.url.path}/{quote(case.id, safe='')}"})
+
+
+@routes.get("/cases/{case_id:path}/events", response_model=Page[views.Event], responses=_READING)
+def events(
+    case_id: str,
+    actor: Caller,
+    runtime: Cases,
+    limit: Limit = 50,
+    after: Annotated[int, Query(ge=0, le=2**53, description="The `seq` of the last event already seen.")] = 0,
+) -> Response:
+    """A case's audit trail, in order."""
+    return _page(runtime.events(case_id, by=actor, after=after, limit=limit + 1), limit, lambda last: str(last.seq))
+
+
+@routes.get("/cases/{case_id:path}/artifacts", response_model=list[Artifact], responses=_READING)
+def artifacts(case_id: str, actor: Caller, runtime: Cases) -> Response:
+    """Each judgement in a case, with its prompt and model, what replaced it, and the effects that rest on it."""
+    return _json(runtime.artifacts(case_id, by=actor))
+
+
+@routes.post("/cases/{case_id:path}/actions", response_model=shapes.Case, responses=_ACTING)
+async def act(case_id: str, body: shapes.Action, actor: Caller, runtime: Cases) -> Response:
+    """Edit, revise, send, retry, cancel or answer, and run the case to its next pause."""
+    return await _acted(runtime, read_act(dict(body)), actor, case_id)
+
+
+@routes.get("/cases/{case_id:path}", response_model=shapes.Case, responses=_READING)
+def get_case(case_id: str, actor: Caller, runtime: Cases) -> Response:
+    """A case, for its requester, operators and those who were asked."""
+    return _json(runtime.get(case_id, by=actor))
+
+
+@routes.post("/requests/{request_id:path}/answers", response_model=shapes.Case, responses=_ACTING)
+async def answer(request_id: str, body: shapes.Answer, actor: Caller, runtime: Cases) -> Response:
+    """Answer a Request, and run its case to the next pause. The same answer again changes nothing."""
+    return await _acted(runtime, Act(request=request_id, **dict(body)), actor, None)
+
+
+@routes.get("/requests/{request_id:path}", response_model=views.Request, responses=_refusals(403, 404, 409))
+def get_request(request_id: str, actor: Caller, runtime: Cases) -> Response:
+    """A Request, while it is open."""
+    request = runtime.get(case_of(request_id) or request_id, by=actor).pending
+    if request is None or request.id != request_id.strip():
+        raise StaleRequest(f"Request {request_id!r:.300} is not open.")
+    return _json(request)
+
+
+def health(runtime: Cases) -> Response:
+    """Whether the store answers. It needs no token."""
+    runtime.ledger.database.query("SELECT 1")
+    return _json({"ok": True})
+
+
+def rest_api(runtime: Runtime, authenticator: Authenticator, rate: RateLimit) -> FastAPI:
+    api = FastAPI(
+        title="Firmloop",
+        version=version("firmloop"),
+        docs_url=None,  # Both pages would load their scripts from a CDN.
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys((FirmloopError, RequestValidationError, AnyHTTPException), _refuse),
+    )
+    api.state.runtime, api.state.authenticator, api.state.rate = runtime, authenticator, rate
+    api.include_router(routes)
+    api.add_api_route("/health", health, response_model=dict[str, bool], responses=_refusals(503))
+    return api
+
+
+async def _acted(runtime: Runtime, act: Act, actor: Actor, case_id: str | None) -> Response:
+    case = await runtime.aact(act, actor, case_id=case_id)
+    try:
+        return _json(await asyncio.to_thread(runtime.get, case.id, by=actor))
+    except NotAuthorized:  # A Result's editors need not be among the case's readers.
+        return Response(status_code=204)
+
+
+def _page(found: list[T], limit: int, cursor: Callable[[T], str]) -> Response:
+    """`found` was asked for one more than `limit`, to learn whether there is a next page."""
+    return _json(Page(found[:limit], cursor(found[limit - 1]) if len(found) > limit else None))
+
+
+def _json(view: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    private = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return Response(json.dumps(views.to_json(view)), status, private | (headers or {}), "application/json")
+
+
+async def _refuse(request: Request, error: Any) -> Response:
+    if isinstance(error, FirmloopError):
+        kind, message, status, headers = type(error).__name__, message_of(error), status_of(error), headers_of(error)
+        if status >= 500:
+            _log.error("%s", error)
+    elif isinstance(error, RequestValidationError):
+        # The input itself is left out: it may be large, and the caller has it.
+        faults = [f"{'.'.join(map(str, each['loc'])):.100}: {each['msg']}" for each in error.errors()[:5]]
+        kind, message, status, headers = "InvalidAnswer", "; ".join(faults), 422, {}
+    else:
+        kind = {404: "NotFound", 413: "LimitExceeded"}.get(error.status_code, "BadRequest")
+        message, status, headers = error.detail, error.status_code, dict(error.headers or {})
+    return _json({"error": kind, "message": message}, status, headers)

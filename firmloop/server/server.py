@@ -1,0 +1,150 @@
+"""The server: one FastAPI app, which stands alone or is handed to a LangGraph server with its `auth` and graphs."""
+
+import asyncio
+import atexit
+import logging
+import threading
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import FastAPI
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from firmloop.cases.people import Actor, role_names
+from firmloop.runtime.runtime import Runtime
+from firmloop.runtime.worker import Worker
+from firmloop.server.access import Access
+from firmloop.server.authentication import Authenticate, Authenticator
+from firmloop.server.errors import Misconfigured
+from firmloop.server.graphs import ServedGraph, served_graph
+from firmloop.server.rates import RateLimit
+from firmloop.server.rest import rest_api
+from firmloop.server.settings import development_url, in_development, setting
+from firmloop.server.threads import Threads
+from firmloop.server.users import Users, with_every_role
+from firmloop.tools.adapter import Adapter
+from firmloop.tools.domain import Domain
+
+API, INBOX = "/api", "/inbox"
+Service = Callable[[], AbstractAsyncContextManager[object]]
+"""Entered when the server starts and left when it stops, such as `Outbox(...).running`."""
+_log = logging.getLogger("firmloop")
+
+
+class Server:
+    """Each part is an app of its own, mounted on `app`, so that its error pages and middleware touch no other."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        authenticator: Authenticator | None = None,
+        *,
+        studio_roles: Collection[str] | None = None,
+        requests_per_minute: int | None = None,
+    ) -> None:
+        """
+        Args:
+            authenticator: By default from the environment. With nothing set there, nobody is let in.
+            studio_roles: Lets LangSmith's users in through Studio on a deployed server, with these roles.
+            requests_per_minute: For each actor. By default `FIRMLOOP_REQUESTS_PER_MINUTE`, else 600.
+        """
+        self.runtime, self.authenticator = runtime, authenticator or Authenticator.from_environment()
+        self.rate = RateLimit(requests_per_minute)
+        self._users = Users(runtime.loop, _studio_roles(studio_roles))
+        self._access = Access(self.authenticator, self._users, self.rate)
+        self.auth = self._access.auth
+        """For `auth.path` in langgraph.json."""
+        self.app = FastAPI(title="Firmloop", lifespan=self._lifespan, docs_url=None, redoc_url=None)
+        """For `http.app` in langgraph.json, or for any ASGI server."""
+        # Escapes make a value longer on the wire than it is stored.
+        self.app.add_middleware(RequestBodyLimitMiddleware, max_body_size=4 * runtime.loop.limits.input_bytes)
+        self.services: list[Service] = [self._following_threads, self._timers]
+        """What runs in the background. Add to it before the server starts."""
+        self.app.mount(API, rest_api(runtime, self.authenticator, self.rate))
+
+    def graph(self, domain: str | Domain | None = None) -> ServedGraph:
+        """For `graphs` in langgraph.json. With several domains, say which."""
+        name = domain.name if isinstance(domain, Domain) else domain
+        return served_graph(self.runtime.loop, name, self._users.running)
+
+    def sign_in_link(self, url: str, actor: Actor) -> str:
+        """A link that signs in to the inbox at `url` while this process lives. An actor with no role gets them all."""
+        token = self.authenticator.admit_locally(
+            lambda: actor if actor.roles else with_every_role(self.runtime.loop, actor.name)
+        )
+        return f"{url}{INBOX}/sign-in?{urlencode({'token': token})}"
+
+    @asynccontextmanager
+    async def _lifespan(self, app: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as running:
+            for service in self.services:
+                await running.enter_async_context(service())
+            yield
+
+    @asynccontextmanager
+    async def _timers(self) -> AsyncIterator[None]:
+        worker = Worker(self.runtime.loop)
+        thread = threading.Thread(target=worker.run, name="firmloop-timers", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            worker.stop()
+            await asyncio.to_thread(thread.join)
+
+    @asynccontextmanager
+    async def _following_threads(self) -> AsyncIterator[None]:
+        threads = Threads(self.runtime.ledger, self.app, self._access.own_headers)
+        if not await threads.served():
+            yield
+            return
+        if not self.authenticator.configured:
+            if url := development_url():
+                _log.warning("Sign in to the inbox: %s", self.sign_in_link(url, Actor("reviewer")))
+            else:
+                _log.warning("Nobody can sign in. Set FIRMLOOP_OIDC_ISSUER or FIRMLOOP_TOKENS_FILE.")
+        async with threads.following():
+            yield
+
+
+def _studio_roles(given: Collection[str] | None) -> list[str] | None:
+    if given is None and (listed := setting("FIRMLOOP_STUDIO_ROLES")):
+        given = listed.replace(",", " ").split()
+    return None if given is None else role_names("A role for Studio", given)
+
+
+_exposed: dict[tuple[str | None, ...], Server] = {}
+_exposing = threading.Lock()
+
+
+def expose(
+    *domains: Domain | Adapter,
+    authenticate: Authenticator | Authenticate | None = None,
+    studio_roles: Collection[str] | None = None,
+    requests_per_minute: int | None = None,
+    **options: Any,
+) -> Server:
+    """The server for these domains, for the file that langgraph.json names. `options` are those of `Runtime`.
+
+    A LangGraph server runs that file anew for each graph, for `auth` and for `app`, so the same domains and store
+    give the same server again.
+    """
+    store = options.get("store") or setting("FIRMLOOP_STORE")
+    if store is None and not in_development():
+        raise Misconfigured(
+            "Set FIRMLOOP_STORE, or pass store=. The default is a file that each worker would keep to itself, "
+            "and lose with its container."
+        )
+    names = [each.plan.name if isinstance(each, Adapter) else getattr(each, "name", None) for each in domains]
+    with _exposing:
+        if (key := (store, *names)) not in _exposed:
+            if not isinstance(authenticate, Authenticator):
+                authenticate = Authenticator.from_environment(authenticate)
+            runtime = Runtime(*domains, **options)
+            atexit.register(runtime.close)
+            _exposed[key] = Server(
+                runtime, authenticate, studio_roles=studio_roles, requests_per_minute=requests_per_minute
+            )
+        return _exposed[key]

@@ -1,0 +1,96 @@
+"""Keeping a LangGraph server's threads up with their cases, which also move by the inbox, the CLI and timers."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import Any
+
+import httpx
+from starlette.types import ASGIApp
+
+from firmloop.cases.events import Kind
+from firmloop.cases.sessions import Status
+from firmloop.ledger.ledger import Ledger
+from firmloop.server.outbox import Later, Notice, Outbox, Undelivered
+
+_MOST_ATTEMPTS = 20
+_log = logging.getLogger("firmloop")
+# The events after which a case stands still and looks different.
+_KINDS = (
+    *(Kind.REQUESTED, Kind.APPROVED, Kind.ESCALATED, Kind.MESSAGE, Kind.REPLIED, Kind.WAITING, Kind.BLOCKED),
+    *(Kind.FAILED, Kind.COMPLETED, Kind.CANCELLED, Kind.WOUND_UP, Kind.ERASED),
+)
+
+
+class Threads:
+    """It calls the server's public API without leaving the process, which works alike on LangGraph's and Aegra."""
+
+    def __init__(self, ledger: Ledger, app: ASGIApp, headers_for: Callable[[str], dict[str, str]]) -> None:
+        self._ledger, self._headers_for = ledger, headers_for
+        self._transport = httpx.ASGITransport(app, raise_app_exceptions=False)
+        self._under_way: set[str] = set()
+
+    async def served(self) -> bool:
+        """Whether a LangGraph server has added its routes to the app."""
+        return (await self._call("firmloop", "POST", "/assistants/search", {"limit": 1})).status_code != 404
+
+    @asynccontextmanager
+    async def following(self) -> AsyncIterator[None]:
+        soon, at_most = timedelta(seconds=0.5), timedelta(seconds=30)
+        outbox = Outbox(self._ledger, "threads", _KINDS, self._deliver, backoff=soon, longest_wait=at_most)
+        async with outbox.running():
+            yield
+
+    async def _deliver(self, notice: Notice) -> None:
+        if notice.case_id in self._under_way:  # One commit may leave several notices, and one run serves them all.
+            raise Later
+        self._under_way.add(notice.case_id)
+        try:
+            await self._follow(notice)
+        finally:
+            self._under_way.remove(notice.case_id)
+
+    async def _follow(self, notice: Notice) -> None:
+        stored = await asyncio.to_thread(self._ledger.load, notice.case_id) if _is_uuid(notice.case_id) else None
+        if stored is None:
+            return
+        work, path = stored.case.workflow, f"/threads/{notice.case_id}"
+        if notice.kind == Kind.ERASED:  # Its runs and checkpoints hold what the ledger no longer does.
+            _read(await self._call(work.requester, "DELETE", path))
+            return
+        if work.erased or work.status == Status.RUNNING:  # A later notice will say where it stopped.
+            return
+        thread = _read(await self._call(work.requester, "GET", path))
+        if not (assistant := thread.get("metadata", {}).get("assistant_id")):
+            return  # There is no thread, or nothing has run on it.
+        if thread["status"] == "busy":
+            raise Later
+        shown = _read(await self._call(work.requester, "GET", f"{path}/state")).get("values") or {}
+        if not isinstance(seq := shown.get("seq"), int) or seq < notice.seq:
+            if notice.attempt > _MOST_ATTEMPTS:
+                _log.error("Thread %s does not follow its case. See why its runs fail.", notice.case_id)
+                return
+            _read(await self._call(work.requester, "POST", f"{path}/runs", {"assistant_id": assistant, "input": {}}))
+            raise Later  # It is done only when the thread shows it: the run may be lost with its server.
+
+    async def _call(self, owner: str, method: str, path: str, body: object = None) -> httpx.Response:
+        async with httpx.AsyncClient(transport=self._transport, base_url="http://localhost", trust_env=False) as client:
+            return await client.request(method, path, json=body, headers=self._headers_for(owner))
+
+
+def _read(response: httpx.Response) -> dict[str, Any]:
+    if response.status_code in (204, 404):
+        return {}
+    if not response.is_success:
+        raise Undelivered(f"{response.request.method} {response.request.url.path} answered {response.status_code}.")
+    return dict(response.json())
+
+
+def _is_uuid(case_id: str) -> bool:
+    try:
+        return str(uuid.UUID(case_id)) == case_id
+    except ValueError:
+        return False

@@ -1,0 +1,57 @@
+"""Actors as a LangGraph server carries them, from its authentication into a run."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.runtime import get_runtime
+from langgraph_sdk import Auth
+
+from firmloop.cases.errors import NotAuthorized
+from firmloop.cases.people import Actor
+from firmloop.nodes.loop import Loop
+from firmloop.server.settings import development_url, in_development
+
+_ACTOR = "firmloop_actor"
+STUDIO = "studio"
+
+
+def user_of(actor: Actor) -> dict[str, Any]:
+    # A server compares identities exactly, and Firmloop without regard to case.
+    return {"identity": actor.key, "display_name": actor.name, _ACTOR: [actor.name, *sorted(actor.roles)]}
+
+
+def with_every_role(loop: Loop, name: str) -> Actor:
+    """For someone who holds the store's credentials anyway. A rule may compute a role, so the inbox is asked."""
+    plans = [adapter.plan for adapter in loop.adapters.values()]
+    asked = loop.ledger.database.query("SELECT DISTINCT audience FROM firmloop_inbox")
+    roles = {audience.removeprefix("role:") for (audience,) in asked if audience.startswith("role:")}
+    roles.update(plan.operators for plan in plans)
+    roles.update(role for plan in plans for step in plan.steps.values() for role in step.editors)
+    return Actor(name, roles)
+
+
+@dataclass(frozen=True, slots=True)
+class Users:
+    loop: Loop
+    studio_roles: Collection[str] | None
+    """What Studio's users hold on a deployed server. With None they may do nothing."""
+
+    def actor(self, user: Any) -> Actor:
+        """Only a user that our authentication made is believed: Aegra goes on without it if it fails to load."""
+        if carried := getattr(user, _ACTOR, None):
+            return Actor(carried[0], carried[1:])
+        if not isinstance(user, Auth.types.StudioUser) and getattr(user, "kind", None) != "StudioUser":
+            raise NotAuthorized("Nobody is signed in. In langgraph.json, auth.path must name the server's `auth`.")
+        if development_url():
+            return with_every_role(self.loop, STUDIO)
+        if in_development():  # There, anyone who sends one header is taken for Studio.
+            raise NotAuthorized("Studio has no authority on a development server that other machines can reach.")
+        if self.studio_roles is None:
+            raise NotAuthorized("Studio has no authority on this server. FIRMLOOP_STUDIO_ROLES grants it some.")
+        return Actor(f"{STUDIO}:{user.identity}", self.studio_roles)
+
+    def running(self) -> Actor:
+        """Who started the run that this is called in. Its config and context are the client's, and are not read."""
+        server = get_runtime().server_info
+        return self.actor(server and server.user)
