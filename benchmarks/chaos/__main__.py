@@ -30,8 +30,8 @@ def main() -> int:
     parser.add_argument("--kills", type=at_least(0), help="SIGKILLs of a worker (default: one for 20 cases)")
     parser.add_argument("--freezes", type=at_least(0), help="SIGSTOPs that outlast the lease (default: one for 200)")
     parser.add_argument("--restarts", type=at_least(0), help="crashes of PostgreSQL (default: one for 500)")
-    parser.add_argument("--lease", type=float, default=2, help="seconds (default: %(default)s)")
-    parser.add_argument("--settle", type=float, default=30, help="seconds that a lost call may take to land (30)")
+    parser.add_argument("--lease", type=float, default=4, help="seconds (default: %(default)s)")
+    parser.add_argument("--settle", type=float, default=60, help="seconds that a lost call may take to land (60)")
     options = parser.parse_args()
     if not 0 < 3 * options.lease <= options.settle < 3600:
         parser.error("--settle must be under an hour and at least three times --lease, since a freeze lasts that long")

@@ -18,10 +18,11 @@ class Story:
     """One case, as each party logged it."""
 
     case: str
-    logs: Mapping[str, Logs]
+    grouped: Mapping[str, Logs]
+    everything: Logs
 
     def __getitem__(self, log: str) -> list[Line]:
-        return self.logs[log][self.case] if log in self.logs else []
+        return self.grouped[log][self.case] if log in self.grouped else []
 
     def acknowledged(self, method: str) -> list[Line]:
         return having(self["clients"], event="acknowledged", method=method)
@@ -46,7 +47,7 @@ def judge(logs: Logs, promises: Mapping[str, Promise]) -> dict[str, list[str]]:
     grouped = {name: by_case(lines) for name, lines in logs.items() if lines and "case" in lines[0]}
     started = {line["case"] for line in having(logs["clients"], method="start")}
     strays = sorted({case for cases in grouped.values() for case in cases} - started)
-    stories = [Story(case, grouped) for case in sorted(started)]
+    stories = [Story(case, grouped, logs) for case in sorted(started)]
     found = {name: [f"{each.case}: {why}" for each in stories for why in kept(each)] for name, kept in promises.items()}
     return found | {"Only started cases appear": [f"{case}: nobody started it" for case in strays]}
 
@@ -56,6 +57,16 @@ def answers_are_audited(story: Story, kinds: Mapping[str, str]) -> Iterator[str]
         for call in story.acknowledged(method):
             if not having(story.audited(kind), by=call["by"], request_id=call.get("request_id")):
                 yield f"{call['by']}'s {method} was acknowledged and is not in the audit"
+
+
+def not_called_after_recording(story: Story, tool: str) -> Iterator[str]:
+    recorded = False
+    for event in story.ending["trail"]:
+        if recorded and (event["kind"], event["tool"]) == ("tool_called", tool):
+            yield "the model was called after its answer was recorded"
+        recorded = event["kind"] == "generated" or (recorded and event["kind"] != "revision_requested")
+    if len(story["model"]) > len(having(story.audited("tool_called"), tool=tool)):
+        yield "the model was asked more often than the audit says"
 
 
 def _approvers(story: Story, event: str, before: float, cents: int | None = None) -> set[str]:
@@ -109,11 +120,7 @@ def _not_asked_again(story: Story) -> Iterator[str]:
         yield "the model was asked after its answer had been shown"
     if shown and not having(story["model"], cents=shown[0]["arguments"]["payment"]["cents"]):
         yield "what was shown is no answer of the model's"
-    kinds = [event["kind"] for event in story.ending["trail"]]
-    if "generated" in kinds and "model_called" in kinds[kinds.index("generated") :]:
-        yield "the model was called after its answer was recorded"
-    if len(story["model"]) > kinds.count("model_called"):
-        yield "the model was asked more often than the audit says"
+    yield from not_called_after_recording(story, "draft")
 
 
 def _finishes_or_waits(story: Story) -> Iterator[str]:

@@ -47,7 +47,9 @@ class Desk:
         """Log how a case ended, and its audit trail."""
         view, events = await self.look(case), await self.fleet.value("events", case_id=case)
         trail = [
-            {"kind": each["kind"], "by": each["actor"], "request_id": each["data"].get("request")} for each in events
+            {"kind": each["kind"], "by": each["actor"], "request_id": data.get("request"), "tool": data.get("tool")}
+            for each in events
+            for data in [each["data"]]
         ]
         results = {name: result["value"] for name, result in view["results"].items()}
         ending = {"status": view["status"], "reason": view["reason"], "request_id": (view["pending"] or {}).get("id")}

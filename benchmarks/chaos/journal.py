@@ -15,11 +15,11 @@ class Journal:
     """One process writes every log, so `n` orders lines across files."""
 
     def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
-        self.folder, self._clock, self._count = folder, clock, 0
+        self.folder, self.clock, self._count = folder, clock, 0
 
     def write(self, log: str, /, **fields: Any) -> Line:
         self._count += 1
-        line = {"n": self._count, "at": self._clock(), **fields}
+        line = {"n": self._count, "at": self.clock(), **fields}
         with (self.folder / f"{log}.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps(line) + "\n")
         return line

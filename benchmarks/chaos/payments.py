@@ -10,7 +10,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
-from benchmarks.chaos.worker import Link, ScriptedModel, serve
+from benchmarks.chaos.worker import Link, serve
 from firmloop import Approval, Domain, Problem, Retry, Runtime
 
 
@@ -73,6 +73,6 @@ def build(link: Link, settle: timedelta) -> Domain:
 def work(channel: socket.socket, logs: Path, store: str, lease: float, settle: float) -> None:
     def open_runtime(link: Link) -> Runtime:
         domain = build(link, timedelta(seconds=settle))
-        return Runtime(domain, store=store, model=ScriptedModel(link=link), lease=timedelta(seconds=lease))
+        return Runtime(domain, store=store, model=link.model(), lease=timedelta(seconds=lease))
 
     serve(channel, logs, open_runtime, poll_seconds=lease / 4)

@@ -15,13 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
-
 from firmloop import Actor, FirmloopError, NotPerformed, Runtime, StoreError
 from firmloop.cases.views import to_json
 from firmloop.runtime.worker import Worker
+from firmloop.testing import ScriptedModel
 
 
 class Link:
@@ -45,6 +42,10 @@ class Link:
             raise TimeoutError(reply["lost"])
         return reply["value"]
 
+    def model(self) -> ScriptedModel:
+        """Gives whatever the run's script answers to the last message, which is JSON."""
+        return ScriptedModel(lambda messages: self.ask("model", **json.loads(messages[-1].text)), repeat=True)
+
     def listen(self, on_call: Callable[[dict[str, Any]], object]) -> None:
         with suppress(ConnectionError):
             for message in map(json.loads, self._channel.makefile("rb")):
@@ -52,24 +53,6 @@ class Link:
                     on_call(message)
                 else:
                     self._replies.pop(message["ask"]).set_result(message)
-
-
-class ScriptedModel(BaseChatModel):
-    """Gives, as structured output, whatever the run's script answers to the last message."""
-
-    link: Link
-
-    @property
-    def _llm_type(self) -> str:
-        return "scripted"
-
-    def bind_tools(self, tools: Any, **options: Any) -> Any:
-        return self.bind(tool=tools[0].__name__)
-
-    def _generate(self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **options: Any) -> Any:
-        answer = self.link.ask("model", **json.loads(messages[-1].text))
-        message = AIMessage("", tool_calls=[{"name": options["tool"], "args": answer, "id": "1"}])
-        return ChatResult(generations=[ChatGeneration(message=message)])
 
 
 def serve(
