@@ -15,9 +15,9 @@ NODES = [
     Node(POLICY, onward=["chooser", "lookup", "generate", "question", "execute", *PAUSES, END]),
     Node("chooser", chooser.choose),
     Node("lookup", reading.look_up),
-    Node("generate", judging.judge, onward=["generate", "approval"]),
+    Node("generate", judging.judge, onward=["generate", "execute", "approval"]),
     Node("question", reading.question, onward=["interaction"]),
-    Node("execute", execute.execute, onward=[END]),
+    Node("execute", execute.execute, onward=["generate", END]),
     *map(Node, PAUSES),
 ]
 

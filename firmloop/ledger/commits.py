@@ -68,7 +68,7 @@ def _values(rows: Sequence[Sequence[Any]]) -> str:
 
 def _swap(commit: Commit) -> Statement:
     case, work, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
-    state = STATE.dump_json(case, exclude_defaults=True).decode()
+    state = STATE.dump_json(case, exclude_none=True).decode()
     changing = [case.seq, str(work.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
     if not expected:
         columns = "seq, status, updated_at, due_at, overdue_at, state, id, domain, started_at, salt"

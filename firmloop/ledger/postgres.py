@@ -1,7 +1,7 @@
 """The store for more than one machine."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -50,8 +50,13 @@ class Postgres(Database):
             open=True,
         )
 
-    def connection(self) -> AbstractContextManager[Any]:
-        return self.pool.connection()
+    @contextmanager
+    def connection(self) -> Iterator[Any]:
+        connection = self.pool.getconn()
+        try:
+            yield connection
+        finally:
+            self.pool.putconn(connection)
 
     def begin(self, connection: psycopg.Connection[Row]) -> AbstractContextManager[Any]:
         return connection.transaction()

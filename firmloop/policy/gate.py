@@ -8,6 +8,7 @@ from firmloop.cases.changes import MOST_CHANGES, Change, changes
 from firmloop.cases.events import Fact, Kind, Ref, canonical, digest
 from firmloop.cases.people import Audience
 from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot
+from firmloop.cases.time import span
 from firmloop.cases.values import write
 from firmloop.policy import actions, authority
 from firmloop.policy.decide import needs_mending
@@ -58,13 +59,19 @@ def offer(standing: Standing, step: Step, frozen: Frozen) -> Offer:
         results={name: (version.number, version.value) for name, version in versions.items()},
         validation=digest(verdicts),
         policy=plan.version,
-        rule=keep_json(facts, [approval, audience]),
+        rule=_rule(facts, approval, audience),
         cost=effect.cost(facts, given, frozen),
         key=keep_json(facts, key),
         frozen=frozen,
         uses=[name for name in standing.judgements(effect.inputs) if name in versions],
     )
     return Offer(snapshot, approval, audience, given, earlier)
+
+
+def _rule(facts: Facts, approval: Approval, audience: Audience | None) -> Ref:
+    who = audience and [audience.users, audience.roles, audience.excluded]
+    chain = [[span(each.after), each.role] for each in approval.escalate]
+    return facts.keep(canonical([who, approval.quorum, span(approval.expires), chain, approval.automatic_reason]))
 
 
 def _forgotten_run(plan: Plan, facts: Facts) -> Performed | None:
