@@ -59,6 +59,8 @@ class Approval(Patience):
     """How many distinct people must approve. One rejection is enough to stop it."""
     allow_self: bool = False
     """Lets the requester and authors approve, if they hold the role."""
+    exclude_answerers: bool = False
+    """Counts whoever answered a question that the effect rests on as an author, though they edited nothing."""
     automatic_reason: str | None = None
 
     def __post_init__(self) -> None:

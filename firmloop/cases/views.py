@@ -123,6 +123,7 @@ class Case:
     """When a worker should next try a step that is waiting on a schedule."""
     used: Mapping[str, Decimal]
     started_at: datetime
+    erased: bool
     head: str
     """The hash of the latest event. Kept elsewhere, it shows later tampering."""
 
@@ -204,6 +205,7 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -
         wake_at=None if work.wake_at is None else moment(work.wake_at),
         used=dict(work.used),
         started_at=moment(work.started_at),
+        erased=work.erased,
         head=case.head,
     )
 

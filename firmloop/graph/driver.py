@@ -29,25 +29,27 @@ class Driver:
         self._checkpointer, self._graph = checkpointer, graph.copy({"checkpointer": _Collector(checkpointer)})
 
     def drive(self, run: Run) -> Run:
-        while True:
-            try:
-                _apart().run(deque, self._graph.stream(run, _config(run), stream_mode=()), 0)
-            except Exception:
-                if run.paused:  # LangGraph failed on its way out, and an effect's answer may be waiting.
-                    self._finish(run)
-                raise
-            if self._finish(run):
-                return run
+        with run.loop.observer.run(run):
+            while True:
+                try:
+                    _apart().run(deque, self._graph.stream(run, _config(run), stream_mode=()), 0)
+                except Exception:
+                    if run.paused:  # LangGraph failed on its way out, and an effect's answer may be waiting.
+                        self._finish(run)
+                    raise
+                if self._finish(run):
+                    return run
 
     async def adrive(self, run: Run) -> Run:
         async def through() -> None:
             async for _ in self._graph.astream(run, _config(run), stream_mode=()):
                 pass
 
-        while True:
-            await asyncio.create_task(through(), context=_apart())
-            if await run.loop.caller.in_thread(self._finish, run):
-                return run
+        with run.loop.observer.run(run):
+            while True:
+                await asyncio.create_task(through(), context=_apart())
+                if await run.loop.caller.in_thread(self._finish, run):
+                    return run
 
     def _finish(self, run: Run) -> bool:
         """Whether the run is over. It is not if its last commit lost a race."""

@@ -6,7 +6,7 @@ a resume that no interrupt is waiting for. So neither is handed to it: each call
 
 import re
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import aclosing, suppress
+from contextlib import AbstractContextManager, aclosing, nullcontext, suppress
 from typing import Any, Self
 
 from langchain_core.messages import convert_to_messages
@@ -18,6 +18,7 @@ from langgraph.types import Command
 from firmloop.cases import commands
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.people import Actor, checked_name
+from firmloop.ledger.checkpoints import Checkpointer
 from firmloop.nodes.loop import Loop
 from firmloop.nodes.node import POLICY, RUN
 from firmloop.nodes.run import Moved, Run
@@ -58,21 +59,34 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
         run, input, config = self._carry(input, config, options)
         try:
-            yield from super().stream(input, config, **options)
+            with _observed(run):
+                yield from super().stream(input, config, **options)
         except GeneratorExit:
             _keep_what_was_brought(run)
             raise
+        if _shows_ended_case(run):
+            self._forget_if_erased(run)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
         run, input, config = self._carry(input, config, options)
         chunks: Any = super().astream(input, config, **options)
         try:
-            async with aclosing(chunks):
-                async for chunk in chunks:
-                    yield chunk
+            with _observed(run):
+                async with aclosing(chunks):
+                    async for chunk in chunks:
+                        yield chunk
         except GeneratorExit:
             await self.loop.caller.in_thread(_keep_what_was_brought, run)
             raise
+        if _shows_ended_case(run):
+            await self.loop.caller.in_thread(self._forget_if_erased, run)
+
+    def _forget_if_erased(self, run: Run) -> None:
+        """The case may have been erased just before this run's checkpoint put its Results back."""
+        if isinstance(self.checkpointer, Checkpointer):
+            stored = self.loop.ledger.load(run.case_id)
+            if stored and stored.case.workflow.erased:
+                self.checkpointer.delete_thread(run.case_id)
 
     def _carry(
         self, given: Any, config: RunnableConfig | None, options: dict[str, Any]
@@ -92,6 +106,15 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         carried: RunnableConfig = {**(config or {}), "configurable": {**configurable, RUN: run}}
         carried["recursion_limit"] = _SUPERSTEPS
         return run, Command(goto=given.goto if jumps else POLICY) if jumps or run.defers else {}, carried
+
+
+def _observed(run: Run) -> AbstractContextManager[None]:
+    return nullcontext() if run.defers else run.loop.observer.run(run)  # The driver observes its own.
+
+
+def _shows_ended_case(run: Run) -> bool:
+    work = run.case.workflow
+    return not run.defers and not work.erased and (work.completed or work.cancelled is not None)
 
 
 def _keep_what_was_brought(run: Run) -> None:

@@ -60,9 +60,10 @@ def _perform(run: Run, consent: Consent, reread: list[str]) -> Work[None]:
     if not actions.terms(step).transactional:
         yield from call_recorded(run, claimed, function, step.timeout, partial(_sent, claim))
         return
+    observed = run.loop.observer.tool(run, step.name, function)
     try:
         with run.transaction(claimed) as connection:
-            reply = called(partial(_within_savepoint, run, function, connection), Usage())
+            reply = called(partial(_within_savepoint, run, observed, connection), Usage())
             if reply.error is not None and not isinstance(reply.error, Changed | NotPerformed):
                 reply = replace(reply, error=NotPerformed(reply.trouble))  # It was rolled back, so there is no doubt.
             lease = run.case.workflow.lease

@@ -80,7 +80,7 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
         run.load()
         run.hold(lambda run: give_up(run) if holds(run, lease) else None, urgent=True)
         return
-    reply = yield Call(run.case_id, lease.tool, function, timeout, late)
+    reply = yield Call(run.case_id, lease.tool, run.loop.observer.tool(run, lease.tool, function), timeout, late)
     run.read_clock()
     run.hold(recorder(reply), urgent=True)
 

@@ -1,9 +1,10 @@
 """What all runs in one process share."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from firmloop.cases.errors import InvalidAnswer, NotFound
 from firmloop.cases.events import Entry
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     from firmloop.nodes.run import Run
 
 Listener = Callable[[CaseState, Sequence[Entry]], None]
+
+
+class Observer(Protocol):
+    def run(self, run: "Run") -> AbstractContextManager[None]: ...
+
+    def tool(self, run: "Run", tool: str, function: Callable[..., Any]) -> Callable[..., Any]: ...
 
 
 @dataclass(slots=True)
@@ -33,6 +40,7 @@ class Loop:
     """Takes a run through the graph."""
     listeners: list[Listener]
     """Told of each commit, after it."""
+    observer: Observer
 
     def adapter(self, domain: str | None) -> Adapter:
         if domain is None and len(self.adapters) != 1:

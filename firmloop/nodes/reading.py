@@ -20,7 +20,8 @@ from firmloop.policy.standing import Standing
 
 
 def _call(run: Run, step: Step, given: Sequence[str]) -> Work[Reply]:
-    return (yield Call(run.case_id, step.name, run.adapter.bind(run, step.name, given, {}), step.timeout))
+    function = run.loop.observer.tool(run, step.name, run.adapter.bind(run, step.name, given, {}))
+    return (yield Call(run.case_id, step.name, function, step.timeout))
 
 
 def failed(run: Run, tool: str, reply: Reply) -> Fact:

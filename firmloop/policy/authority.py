@@ -1,6 +1,6 @@
 """Who may do what."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from firmloop.cases.asking import Approval, Interaction
 from firmloop.cases.errors import NotAuthorized
@@ -14,10 +14,11 @@ def requester(case: CaseState) -> Audience:
 
 
 def approvers(
-    plan: Plan, case: CaseState, approval: Approval, versions: Iterable[Version], *, needs_person: bool
+    plan: Plan, case: CaseState, approval: Approval, versions: Collection[Version], *, needs_person: bool
 ) -> Audience | None:
     edits = [edit for version in versions for edit in version.authors.items()]
-    involved = sorted({*requester(case).users, *(author for author, _ in edits)})
+    answered = [each.writer for each in versions if each.writer and approval.exclude_answerers]
+    involved = sorted({*requester(case).users, *answered, *(author for author, _ in edits)})
     if approval.automatic_reason is not None:
         if not needs_person and all(as_operator for _, as_operator in edits):
             return None

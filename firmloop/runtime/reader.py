@@ -24,6 +24,7 @@ from firmloop.cases.views import (
 )
 from firmloop.ledger.ledger import Clock, Ledger
 from firmloop.ledger.payloads import ERASED
+from firmloop.operations.operations import Operations
 from firmloop.policy import authority
 
 
@@ -37,7 +38,7 @@ class Place(Protocol):
     def case_id(self) -> str: ...
 
 
-class Reader:
+class Reader(Operations):
     """With `by`, a read is refused unless that actor is the requester, an operator, or someone who was asked."""
 
     def __init__(self, store: str | None = None, *, clock: Clock | None = None, connections: int = 10) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import cache
 from typing import Any, Self
@@ -25,6 +25,7 @@ from firmloop.nodes.calls import Caller
 from firmloop.nodes.heartbeat import Heartbeat
 from firmloop.nodes.loop import Loop
 from firmloop.nodes.run import Run
+from firmloop.operations.telemetry import Telemetry
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models
 from firmloop.runtime.reader import Reader
@@ -48,6 +49,7 @@ class Runtime(Reader):
         lease: timedelta = timedelta(seconds=60),
         limits: Limits = Limits(),  # noqa: B008
         connections: int = 10,
+        telemetry: Telemetry | None = None,
     ) -> None:
         """
         Args:
@@ -57,6 +59,7 @@ class Runtime(Reader):
             clock: Returns an aware `datetime`. By default the database's clock, which all workers share.
             lease: How long a silent worker keeps a step. Shorter recovers sooner, but displaces workers that stall.
             connections: The most that are opened to PostgreSQL.
+            telemetry: Where spans and metrics go. By default OpenTelemetry's global providers.
         """
         lease = timedelta(seconds=lease) if isinstance(lease, int | float) else lease
         check_duration("lease", lease)
@@ -66,8 +69,18 @@ class Runtime(Reader):
         caller = Caller(self._heartbeat, connections)
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
+        telemetry = telemetry or Telemetry()
         self.loop = Loop(
-            self.ledger, adapters, caller, chat, choose, lease, limits, lambda run: self.driver.drive(run), []
+            self.ledger,
+            adapters,
+            caller,
+            chat,
+            choose,
+            lease,
+            limits,
+            lambda run: self.driver.drive(run),
+            [telemetry.committed],
+            telemetry,
         )
         self._checkpointer = open_checkpointer(self.ledger.database, caller.in_thread)
         self.graph = build(self.loop, actor_in_context, self._checkpointer)
@@ -184,11 +197,19 @@ class Runtime(Reader):
     aartifacts = threaded(Reader.artifacts)
     ainbox = threaded(Reader.inbox)
     acases = threaded(Reader.cases)
+    aerase = threaded(Reader.erase)
+    aprune = threaded(Reader.prune)
+    averify = threaded(Reader.verify)
+    areplay = threaded(Reader.replay)
+    aexport = threaded(Reader.export)
 
     def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
         if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
             raise NotFound(f"There is no request {act.request!r:.300}.")
         return Run(self.loop, checked_name("A case id", case_id, NotFound), [act], by)
+
+    def _loaded(self) -> Mapping[str, Adapter]:
+        return self.loop.adapters
 
     def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
         return self.loop.adapters[domain].decode if domain in self.loop.adapters else super()._decoder(domain)
