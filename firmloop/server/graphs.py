@@ -67,7 +67,7 @@ class ServedGraph(CaseGraph):
 def served_graph(loop: Loop, domain: str | None, identify: Identify) -> ServedGraph:
     shared = {each.name: getattr(loop, each.name) for each in fields(loop)}
     starting = _Starting(**shared, default=loop.adapter(domain).plan.name)
-    return ServedGraph.around(build(starting, identify), starting, identify)
+    return ServedGraph.around(build(starting, identify), starting, identify, guarded=True)
 
 
 def _schemas(
