@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from firmloop import Domain, Runtime
+
+
+def test_the_manual_shows_the_graph_as_it_is(tmp_path):
+    with Runtime(Domain("any", goal="task"), store=f"sqlite:///{tmp_path / 'store.db'}") as runtime:
+        picture = runtime.graph.get_graph().draw_mermaid(with_styles=False).replace("\t", "    ").strip()
+    page = (Path(__file__).parent.parent / "docs" / "concepts.md").read_text(encoding="utf-8")
+    assert f"```mermaid\n{picture}\n```" in page, f"Put this in docs/concepts.md:\n{picture}"
