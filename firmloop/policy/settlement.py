@@ -128,6 +128,9 @@ def late(plan: Plan, facts: Facts, claim: Claim, value: Ref | None, error: str) 
     reason = f"A late answer says that {tool} {said} performed, but it had been settled as {settled}."
     blocked = Fact(Kind.CONTRADICTED, {"tool": tool}, {"reason": keep_json(facts, reason)}, decision=claim.seq)
     again = any(entry.kind == Kind.EFFECT_SUCCEEDED and entry.content["key"] == claim.snapshot.key for entry in sends)
+    if value and work.claim is not None and work.claim.snapshot.key == claim.snapshot.key:
+        # The attempt that replaced it is for the very same effect, which is now known to have happened.
+        return [note, *closing.withdraw(facts, reason), blocked, *succeeded(plan, facts, work.claim, value, late=True)]
     if value is None or again or work.claim is not None:
         return [note, *([] if work.claim else closing.withdraw(facts, reason)), blocked]
     # It did happen, so it is put on the books: otherwise a retry would do it again.

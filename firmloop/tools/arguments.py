@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
 
-from firmloop.cases.errors import DomainError, FirmloopError
+from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
 from firmloop.cases.sessions import Frozen
 from firmloop.cases.values import ANY, Schema, encode
 from firmloop.cases.views import Message, Outcome
@@ -50,17 +50,21 @@ class Arguments:
 
     def written(self, facts: Facts, given: Collection[str], frozen: Frozen) -> dict[str, bytes]:
         """An effect's arguments as they are shown, approved and stored."""
-        values = self.values(facts, given, {"key": KEY_GOES_HERE}, frozen)
+        try:
+            return self._written(facts, self.values(facts, given, {"key": KEY_GOES_HERE}, frozen))
+        except (InvalidAnswer, LimitExceeded) as error:
+            raise DomainError(f"The arguments of {self.function.name} are not usable: {error}") from None
+
+    def _written(self, facts: Facts, values: dict[str, Any]) -> dict[str, bytes]:
+        if self.function.settle is not None:
+            values = self.function.settle(values)
         defaults = {name: each.default for name, each in self.function.parameters.items() if each.default is not ABSENT}
         bodies = {}
         for name, value in (defaults | values).items():
             if name in self._passed_on and value in (None, KEY_GOES_HERE, defaults.get(name)):
                 continue
             schema = ANY if value is None and defaults.get(name, ABSENT) is None else self._schema(name)
-            try:
-                bodies[name] = encode(name, value, schema, facts.limits.result_bytes, facts.limits.depth)
-            except FirmloopError as error:
-                raise DomainError(f"The arguments of {self.function.name} are not usable: {error}") from None
+            bodies[name] = encode(name, value, schema, facts.limits.result_bytes, facts.limits.depth)
         return bodies
 
     def stored(self, bodies: Mapping[str, bytes], key: str) -> dict[str, Any]:

@@ -35,6 +35,8 @@ class Function:
     is_async: bool = False
     takes_any_name: bool = False
     namespace: dict[str, Any] | None = None
+    settle: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+    """Checks the arguments as a whole and completes them, or raises `InvalidAnswer`."""
 
     def resolve(self, annotation: Any) -> Any:
         """An annotation as a type. It is done late and one at a time, so that those never needed may be lazy."""
