@@ -1,10 +1,11 @@
 """Declaring a command: it gains the shared options, and a refusal becomes one message and an exit code."""
 
 import inspect
+import os
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, redirect_stdout
-from typing import Annotated, Any, Concatenate, ParamSpec
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from typing import Annotated, Any, Concatenate, ParamSpec, TextIO
 
 import typer
 
@@ -35,6 +36,20 @@ _SHARED = [
 ]
 
 
+@contextmanager
+def _reserved_stdout() -> Iterator[TextIO]:
+    """Standard output for the JSON alone. What a domain's code prints, or a program it runs, goes to standard error."""
+    stdout = sys.stdout
+    with ExitStack() as stack:
+        if stdout is sys.__stdout__:
+            stdout.flush()
+            stdout = stack.enter_context(open(os.dup(1), "w", encoding="utf-8"))
+            stack.callback(os.dup2, stdout.fileno(), 1)
+            os.dup2(2, 1)
+        stack.enter_context(redirect_stdout(sys.stderr))
+        yield stdout
+
+
 class Commands:
     """One panel of `--help`. Decorate a function with `add`; its first parameter is given the `Shell`."""
 
@@ -44,9 +59,8 @@ class Commands:
     def add(self, function: Callable[Concatenate[Shell, P], None]) -> Callable[Concatenate[Shell, P], None]:
         def run(*args: Any, **given: Any) -> None:
             with ExitStack() as resources:
-                shell = Shell(resources, **{each.name: given.pop(each.name) for each in _SHARED})
-                if shell.as_json:
-                    resources.enter_context(redirect_stdout(sys.stderr))  # A domain's own code may print.
+                stdout = resources.enter_context(_reserved_stdout()) if given["as_json"] else sys.stdout
+                shell = Shell(resources, stdout, **{each.name: given.pop(each.name) for each in _SHARED})
                 try:
                     function(shell, *args, **given)
                 except FirmloopError as error:

@@ -3,7 +3,7 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -18,24 +18,25 @@ _PACKED = re.compile(r"([\w+/=:-]{24})[\w+/=:-]{160,}", re.ASCII)
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def fields(values: Mapping[str, Any], drawn: Sequence[Any] = ()) -> list[Text]:
-    """Each value under its name. A long one that is among those `drawn` is not drawn again."""
-    return [line for name, value in values.items() for line in _field(inline(name), value, drawn)]
+def fields(values: Mapping[str, Any], shown: Any = None) -> list[Text]:
+    """Each value under its name. A long one that the preview `shown` holds is not drawn again."""
+    return [line for name, value in values.items() for line in _field(inline(name), value, shown)]
 
 
-def _field(name: str, value: Any, drawn: Sequence[Any]) -> list[Text]:
+def _field(name: str, value: Any, shown: Any) -> list[Text]:
     label, short = Text.assemble((f"{name}: ", "cyan")), literal(value, _ONE_LINE)
     if isinstance(value, str) and "\n" not in value:
         return [label + (_unpacked(inline(value)) if _reads_as_text(value) else literal(value))]
     if len(short) <= _ONE_LINE and not isinstance(value, str):
         return [label + short]
-    if value in drawn:
-        return [label + Text("(as in the preview)", "dim")]
+    parts = {f"{inline(key)} in ": part for key, part in shown.items()} if isinstance(shown, dict) else {"": shown}
+    if places := [place for place, part in parts.items() if part == value]:
+        return [label + Text(f"(see {places[0]}the preview)", "dim")]
     if isinstance(value, str):
         return [label, *map(barred, value.split("\n"))]
     if isinstance(value, list):
         value = {f"[{at}]": item for at, item in enumerate(value)}
-    return [label, *indented(fields(value, drawn))] if isinstance(value, dict) else [label + literal(value)]
+    return [label, *indented(fields(value, shown))] if isinstance(value, dict) else [label + literal(value)]
 
 
 def _reads_as_text(value: str) -> bool:

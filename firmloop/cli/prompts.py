@@ -123,11 +123,11 @@ def _form(title: str, schema: dict[str, Any], current: Any) -> Any:
     if before:
         print("Enter keeps a field as it is; the up arrow brings it back to edit.")
     filled = dict(before)
-    for name in schema["properties"]:
+    for name in screens.field_names(schema):
         hint = screens.describe_field(name, schema)
         if text := line(f"{name} ({hint})" if hint else name, _typed(before.get(name))):
             filled[name] = _value(name, text, screens.field_forms(name, schema), before.get(name))
-        elif name not in filled and name in schema.get("required", ()):
+        elif not filled and name in schema.get("required", ()):
             raise Later
     if filled == current:
         raise Later

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -99,7 +100,10 @@ class Runner:
         with suppress(prompts.Later):
             while True:
                 try:
-                    return self.act(prompts.ask(case), case.id)
+                    act = prompts.ask(case)
+                    if case.pending and isinstance(act.value, dict):  # If it is refused, a form keeps what was typed.
+                        case = replace(case, pending=replace(case.pending, value=act.value))
+                    return self.act(act, case.id)
                 except InvalidAnswer as error:
                     self._shell.out.print(joined(labelled("", str(error), "red")), soft_wrap=True)
         return None

@@ -57,8 +57,7 @@ def request_lines(request: Request, now: datetime) -> list[Text]:
     ]
     if request.kind == "interaction":
         return lines + _question(request)
-    drawn = [shown, *shown.values()] if isinstance(shown, dict) else [shown]
-    lines += section(f"Arguments of {inline(request.tool)}", diffs.fields(request.arguments or {}, drawn))
+    lines += section(f"Arguments of {inline(request.tool)}", diffs.fields(request.arguments or {}, shown))
     lines += section("Preview", [] if shown is None else diffs.preview(shown))
     lines += section("Changed since the last request", change_lines(request))
     if request.earlier:
@@ -95,11 +94,11 @@ def change_lines(request: Request) -> list[Text]:
 
 
 def _question(request: Request) -> list[Text]:
-    lines = [] if request.target is None else section("About", _target(request))
+    lines, schema = _target(request.target), request.schema or {}
     if request.value is not None:
         lines += section("As it stands", value_lines(request.value))
-    elif properties := (request.schema or {}).get("properties"):
-        hints = {name: describe_field(name, request.schema or {}) or "any value" for name in properties}
+    else:
+        hints = {name: describe_field(name, schema) or "any value" for name in field_names(schema)}
         lines += section("Fields", diffs.fields(hints))
     options = enumerate(zip_longest(request.options, request.labels), 1)
     lines += section("Options", [_option(marker(request, at), option, label) for at, (option, label) in options])
@@ -108,10 +107,10 @@ def _question(request: Request) -> list[Text]:
     return lines + problem_lines(request)
 
 
-def _target(request: Request) -> list[Text]:
-    # A name says nothing that the prompt does not: by default it is only the Result's.
-    is_name = isinstance(request.target, str) and request.target.isidentifier()
-    return [Text(inline(request.target))] if is_name else diffs.preview(request.target)
+def _target(target: Any) -> list[Text]:
+    if isinstance(target, str) and "\n" not in target:
+        return [Text(f"About {inline(target)}", "dim")]
+    return [] if target is None else section("About", diffs.preview(target))
 
 
 def marker(request: Request, at: int) -> str:
@@ -127,6 +126,12 @@ def _option(marker: str, option: Any, label: str | None) -> Text:
 
 def value_lines(value: Any) -> list[Text]:
     return diffs.fields(value if isinstance(value, dict) and value else {"value": value})
+
+
+def field_names(schema: dict[str, Any]) -> list[str]:
+    """The required ones first. Only their list keeps the declared order, since a stored schema has its keys sorted."""
+    properties = schema.get("properties", {})
+    return [name for name in dict.fromkeys([*schema.get("required", ()), *properties]) if name in properties]
 
 
 def field_forms(name: str, schema: dict[str, Any]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TextIO, TypeVar
 
 import typer
 from rich.console import RenderableType
@@ -38,6 +38,8 @@ class ExitCode(IntEnum):
 class Shell:
     resources: ExitStack
     """Closed when the command ends."""
+    stdout: TextIO
+    """The real one: with `--json`, `print` goes to standard error."""
     store: str | None
     as_name: str | None
     roles: list[str] | None
@@ -45,9 +47,7 @@ class Shell:
     as_json: bool
 
     def __post_init__(self) -> None:
-        self.stdout = sys.stdout
-        """The real one: with `--json`, `print` goes to standard error."""
-        self.out, self.err = console(sys.stdout), console(sys.stderr)
+        self.out, self.err = console(self.stdout), console(sys.stderr)
         if self.as_name is None:
             self.as_name = os.environ.get("FIRMLOOP_ACTOR", "").strip() or None
 
