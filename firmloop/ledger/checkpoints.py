@@ -107,18 +107,20 @@ class Checkpointer(BaseCheckpointSaver[str]):
             "versions_seen": {},
         }
         place, columns = [thread_id, "", checkpoint["id"]], "thread_id, checkpoint_ns, checkpoint_id"
-        found: list[Statement] = [
-            (
-                f"INSERT INTO checkpoints ({columns}, type, checkpoint, metadata) "
-                "VALUES (?,?,?,?,?,?) ON CONFLICT DO NOTHING",
-                [*place, *self._row(checkpoint, canonical(pause.metadata))],
-            )
+        rows = [
+            (f"checkpoints ({columns}, type, checkpoint, metadata)", self._row(checkpoint, canonical(pause.metadata)))
         ]
         for at, (task_id, task_path, channel, value) in enumerate(pause.writes):
             into = self.writes_table.format(f"{columns}, task_id, task_path, idx, channel, type")
-            row = [*place, task_id, task_path, WRITES_IDX_MAP.get(channel, at), channel, *self.serde.dumps_typed(value)]
-            found.append((f"INSERT INTO {into} VALUES (?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING", row))
-        return found
+            rows.append(
+                (into, (task_id, task_path, WRITES_IDX_MAP.get(channel, at), channel, *self.serde.dumps_typed(value)))
+            )
+        # A server may keep this case's thread in these very tables, and then it moves that thread on itself.
+        unless = "WHERE NOT EXISTS (SELECT 1 FROM firmloop_threads WHERE case_id = ?) ON CONFLICT DO NOTHING"
+        return [
+            (f"INSERT INTO {into} SELECT ?,?,?{',?' * len(row)} {unless}", [*place, *row, thread_id])
+            for into, row in rows
+        ]
 
     def _row(self, checkpoint: Checkpoint, metadata: bytes) -> tuple[Any, ...]:
         return *self.serde.dumps_typed(checkpoint), metadata

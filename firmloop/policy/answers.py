@@ -34,6 +34,11 @@ def keep_text(facts: Facts, name: str, text: str | None) -> Ref:
     return keep_input(facts, name, text)
 
 
+def keep_reason(facts: Facts, act: Act) -> Ref:
+    """For the acts that may be done without giving one."""
+    return keep_text(facts, "reason", "No reason was given." if act.reason in (None, "") else act.reason)
+
+
 def answer(plan: Plan, facts: Facts, act: Act, actor: Actor) -> list[Fact]:
     if not act.request:
         raise InvalidAnswer(f"{act.action} must name the request that it answers.")
@@ -80,7 +85,7 @@ def _approve(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Ac
 
 
 def _reject(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
-    reason = keep_text(facts, "reason", act.reason or "No reason was given.")
+    reason = keep_reason(facts, act)
     return closing.turn_down(plan, facts, request, "rejected", reason)
 
 

@@ -8,7 +8,7 @@ from firmloop.cases.sessions import Status, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
 from firmloop.policy import answers, authority, budgets, closing
-from firmloop.policy.answers import keep_input, keep_text
+from firmloop.policy.answers import keep_input, keep_reason, keep_text
 from firmloop.policy.facts import Facts, keep_json
 from firmloop.policy.plan import Plan
 from firmloop.policy.standing import Standing
@@ -84,7 +84,7 @@ def _edit(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
     _check_changeable(facts)
     if version.fate is not None or Standing(plan, facts).stale(name):
         raise Conflict(f"Version {version.number} of {name} is {version.fate or 'stale'}, so it cannot be edited.")
-    edited = answers.edit(plan, facts, name, command.value, actor, keep_text(facts, "reason", command.reason))
+    edited = answers.edit(plan, facts, name, command.value, actor, keep_reason(facts, command))
     return [*closing.withdraw(facts, f"{name} was edited."), *edited] if edited else []
 
 
@@ -138,7 +138,7 @@ def _cancel(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
     if work.cancelled:
         return []
     _check_changeable(facts, or_completed=bool(work.compensable))
-    cancelled = Fact(Kind.CANCELLED, content={"reason": keep_text(facts, "reason", command.reason)})
+    cancelled = Fact(Kind.CANCELLED, content={"reason": keep_reason(facts, command)})
     return [*([] if work.claim else closing.withdraw(facts, "The case was cancelled.")), cancelled]
 
 

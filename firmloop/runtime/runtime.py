@@ -134,7 +134,7 @@ class Runtime(Reader):
         return self._run(Act("resolve", request_id, value, reason, performed=performed), by)
 
     @driven
-    def edit(self, case_id: str, result: str, value: Any, by: Actor, *, reason: str = "No reason was given.") -> Run:
+    def edit(self, case_id: str, result: str, value: Any, by: Actor, *, reason: str | None = None) -> Run:
         """Write a new version by hand. It is validated like any other, and voids the open approval."""
         return self._run(Act("edit", None, value, reason, result), by, case_id)
 
@@ -164,7 +164,7 @@ class Runtime(Reader):
         return self._run(Act("retry", reason=reason, budget=budget, key=key), by, case_id)
 
     @driven
-    def cancel(self, case_id: str, by: Actor, *, reason: str = "No reason was given.") -> Run:
+    def cancel(self, case_id: str, by: Actor, *, reason: str | None = None) -> Run:
         """End a case. An effect that is under way is still settled, and compensations are offered."""
         return self._run(Act("cancel", reason=reason), by, case_id)
 

@@ -72,3 +72,10 @@ CREATE TABLE firmloop_outbox (
     PRIMARY KEY (case_id, seq, subscriber)
 );
 CREATE INDEX firmloop_outbox_due ON firmloop_outbox (subscriber, due_at);
+
+-- Who has run each thread of a LangGraph server. Some servers let only a thread's creator delete it.
+CREATE TABLE firmloop_threads (
+    case_id TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    PRIMARY KEY (case_id, owner)
+);
