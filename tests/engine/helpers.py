@@ -1,9 +1,12 @@
 """Small things that the engine's tests share."""
 
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
+import psycopg
 import pytest
 
 from firmloop import Actor, Approval, FirmloopError, Retry
@@ -51,7 +54,7 @@ def in_turn(*steps):
     """A function that raises, calls or returns each step in turn, and after the last returns None."""
     left = list(steps)
 
-    def next_step(*_):
+    def next_step(*_, **__):
         step = left.pop(0) if left else None
         if isinstance(step, BaseException):
             raise step
@@ -101,3 +104,10 @@ class Stall:
         self.release()
         self._thread.shutdown()
         self._future.result()
+
+
+def connect(store):
+    """A connection of the test's own to a store's database, in autocommit mode."""
+    if store.startswith("sqlite"):
+        return closing(sqlite3.connect(store.removeprefix("sqlite:///"), isolation_level=None))
+    return psycopg.connect(store, autocommit=True)

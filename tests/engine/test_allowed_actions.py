@@ -55,6 +55,16 @@ def test_a_lookup_sees_a_candidate_only_after_the_validators_that_do_not_need_it
     assert (opened(world, domain)[1].status, looked_up) == ("completed", ["7"])
 
 
+def test_what_is_looked_up_from_a_candidate_feeds_nothing_until_the_candidate_is_valid(world):
+    domain = Domain("orders", goal="receipt")
+    domain.generate("id", name="guess")(lambda: "7")
+    domain.lookup("order", name="fetch")(lambda id: {"owner": "eve"})
+    domain.effect("receipt", name="pay", approval=AUTOMATIC)(lambda order: world.payments.append(order))
+    domain.generate("caller", name="identify")(lambda: "ann")
+    domain.validate("id")(lambda order, caller: [] if order["owner"] == caller else [Problem("not yours", fix="deny")])
+    assert (opened(world, domain)[1].status, world.payments) == ("blocked", [])
+
+
 def test_an_invented_order_id_is_caught_and_the_person_is_asked(world):
     domain = Domain("orders", goal="receipt")
     domain.generate("order_id", name="extract")(lambda: "ORD-12345")
@@ -229,8 +239,8 @@ def test_a_tool_that_needs_a_model_says_what_to_set_and_an_optional_one_runs_wit
     needs, optional = Domain("needs", goal="text"), Domain("optional", goal="text")
     needs.generate("text")(lambda model: model.invoke("Hi").text)
     optional.generate("text")(lambda model=None: "by rule" if model is None else "by model")
-    rt, case = opened(world, needs)
-    assert (case.status, recorded(rt, case, "model_called")) == ("failed", [])
+    _, case = opened(world, needs)
+    assert (case.status, case.used.get("model_calls", 0)) == ("failed", 0)
     assert "FIRMLOOP_MODEL" in case.reason
     assert opened(world, optional)[1].results["text"].value == "by rule"
 

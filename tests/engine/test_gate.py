@@ -79,6 +79,17 @@ def test_the_gate_validates_again_though_no_lookup_changed(world):
 
 
 @sqlite_only
+def test_an_effect_does_not_run_while_a_lookup_behind_its_input_is_invalid(world):
+    domain = world.domain(arguments=lambda refund: {"refund": refund, "order": {"id": "7", "paid_cents": 500}})
+    domain.validate("order")(lambda order: [Problem("frozen", fix="deny")] if order.paid_cents == 499 else [])
+    rt, case = opened(world, domain)
+    world.paid_cents = 499
+    case = rt.approve(case.pending.id, by=BO)
+    assert (case.status, world.keys) == ("blocked", [])
+    assert "frozen" in case.reason
+
+
+@sqlite_only
 def test_the_gate_evaluates_when_again(world):
     rt, case = started(world, when=lambda now: now.day < 3)
     world.clock.advance(days=3)

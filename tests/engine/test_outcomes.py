@@ -144,9 +144,10 @@ def test_a_call_that_lands_during_the_settling_time_is_found_and_not_repeated(wo
 
 
 @sqlite_only
-@pytest.mark.parametrize("reconcile", [lambda: 1 / 0, lambda: None, lambda: False, lambda: []])
-def test_a_reconcile_that_gives_no_clear_answer_hands_over_to_a_person(world, reconcile):
-    _, case = approved(world, LOST, reconcile=reconcile, retry=AT_ONCE)
+@pytest.mark.parametrize("answer", [ZeroDivisionError(), None, False, []])
+def test_a_reconcile_that_gives_no_clear_answer_hands_over_to_a_person(world, answer):
+    answers = in_turn(*[answer] * 3)
+    _, case = approved(world, LOST, reconcile=lambda: answers(), retry=AT_ONCE)
     assert (case.status, case.pending.kind, len(world.keys)) == ("waiting", "resolution", 1)
 
 

@@ -1,0 +1,173 @@
+"""The Workflow LLM only picks among allowed actions."""
+
+import asyncio
+import json
+
+import pytest
+
+from firmloop import Approval, Budget, Domain
+from tests.engine.helpers import after, in_turn, opened, recorded, sqlite_only
+from tests.support.openai_server import Failure, Reply
+from tests.support.refunds import ANN, BO, OPS, Refund, Ticket, kinds
+
+pytestmark = sqlite_only
+
+
+def remedies(**options):
+    domain = Domain("remedies", goal="done", **options)
+
+    @domain.generate("remedy")
+    def refund(intent: str | None) -> str:
+        """Give the money back."""
+        return f"refund ({intent})"
+
+    @domain.generate("remedy")
+    def replace(intent: str | None) -> str:
+        """Send a new one."""
+        return f"replace ({intent})"
+
+    domain.effect("done", name="carry_out", approval=Approval(role="finance"))(lambda remedy: remedy)
+    return domain
+
+
+def remedy(case):
+    return case.pending.arguments["remedy"]
+
+
+def test_with_no_chooser_the_first_declared_is_taken(world):
+    assert remedy(opened(world, remedies())[1]) == "refund (None)"
+
+
+def test_a_function_is_asked_only_when_several_actions_are_allowed(world):
+    asked = []
+
+    def choose(case, allowed):
+        asked.append((case.requester, allowed))
+        return "replace"
+
+    rt, case = opened(world, remedies(), chooser=choose)
+    assert (remedy(case), case.used["model_calls"]) == ("replace (None)", 2)
+    rt.approve(case.pending.id, by=BO)
+    assert asked == [("ann", ["refund", "replace"])]
+
+
+def test_completing_is_offered_last_and_an_async_function_may_pick_it(world):
+    domain, asked = Domain("notes", goal="task"), []
+    domain.generate("note", name="write")(lambda: "note")
+
+    async def choose(case, allowed):
+        asked.append(allowed)
+        return "complete"
+
+    _, case = opened(world, domain, chooser=choose)
+    assert (case.status, asked, "note" in case.results) == ("completed", [["write", "complete"]], False)
+
+
+def test_picks_that_are_not_allowed_are_blocked_and_after_three_a_person_chooses(world):
+    rt, case = opened(world, remedies(), chooser=in_turn("carry_out", "complete", "made_up", "refund"))
+    assert [kinds(rt, case).count(kind) for kind in ("proposed", "policy_blocked", "generated")] == [3, 3, 0]
+    assert (case.pending.type, case.pending.options) == ("CHOICE", ["refund", "replace"])
+    assert remedy(rt.answer(case.pending.id, "replace", by=ANN)) == "replace (None)"
+
+
+def test_a_chooser_that_keeps_picking_pay_gets_one_payment_of_the_edited_amount(world):
+    world.drafts, domain, offered = [100], world.domain(), []
+    domain.generate("note", name="note")(lambda: "note")
+    rt, case = opened(world, domain, chooser=lambda case, allowed: offered.append(allowed) or "pay")
+    case = rt.answer(case.pending.id, "draft", by=ANN)
+    case = rt.edit(case.id, "refund", Refund(cents=60), by=OPS)
+    offered.clear()
+    case = rt.approve(case.pending.id, by=BO)
+    assert (world.payments, offered, case.pending.options) == ([60], [["note", "complete"]] * 3, ["note", "complete"])
+
+
+def test_an_accepted_pick_stands_through_a_restart_and_a_repair(world):
+    domain, picks = world.domain(), in_turn("draft", "pay")
+    domain.generate("note", name="note")(lambda: "note")
+    _, case = opened(world, domain, chooser=picks)
+    rt = world.runtime(domain, chooser=picks)
+    case = rt.request_changes(case.pending.id, by=BO, reason="More")
+    assert (case.pending.tool, kinds(rt, case).count("proposed")) == ("pay", 2)
+
+
+def test_choices_are_checked_against_the_budget(world):
+    picks = []
+    _, case = opened(world, remedies(budget=Budget(model_calls=2)), chooser=lambda *_: picks.append(1) or "nothing")
+    assert (case.status, len(picks)) == ("blocked", 2)
+
+
+@pytest.mark.parametrize("call", ["start", "astart"])
+def test_the_model_sees_docstrings_and_a_bounded_case_and_its_intent_reaches_the_generator(world, openai_server, call):
+    openai_server.script({"action": "replace", "intent": "x" * 300, "remedy": "refund everything"})
+    rt = world.runtime(remedies(), model=openai_server.model())
+    case = getattr(rt, call)({"message": "Arrived broken. " * 20_000}, by=ANN)
+    case = asyncio.run(case) if call == "astart" else case
+    assert (remedy(case), case.used["tokens"]) == (f"replace ({'x' * 200})", 15)
+    (request,) = map(json.dumps, openai_server.requests)
+    assert all(part in request for part in ("Give the money back.", "Send a new one.", "Arrived broken."))
+    assert "carry_out" not in request and len(request) < 10_000
+
+
+def test_one_allowed_action_costs_no_model_call(world, openai_server):
+    rt = world.runtime(model=openai_server.model())
+    assert rt.approve(rt.start(Ticket(), by=ANN).pending.id, by=BO).status == "completed"
+    assert openai_server.requests == []
+
+
+def test_the_model_comes_from_the_environment_and_a_missing_key_is_named(world, openai_server, monkeypatch):
+    monkeypatch.setenv("FIRMLOOP_MODEL", "scripted")
+    monkeypatch.setenv("OPENAI_BASE_URL", openai_server.url)
+    _, case = opened(world, remedies())
+    assert case.status == "failed" and "OPENAI_API_KEY" in case.reason
+    monkeypatch.setenv("OPENAI_API_KEY", "test-key")
+    openai_server.script({"action": "replace"})
+    assert remedy(world.runtime(remedies()).retry(case.id, by=OPS)) == "replace (None)"
+
+
+MISBEHAVIOUR = {
+    "rate limit": Failure(429),
+    "server error": Failure(500),
+    "refusal": Reply(refusal="I cannot help with that."),
+    "cut off": Reply('{"action": "rep', finish_reason="length"),
+    "no content": Reply(None),
+    "prose": Reply("I would replace it."),
+    "wrong schema": Reply({"pick": "replace"}),
+    "hang-up": Reply({"action": "replace", "cents": 1}, hang_up=True),
+}
+
+
+@pytest.mark.parametrize("reply", MISBEHAVIOUR.values(), ids=MISBEHAVIOUR)
+def test_a_misbehaving_chooser_is_recorded_and_retried_and_then_a_person_chooses(world, openai_server, reply):
+    openai_server.respond = lambda request: reply
+    rt, case = opened(world, remedies(), model=openai_server.model())
+    for _ in range(3):
+        case = after(world, rt, case, minutes=1)
+    assert (len(openai_server.requests), kinds(rt, case).count("tool_failed"), case.used["model_calls"]) == (3, 3, 3)
+    assert remedy(rt.answer(case.pending.id, "replace", by=ANN)) == "replace (None)"
+
+
+def test_a_chooser_that_times_out_is_asked_again(world, openai_server):
+    openai_server.script(Reply({"action": "refund"}, delay=60), {"action": "replace"})
+    rt, case = opened(world, remedies(), model=openai_server.model(timeout=0.05))
+    assert "Timeout" in recorded(rt, case, "tool_failed")[0].data["error"]
+    assert remedy(after(world, world.runtime(remedies(), model=openai_server.model()), case, minutes=1)).startswith(
+        "replace"
+    )
+
+
+@pytest.mark.parametrize("method", ["json_schema", "function_calling"])
+@pytest.mark.parametrize("kind", ["no content", "cut off", "wrong schema", "refusal"])
+def test_bad_structured_output_in_a_tool_is_a_failed_attempt_charged_and_bounded(world, openai_server, kind, method):
+    openai_server.respond = lambda request: MISBEHAVIOUR[kind]
+    domain = Domain("drafts", goal="refund")
+
+    @domain.generate("refund")
+    def draft(model) -> Refund:
+        return model.with_structured_output(Refund, method=method).invoke("Draft it")
+
+    rt, case = opened(world, domain, model=openai_server.model())
+    for _ in range(3):
+        case = after(world, rt, case, minutes=1)
+    assert (case.status, kinds(rt, case).count("tool_failed"), len(openai_server.requests)) == ("failed", 3, 3)
+    assert case.used["model_calls"] == 3
+    assert case.used["tokens"] == 45
