@@ -14,6 +14,8 @@ _MODULES = [
     "acting",
     "reading",
     "working",
+    "check",
+    "operations",
     "serving",
 ]
 

@@ -21,6 +21,12 @@ from firmloop.operations.verify import LISTED, Verification, vanished
 
 FORMAT = 1
 _FIELDS = ("seq", "kind", "at", "actor", "decision", "data", "content", "hash")
+_LINES = {
+    "case": {"type", "case", "salt"},
+    "payload": {"type", "case", "ref", "json"},
+    "event": {"type", "case", *_FIELDS},
+    "end": {"type", "seal"},
+}
 
 
 @dataclass(slots=True)
@@ -45,7 +51,7 @@ class _Seal:
 def export(ledger: Ledger, file: BinaryIO, case_ids: Collection[str], domain: str | None, *, content: bool) -> Exported:
     named, done = existing(ledger, case_ids), Exported()
     header = {"type": "export", "format": FORMAT, "store": ledger.store_id, "at": moment(ledger.now()).isoformat()}
-    header |= {"content": content, "whole": not named and domain is None}
+    header["content"] = content
     seal = _Seal(header)
     file.write(line(header))
     for trail in trails(ledger, named, domain):
@@ -82,7 +88,8 @@ def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) 
         raise InvalidAnswer(f"{path} is not an export: it does not start with an export's header.")
     if header.get("format") != FORMAT:
         raise InvalidAnswer(f"{path} has format {header.get('format')!r:.20}, and this Firmloop reads {FORMAT}.")
-    report, seal, rest = Verification(bool(keys)), _Seal(header), list[dict[str, Any]]()
+    report = Verification(bool(keys), content=bool(header.get("content")))
+    seal, rest = _Seal(header), list[dict[str, Any]]()
     with closing(Heads(heads)) as kept:
         for case_id, group in groupby(lines, lambda found: found.get("case")):
             others = iter(group)
@@ -90,13 +97,13 @@ def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) 
             if rest or not isinstance(case_id, str):
                 rest = [*rest[:1], first, *islice(others, 1)]
                 continue
-            salt = str(first.get("salt") or "") if header.get("content") else None
+            salt = str(first.get("salt") or "") if report.content else None
             inspection = Inspection(CaseState(case_id), salt, keys, kept.take(case_id))
-            records = _records(others) if first.get("type") == "case" else ()
+            records = _records(others) if _is("case", first) else ()
             report.note(inspection.of_records(records), limit)
             report.count(inspection)
             seal.add(case_id, inspection.case.head)
-        for finding in vanished(kept) if header.get("whole") else ():
+        for finding in vanished(kept):
             report.note(finding, limit)
     if report.ok and (why := _unsealed(seal, rest, keys, path)):
         report.note(Finding("", "export", why), limit)
@@ -105,14 +112,21 @@ def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) 
 
 def _records(lines: Iterator[dict[str, Any]]) -> Iterator[Entry | Payload]:
     for found in lines:
-        if found["type"] == "payload":
+        if _is("payload", found):
             yield Payload(found["ref"], found["json"].encode())
-        else:
+        elif _is("event", found):
             yield Entry(*map(found.__getitem__, _FIELDS))
+        else:
+            raise ValueError
+
+
+def _is(type_: str, found: dict[str, Any]) -> bool:
+    """No field may be added, since no hash would cover it."""
+    return found.get("type") == type_ and found.keys() == _LINES[type_]
 
 
 def _unsealed(seal: _Seal, rest: list[dict[str, Any]], keys: list[bytes], path: File) -> str | None:
-    if len(rest) != 1 or not isinstance(given := rest[0].get("seal"), str):
+    if len(rest) != 1 or not _is("end", rest[0]) or not isinstance(given := rest[0]["seal"], str):
         return "The export does not end with its seal: it was cut short or added to."
     if keys and not given.startswith(KEYED):
         return "The export's seal is not keyed: it was rewritten, or made without the key."

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, StoreError
@@ -24,8 +25,8 @@ from firmloop.operations.heads import GivenHeads, Heads
 from firmloop.operations.trails import existing, pages, read_page
 from firmloop.operations.verify import inspect, keys_of
 
+_BATCH = 250
 _CHECKPOINT_TABLES = ("checkpoints", "writes"), ("checkpoints", "checkpoint_blobs", "checkpoint_writes")
-_UNAUTHORIZED = "need another role"
 
 
 @dataclass(slots=True)
@@ -37,17 +38,18 @@ class Pruning:
 
 
 def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | None) -> int:
-    if not (named := existing(ledger, case_ids)):
+    if not (named := sorted(existing(ledger, case_ids))):
         raise InvalidAnswer("Name the cases to erase.")
     data, count = _noted(by, reason), 0
     for case_id in named:  # A refusal should come before anything is gone.
         _erasable(ledger, case_id, by)
     try:
-        for case_id in named:
-            while not (case := _erasable(ledger, case_id, by)).workflow.erased:
-                count += len(_remove(ledger, [_final(ledger, case, by, data)]))
-            # For one that was erased before: a run that was under way then may have left a checkpoint since.
-            ledger.database.patiently(lambda at, ids=[case_id]: _drop_checkpoints(ledger.database, at, ids))  # type: ignore[misc]
+        for start in range(0, len(named), _BATCH):
+            batch = named[start : start + _BATCH]
+            while cases := [case for each in batch if not (case := _erasable(ledger, each, by)).workflow.erased]:
+                count += len(_remove(ledger, [_final(ledger, case, by, data) for case in cases]))
+            # For those that were erased before: a client of the graph may have written a checkpoint since.
+            ledger.database.patiently(partial(_drop_checkpoints, ledger.database, batch))
     finally:
         _scrub(ledger.database)
     return count
@@ -104,7 +106,7 @@ def prune(
                 elif case.workflow.active_at > cutoff or inspection.pruned:
                     continue
                 elif not by.holds(case.workflow.operators):
-                    kept[_UNAUTHORIZED] += 1
+                    kept["need another role"] += 1
                     roles.add(case.workflow.operators)
                 elif not tombstones.has_ended(case):
                     kept["are still winding up"] += 1
@@ -117,8 +119,8 @@ def prune(
             done.pruned += len(removed)
             done.events += sum(commit.case.seq - 1 for commit in removed)
     done.kept = dict(+kept)
-    if roles and not done.pruned and not by.roles:
-        raise NotAuthorized(f"{by.name} may not prune these cases: that needs the role {min(roles)!r}.")
+    if roles and not done.pruned:
+        raise NotAuthorized(f"{by.name} may not prune the cases that are due: that needs the role {min(roles)!r}.")
     if done.pruned and not dry_run:
         _scrub(ledger.database)
     return done
@@ -140,8 +142,12 @@ def _final(ledger: Ledger, case: CaseState, by: Actor, data: dict[str, Any]) -> 
 
 def _remove(ledger: Ledger, commits: Sequence[Commit]) -> list[Commit]:
     """Record each entry and delete what it says is gone, in one transaction. Gives those that won their race."""
+    return ledger.database.patiently(partial(_remove_on, ledger, commits))
+
+
+def _remove_on(ledger: Ledger, commits: Sequence[Commit], connection: Any) -> list[Commit]:
     database, won = ledger.database, []
-    with database.transaction() as connection:
+    with database.begin(connection):
         for commit in commits:
             # The swap goes first: it locks the case, so nothing can be added behind the deletes.
             with suppress(Outrun), database.begin(connection):
@@ -155,11 +161,11 @@ def _remove(ledger: Ledger, commits: Sequence[Commit]) -> list[Commit]:
         if ids := [commit.case.id for commit in won]:
             database.execute(connection, f"DELETE FROM firmloop_payloads WHERE case_id IN ({marks(ids)})", ids)
             database.execute(connection, f"UPDATE firmloop_cases SET salt = '' WHERE id IN ({marks(ids)})", ids)
-            _drop_checkpoints(database, connection, ids)
+            _drop_checkpoints(database, ids, connection)
     return won
 
 
-def _drop_checkpoints(database: Database, connection: Any, ids: list[str]) -> None:
+def _drop_checkpoints(database: Database, ids: list[str], connection: Any) -> None:
     # The checkpointer's own `delete_thread` could not join the transaction.
     for table in _CHECKPOINT_TABLES[not isinstance(database, Sqlite)]:
         if database.has_table(connection, table):
@@ -170,7 +176,8 @@ def _scrub(database: Database) -> None:
     """Leave no copy of what was deleted in a SQLite file or its log."""
     if not isinstance(database, Sqlite):
         return
-    # VACUUM
+    # `secure_delete` clears a deleted row, but not the copies of it that were left behind as pages split and merged.
+    database.query("VACUUM")
     deadline = time.monotonic() + databases.PATIENCE_SECONDS
     while database.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
         if time.monotonic() > deadline:

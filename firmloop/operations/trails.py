@@ -1,8 +1,9 @@
 """Reading a whole store in flat memory, while others write to it."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -14,6 +15,7 @@ from firmloop.cases.errors import NotFound
 from firmloop.cases.events import Entry, Ref
 from firmloop.cases.people import checked_name
 from firmloop.cases.time import Instant
+from firmloop.ledger import database as databases
 from firmloop.ledger.database import Database, Row
 from firmloop.ledger.ledger import Ledger, marks
 from firmloop.ledger.sqlite import Sqlite
@@ -163,12 +165,20 @@ def _by_case(rows: list[Row]) -> defaultdict[str, list[Row]]:
 def _snapshot(database: Database) -> Iterator[Query]:
     """Reads that all see one moment. Otherwise a commit between two of them would look like tampering."""
     begin = "BEGIN" if isinstance(database, Sqlite) else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    with database.translated(), database.connection() as connection:
-        database.execute(connection, begin)
-        try:
-            yield partial(_translated, database, connection)
-        finally:
-            database.execute(connection, "ROLLBACK")
+    with database.translated(), ExitStack() as held:
+        # The pool may still hold connections that a restart has broken, and a retried query clears only some.
+        deadline = time.monotonic() + databases.PATIENCE_SECONDS
+        while True:
+            try:
+                database.execute(connection := held.enter_context(database.connection()), begin)
+                break
+            except database.error as error:
+                if not database.is_passing(error) or time.monotonic() > deadline:
+                    raise
+                held.close()
+                time.sleep(0.05)
+        held.callback(database.execute, connection, "ROLLBACK")
+        yield partial(_translated, database, connection)
 
 
 def _translated(database: Database, connection: Any, sql: str, parameters: Sequence[Any]) -> list[Row]:

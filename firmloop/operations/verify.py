@@ -18,6 +18,8 @@ LISTED = 1000
 class Verification:
     keyed: bool
     """Whether it was checked against a key."""
+    content: bool = True
+    """Whether there were payloads to check. An export may leave them out."""
     ok: bool = True
     cases: int = 0
     events: int = 0

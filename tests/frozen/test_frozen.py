@@ -1,0 +1,110 @@
+"""A store that an earlier Firmloop wrote opens, verifies and resumes. If not, migrate it: never rewrite a dump."""
+
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from firmloop import Conflict
+from firmloop.operations.export import verify_export
+from tests.frozen.desk import ANN, AUDIT_KEYS, BO, BOSS, CY, OPS, QUESTIONS, Claim, Desk
+
+FORMATS = sorted(Path(__file__).parent.glob("format-*"))
+ASKED = [f"question-{type_}" for type_ in QUESTIONS]
+STANDING = {
+    ("waiting", "approval"): ["approval", "escalated", "half-approved"],
+    ("waiting", "interaction"): ["choice", "correction", *ASKED],
+    ("waiting", "resolution"): ["resolution"],
+    ("waiting", None): ["conversation", "effect-retry", "lookup-retry", "resend"],
+    ("running", None): ["died-drafting", "died-paying"],
+    ("cancelled", "approval"): ["compensation"],
+    ("blocked", None): ["blocked"],
+    ("failed", None): ["failed"],
+    ("completed", None): ["completed", "erased", "pruned"],
+}
+
+
+@pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
+def folder(request):
+    return request.param
+
+
+@pytest.fixture
+def thawed(folder, store, monkeypatch):
+    database = "sqlite" if store.startswith("sqlite") else "postgres"
+    dump = (folder / f"{database}.sql").read_text(encoding="utf-8")
+    if database == "sqlite":
+        with closing(sqlite3.connect(store.removeprefix("sqlite:///"))) as connection:
+            connection.executescript(dump)
+    else:
+        with psycopg.connect(store) as connection:
+            connection.execute(dump)
+    monkeypatch.setenv("FIRMLOOP_AUDIT_KEY", AUDIT_KEYS[database])
+    desk = Desk()
+    desk.now += timedelta(days=2, seconds=1)
+    with desk.runtime(store) as rt:
+        yield desk, rt
+
+
+def test_it_opens_verifies_and_replays(thawed):
+    _, rt = thawed
+    found = {case.id: (case.status, case.pending and case.pending.kind) for case in rt.cases()}
+    assert found == {case_id: standing for standing, ids in STANDING.items() for case_id in ids}
+    assert rt.get("approval").results["task"].value == Claim()
+    assert {request.case_id for request in rt.inbox(CY)} == {"approval", "escalated", "half-approved", "compensation"}
+    paused = rt.graph.get_state({"configurable": {"thread_id": "approval"}})
+    assert paused.interrupts[0].value["id"] == rt.get("approval").pending.id
+
+    verified, replayed = rt.verify(), rt.replay()
+    assert (verified.findings, verified.cases, verified.erased, verified.pruned) == ([], len(found), 1, 1)
+    assert (replayed.differences, replayed.touches, replayed.cases) == ([], [], len(found) - 2)
+
+
+def test_every_case_resumes_and_pays_once_what_was_shown(thawed):
+    desk, rt = thawed
+
+    def pending(case_id):
+        return rt.get(case_id).pending.id
+
+    def claimed_key(case_id):
+        return next(each.data["key"] for each in rt.events(case_id) if each.kind == "requested")
+
+    keys = {case_id: claimed_key(case_id) for case_id in ("approval", "resend", "died-paying", "effect-retry")}
+    rt.approve(pending("approval"), BO)
+    rt.approve(pending("escalated"), BOSS)
+    rt.approve(pending("half-approved"), CY)
+    rt.approve(pending("compensation"), BO)
+    rt.resolve(pending("resolution"), performed=True, by=OPS, reason="The bank has it", value="pay")
+    assert rt.answer(pending("choice"), "by_sea", ANN).results["route"].value == "sea"
+    assert rt.send("conversation", "second", ANN).reply == "first / second"
+    rt.answer(pending("correction"), {"amount": "12.50", "proof": b"\x00\xff"}, ANN)
+    for type_, answer in QUESTIONS.items():
+        assert rt.answer(pending(f"question-{type_}"), answer, ANN).results["detail"].value == answer
+    rt.retry("blocked", OPS)
+    rt.retry("failed", ANN)
+    desk.now += timedelta(hours=2)
+    rt.tick()
+    for request in rt.inbox(BO):
+        rt.approve(request.id, BO)
+
+    assert {case.id: case.status for case in rt.cases() if case.status != "completed"} == {"compensation": "cancelled"}
+    drafted_now = [*ASKED, "lookup-retry", "failed", "died-drafting"]
+    assert sorted(desk.drafted) == sorted(drafted_now)
+    payments = [entry for entry in desk.done if entry[1] == "pay"]
+    owed = [*drafted_now, *keys, "escalated", "half-approved", "correction", "blocked"]
+    assert sorted(entry[:4] for entry in payments) == sorted((each, "pay", "12.50", b"\x00\xff") for each in owed)
+    assert {entry[0]: entry[4] for entry in payments if entry[0] in keys} == keys
+    assert [entry for entry in desk.done if entry[1] == "recall"] == [("compensation", "recall", "12.50")]
+    for case_id in ("erased", "pruned"):
+        with pytest.raises(Conflict):
+            rt.start(Claim(), ANN, case_id=case_id, domain="payments")
+    assert rt.verify().findings == []
+    assert rt.replay().differences == []
+
+
+def test_its_export_verifies(folder):
+    report = verify_export(folder / "export.jsonl")
+    assert (report.findings, report.cases, report.erased, report.pruned) == ([], 3, 1, 1)

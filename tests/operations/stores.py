@@ -1,0 +1,75 @@
+"""Filling a store, looking at all that it holds, and changing it behind the ledger's back."""
+
+import io
+import json
+import subprocess
+from pathlib import Path
+
+from firmloop.cases.events import Entry, canonical, link
+from firmloop.cases.fold import STATE, fold
+from firmloop.ledger.commits import Commit
+from tests.support.refunds import ANN, BO, Ticket
+
+
+def waiting(rt, case_id, **ticket):
+    return rt.start(Ticket(**ticket), ANN, case_id=case_id)
+
+
+def finished(rt, case_id, **ticket):
+    return rt.approve(waiting(rt, case_id, **ticket).pending.id, BO)
+
+
+def copy(rt, original, count):
+    """More cases like a finished one, under new ids and with their chains linked afresh, far faster than by running."""
+    ledger, stored = rt.ledger, rt.ledger.load(original, with_payloads=True)
+    model = canonical(ledger.entries(original))
+    ids = [f"old-{number * 2654435761 % 2**32:08x}" for number in range(count)]
+    with ledger.database.transaction() as connection:
+        for case_id in ids:
+            entries, head = (
+                [Entry(**each) for each in json.loads(model.replace(original.encode(), case_id.encode()))],
+                "",
+            )
+            for entry in entries:
+                head = entry.hash = link(case_id, head, entry, ledger.audit_key)
+            ledger.commit(Commit(fold(case_id, entries), stored.salt, entries, stored.payloads, None, None), connection)
+    return ids
+
+
+def sql(rt, statement, *parameters):
+    return rt.ledger.database.query(statement, *parameters)
+
+
+def faults(report):
+    assert report.ok == bool(report) == (not report.findings)
+    return [(finding.case_id, finding.fault) for finding in report.findings]
+
+
+def exported(rt, *case_ids, **options):
+    rt.export(file := io.BytesIO(), *case_ids, **options)
+    return [json.loads(line) for line in file.getvalue().splitlines()]
+
+
+def everything(rt):
+    """Every byte of a SQLite store's files; every value in every table of a PostgreSQL one."""
+    if path := getattr(rt.ledger.database, "path", None):
+        # Closing a file would drop this process's locks on it, so another process reads them.
+        return subprocess.run(["cat", *Path(path).parent.glob(f"{path.name}*")], capture_output=True, check=True).stdout
+    tables = sql(rt, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    values = [value for (table,) in tables for row in sql(rt, f"SELECT * FROM {table}") for value in row]
+    return b"\n".join(value if isinstance(value, bytes) else str(value).encode() for value in values)
+
+
+def rewrite(rt, case_id, change):
+    """Replace a case's events with what `change` makes of them, and mend all else as well as one can with no key."""
+    entries, head = change(rt.ledger.entries(case_id)), ""
+    sql(rt, "DELETE FROM firmloop_events WHERE case_id = ?", case_id)
+    for entry in entries:
+        keeps_its_hash = entry.hash == link(case_id, head, entry, rt.ledger.audit_key)
+        head = entry.hash = entry.hash if keeps_its_hash else link(case_id, head, entry, None)
+        texts = [canonical(each).decode() for each in (entry.data, entry.content)]
+        row = [case_id, entry.seq, entry.at, entry.decision, entry.kind, entry.actor, *texts, entry.hash]
+        sql(rt, "INSERT INTO firmloop_events VALUES (?,?,?,?,?,?,?,?,?)", *row)
+    case = fold(case_id, entries)
+    changed = [case.seq, str(case.workflow.shown_status), STATE.dump_json(case).decode(), entries[-1].at]
+    sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, state = ?, updated_at = ? WHERE id = ?", *changed, case_id)
