@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.chaos import claims_checker
-from benchmarks.chaos.claims_worker import work
 from benchmarks.chaos.clients import APPROVERS, OPERATOR, Desk, Person
 from benchmarks.chaos.command import at_least, parser_for, run_and_report
 from benchmarks.chaos.faults import Faults
@@ -158,7 +157,8 @@ def _run(options: argparse.Namespace, claims: list[Claim], kills: int, folder: P
     journal.write("terms", daily_fees_usd=options.daily_fees)
 
     async def run(store: str) -> None:
-        fleet = Fleet(options.workers, work, [folder, store, clock, options.daily_fees], options.seed)
+        arguments = [folder, store, clock, options.daily_fees]
+        fleet = Fleet(options.workers, "benchmarks.chaos.claims_worker", arguments, options.seed)
         faults = Faults(fleet, journal, {"kill": kills}, calls=3 * len(claims), seed=options.seed)
         desk = Desk(fleet, journal)
 

@@ -18,7 +18,6 @@ from benchmarks.chaos.command import at_least, parser_for, run_and_report
 from benchmarks.chaos.faults import Faults
 from benchmarks.chaos.fleet import Fleet
 from benchmarks.chaos.journal import Journal
-from benchmarks.chaos.payments import work
 from benchmarks.chaos.world import World
 from tests.support.postgres import PgBouncer, Postgres
 
@@ -79,7 +78,7 @@ async def _storm(
     options: argparse.Namespace, counts: dict[str, int], journal: Journal, url: str, restart: Callable[[], None]
 ) -> None:
     seed, lease, settle = options.seed, options.lease, options.settle
-    fleet = Fleet(options.workers, work, [journal.folder, url, lease, settle], seed)
+    fleet = Fleet(options.workers, "benchmarks.chaos.payments", [journal.folder, url, lease, settle], seed)
     # A case takes about 2.4 calls. The faults fall on the first two, which leaves each one time to land.
     faults = Faults(fleet, journal, counts, calls=2 * options.cases - 40, seed=seed, lease=lease, restart=restart)
     world = World(journal, faults, seed)

@@ -49,7 +49,7 @@ def run_and_report(
     folder.mkdir(parents=True, exist_ok=True)
     print(f"Seed {options.seed}, {options.workers} workers, logs in {folder}", flush=True)
     os.environ["LANGSMITH_TRACING"] = "false"
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # So that no process is left behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that no process is left behind.
     began = time.monotonic()
     try:
         run(folder.resolve())

@@ -11,6 +11,7 @@ import socket
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -71,9 +72,9 @@ Services = Callable[[Member, str, Line], Awaitable[Any]]
 
 
 class Fleet:
-    def __init__(self, size: int, target: Callable[..., None], arguments: Sequence[Any], seed: int) -> None:
-        """Each worker runs `target(socket, *arguments)`."""
-        self.size, self._target, self._arguments = size, target, arguments
+    def __init__(self, size: int, module: str, arguments: Sequence[Any], seed: int) -> None:
+        """Each worker runs the module's `work(socket, *arguments)`. This process need not import it."""
+        self.size, self._module, self._arguments = size, module, arguments
         self.members: list[Member] = []
         self.acknowledged = 0
         self.on_dispatch: Callable[[], None] = lambda: None
@@ -81,7 +82,7 @@ class Fleet:
         self._random, self._ids = random.Random(f"{seed} fleet"), itertools.count()
         # Forking from a server that has done the imports makes a restart take milliseconds.
         self._context = multiprocessing.get_context("forkserver")
-        self._context.set_forkserver_preload([target.__module__])
+        self._context.set_forkserver_preload([__name__, module])
 
     async def run(self, services: Services, scenario: Callable[[], Awaitable[None]]) -> None:
         """Keep the workers up until `scenario` returns. An error in any task ends the run."""
@@ -118,7 +119,9 @@ class Fleet:
         while True:
             ours, theirs = socket.socketpair()
             with theirs:
-                process = self._context.Process(target=self._target, args=(theirs, *self._arguments), daemon=True)
+                process = self._context.Process(
+                    target=_work, args=(self._module, theirs, *self._arguments), daemon=True
+                )
                 process.start()
             reader, writer = await asyncio.open_connection(sock=ours, limit=_LONGEST_MESSAGE)
             member = Member(process, writer)
@@ -142,6 +145,10 @@ class Fleet:
                     self.tasks.create_task(_serve(member, message, services))
                 elif call := member.calls.pop(message["call"], None):
                     call[1].set_result(message)
+
+
+def _work(module: str, *arguments: Any) -> None:
+    import_module(module).work(*arguments)
 
 
 async def _serve(member: Member, message: Line, services: Services) -> None:

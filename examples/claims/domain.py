@@ -45,7 +45,7 @@ def settled(assessment: Assessment, payment: str | None = None) -> bool:
 
 def finance(assessment: Assessment) -> Approval:
     quorum = 2 if assessment.payable_usd > TWO_APPROVERS_ABOVE_USD else 1
-    return Approval(role="finance", quorum=quorum, expires=timedelta(days=14))
+    return Approval(role="finance", quorum=quorum, exclude_answerers=True, expires=timedelta(days=14))
 
 
 def build(office: Office, daily_fees_usd: Decimal = DAILY_FEES_USD) -> Domain:
