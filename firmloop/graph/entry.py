@@ -64,8 +64,8 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         except GeneratorExit:
             _keep_what_was_brought(run)
             raise
-        if _shows_ended_case(run):
-            self._forget_if_erased(run)
+        if not run.defers:
+            self._tidy(run)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
         run, input, config = self._carry(input, config, options)
@@ -78,12 +78,14 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         except GeneratorExit:
             await self.loop.caller.in_thread(_keep_what_was_brought, run)
             raise
-        if _shows_ended_case(run):
-            await self.loop.caller.in_thread(self._forget_if_erased, run)
+        if not run.defers:
+            await self.loop.caller.in_thread(self._tidy, run)
 
-    def _forget_if_erased(self, run: Run) -> None:
-        """The case may have been erased just before this run's checkpoint put its Results back."""
-        if isinstance(self.checkpointer, Checkpointer):
+    def _tidy(self, run: Run) -> None:
+        _keep_what_was_brought(run)
+        work = run.case.workflow
+        # An ended case may have been erased just before this run's checkpoint put its Results back.
+        if (work.completed or work.cancelled) and not work.erased and isinstance(self.checkpointer, Checkpointer):
             stored = self.loop.ledger.load(run.case_id)
             if stored and stored.case.workflow.erased:
                 self.checkpointer.delete_thread(run.case_id)
@@ -112,13 +114,8 @@ def _observed(run: Run) -> AbstractContextManager[None]:
     return nullcontext() if run.defers else run.loop.observer.run(run)  # The driver observes its own.
 
 
-def _shows_ended_case(run: Run) -> bool:
-    work = run.case.workflow
-    return not run.defers and not work.erased and (work.completed or work.cancelled is not None)
-
-
 def _keep_what_was_brought(run: Run) -> None:
-    """A caller that stops reading a stream may have seen its answer go in."""
+    """A caller that stops at a breakpoint, or stops reading a stream, may have seen its answer go in."""
     with suppress(Moved):
         run.commit_held()
 

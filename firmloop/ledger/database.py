@@ -83,6 +83,10 @@ class Database(ABC):
         with self.translated(), self.connection() as connection, self.begin(connection):
             yield connection
 
+    def lend(self, connection: Any) -> AbstractContextManager[Any]:
+        """Give a user's function a part of the transaction, which it can undo by raising but cannot commit."""
+        return self.begin(connection)
+
     @contextmanager
     def translated(self) -> Iterator[None]:
         # Only the first line is kept: the rest can quote the rows that were being written.

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from firmloop.cases.errors import StoreError
+from firmloop.cases.errors import NotPerformed, StoreError
 from firmloop.ledger.database import Database, Row, Statement
 
 
@@ -64,6 +64,27 @@ class Sqlite(Database):
                 if connection.in_transaction:
                     connection.execute("ROLLBACK TO part" if nested else "ROLLBACK")
                 raise
+
+    @contextmanager
+    def lend(self, connection: sqlite3.Connection) -> Iterator[None]:
+        denied = []
+
+        def authorize(action: int, *_: object) -> int:
+            if action == sqlite3.SQLITE_TRANSACTION:
+                denied.append(action)
+            return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_TRANSACTION else sqlite3.SQLITE_OK
+
+        with self.begin(connection):
+            connection.set_authorizer(authorize)
+            try:
+                yield
+            except sqlite3.Error:
+                if denied:
+                    why = "it runs inside the ledger's transaction, so it must not commit or roll back"
+                    raise NotPerformed(why, retry=False) from None
+                raise
+            finally:
+                connection.set_authorizer(None)
 
     def execute(self, connection: Any, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         rows: list[Row] = connection.execute(sql, parameters).fetchall()

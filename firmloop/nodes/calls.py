@@ -9,13 +9,14 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from firmloop.nodes.heartbeat import Heartbeat
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import METER, Usage
 
 T = TypeVar("T")
+_ASYNC_THREAD = "firmloop-async"
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,11 +122,15 @@ class Caller:
         return future
 
     def _on_own_loop(self, coroutine: Any) -> Reply:
+        if threading.current_thread().name == _ASYNC_THREAD:
+            # An async tool made a sync call, so that loop is blocked until this returns.
+            with ThreadPoolExecutor(1) as thread:
+                return cast("Reply", thread.submit(contextvars.copy_context().run, asyncio.run, coroutine).result())
         # One lasting loop, because async clients stay bound to the loop that first used them.
         with self._lock:
             if self._event_loop is None:
                 self._event_loop = asyncio.new_event_loop()
-                threading.Thread(target=_serve, args=[self._event_loop], name="firmloop-async", daemon=True).start()
+                threading.Thread(target=_serve, args=[self._event_loop], name=_ASYNC_THREAD, daemon=True).start()
         reply: Reply = asyncio.run_coroutine_threadsafe(coroutine, self._event_loop).result()
         return reply
 
@@ -160,6 +165,10 @@ async def _awaited(function: Bound, call: Call, usage: Usage) -> Reply:
             return Reply(usage, await function())
     except Exception as error:
         return Reply(usage, error=_timed_out(call) if timer.expired() else error)
+    except asyncio.CancelledError:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        return Reply(usage, error=RuntimeError("a task that it awaited was cancelled"))
     finally:
         METER.reset(token)
 

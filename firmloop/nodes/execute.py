@@ -74,7 +74,7 @@ def _perform(run: Run, consent: Consent, reread: list[str]) -> Work[None]:
 
 
 def _within_savepoint(run: Run, function: Any, connection: Any) -> Any:
-    with run.loop.ledger.database.begin(connection):
+    with run.loop.ledger.database.lend(connection):
         return function(transaction=connection)
 
 

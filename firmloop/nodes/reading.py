@@ -50,7 +50,7 @@ def look_up(run: Run, decision: CallTool) -> Work[bool]:
     else:
         try:
             value = run.keep(run.adapter.encode(step.name, reply.value, run.limits))
-        except (InvalidAnswer, LimitExceeded) as error:
+        except Exception as error:  # A schema's own validators may raise anything.
             return _record_failure(run, step, Reply(reply.usage, error=NotPerformed(str(error), retry=False)))
         current = case.domain.results.get(step.result)
         if current is None or current.value != value:

@@ -100,7 +100,7 @@ def _revise(standing: Standing) -> Decision | None:
     return None
 
 
-def needs_mending(standing: Standing, name: str) -> bool:
+def _needs_mending(standing: Standing, name: str) -> bool:
     version = standing.case.version(name)
     if version is None or not version.is_open or not standing.present(name):
         return False
@@ -108,7 +108,7 @@ def needs_mending(standing: Standing, name: str) -> bool:
 
 
 def _mend(standing: Standing, wanted: list[str]) -> Decision | None:
-    broken = [name for name in wanted if needs_mending(standing, name)]
+    broken = [name for name in wanted if _needs_mending(standing, name)]
     if not broken:
         return None
     # What the others derive from goes first: mending it makes them stale anyway.

@@ -11,7 +11,6 @@ from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot
 from firmloop.cases.time import span
 from firmloop.cases.values import write
 from firmloop.policy import actions, authority
-from firmloop.policy.decide import needs_mending
 from firmloop.policy.facts import Facts, keep_json, read_json
 from firmloop.policy.plan import Plan, Step
 from firmloop.policy.standing import Given, Standing
@@ -109,8 +108,7 @@ def lapsed(plan: Plan, facts: Facts, consent: Consent) -> Fact | None:
 def compare(standing: Standing, approved: Snapshot) -> Fact | None:
     """Why the effect as it would run now is not the one that was approved."""
     facts, step = standing.facts, standing.plan.steps[approved.tool]
-    mending = any(needs_mending(standing, name) for name in standing.behind(step.watches))
-    if mending or step not in actions.candidates(standing) or not actions.is_allowed(standing, step):
+    if step not in actions.candidates(standing) or not actions.is_allowed(standing, step):
         current = {name: each.value for name in approved.results if (each := standing.case.version(name))}
         found = _changes(facts, {name: ref for name, (_, ref) in approved.results.items()}, current)
         cause = f"{_paths(found)} changed after approval, and " if found else ""

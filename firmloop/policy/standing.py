@@ -58,6 +58,10 @@ class Standing:
         assert version is not None
         if version.fate == "done":
             return True
+        if version.source == "lookup":  # It may have run on a candidate, for that candidate's validators.
+            sources = (each for each in self.case.domain.readings[name].basis if not each.startswith("~"))
+            if not all(map(self.valid, sources)):
+                return False
         checked = all(self.verdict(validator) for validator in self.plan.of("validate", name))
         return checked and version.feedback is None and not self.fixes(name) - {"warn"}
 

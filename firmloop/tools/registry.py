@@ -130,7 +130,15 @@ class Registry:
 
     def _condition(self, given: Any, name: str) -> Condition:
         reads, rule = self._rule(given, name)
-        return Condition(reads, lambda facts, names: bool(rule(facts, names, None)))
+
+        def holds(facts: Facts, names: Collection[str]) -> bool:
+            found = rule(facts, names, None)
+            try:
+                return bool(found)
+            except Exception as error:
+                raise DomainError(f"{name} gave neither a yes nor a no: {error}") from None
+
+        return Condition(reads, holds)
 
     def _goal(self, goal: Any) -> Condition:
         if callable(goal):

@@ -1,5 +1,6 @@
 """What a tool asked of chat models: the prompts, the model's name and the tokens."""
 
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -41,7 +42,12 @@ class Usage(BaseCallbackHandler):
     def on_llm_error(self, error: BaseException, **kwargs: Any) -> None:
         # Output that was cut off is paid for, and the OpenAI client reports it only on its exception.
         usage = getattr(getattr(error, "completion", None), "usage", None)
-        self._counts.append(getattr(usage, "total_tokens", 0))
+        if usage is not None:
+            self._counts.append(usage.total_tokens)
+            return
+        # So is output that broke the schema, whose exception carries the HTTP response.
+        with suppress(Exception):
+            self._counts.append(int(error.response.json()["usage"]["total_tokens"]))  # type: ignore[attr-defined]
 
 
 METER: ContextVar[Usage | None] = ContextVar("firmloop_usage", default=None)
