@@ -185,8 +185,14 @@ def _retried(case: CaseState, entry: Entry) -> None:
         for name in entry.data["reopens"]:
             version = case.domain.results[name]
             version.fate, version.fate_reason = None, None
-    for tool in entry.data.get("asks_again", ()):
+        _ask_again(case)
+
+
+def _ask_again(case: CaseState) -> None:
+    while case.domain.unanswered:
+        tool = case.domain.unanswered.pop()
         case.domain.generations.pop(tool, None)
+        case.workflow.failures.pop(tool, None)
 
 
 @_on(Kind.ERASED)
@@ -199,6 +205,7 @@ def _message(case: CaseState, entry: Entry) -> None:
     content = case.domain
     content.messages, content.spoken, content.news = content.messages + 1, content.spoken + 1, content.news + 1
     content.reply, case.workflow.awaits_message = None, False
+    _ask_again(case)
     if case.workflow.request is None and case.workflow.consent is None:
         _drop_pick(case)
 
@@ -281,6 +288,7 @@ def _edited(case: CaseState, entry: Entry) -> None:
     version = _amend(case, entry)
     version.writer = folded(entry.actor or "")
     _inherit_authors(version, {version.writer: entry.data["operator"]})
+    case.domain.epoch += 1  # People take days, so their version is judged against the world as it is now.
     _drop_consent(case)
     _fresh_start(case)
 
@@ -382,7 +390,9 @@ def _unanswered(case: CaseState, entry: Entry) -> None:
             work.compensating = None
     elif "basis" in entry.data:
         case.domain.generations[request.subject] = entry.data["basis"]
+        case.domain.unanswered.append(request.subject)
     elif request.purpose == "choose":
+        case.domain.unanswered.append(request.subject)
         work.failures[request.subject] = Failure(0, entry.content["reason"])
 
 

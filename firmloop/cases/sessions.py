@@ -103,6 +103,8 @@ class DomainSession:
     readings: dict[str, Reading] = field(default_factory=dict)
     generations: dict[str, Basis] = field(default_factory=dict)
     """What each generator or question was last run on."""
+    unanswered: list[str] = field(default_factory=list)
+    """Questions that expired. A message or a retry lets them be asked again."""
     epoch: int = 0
     """Rises whenever the world may have changed, which makes every lookup due again."""
     messages: int = 0

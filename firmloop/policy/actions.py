@@ -24,9 +24,7 @@ def wanted(standing: Standing) -> list[str]:
     case, names = standing.case, list[str]()
     for step in candidates(standing):
         if _to_come(standing, step):
-            guard = step.when.reads if step.when else None
-            ruled_out = guard and all(map(standing.valid, guard.needs)) and not standing.permits(step)
-            names += guard.results if guard and ruled_out else step.watches
+            names += step.when.reads.results if step.when and ruled_out(standing, step) else step.watches
     if not case.workflow.cancelled:
         names += standing.plan.goal.reads.results
         for name, version in case.domain.results.items():
@@ -35,6 +33,11 @@ def wanted(standing: Standing) -> list[str]:
             if version.is_open and (version.feedback or standing.fixes(name) - {"warn"}):
                 names += [each for step in standing.plan.of("repair", name) for each in step.watches]
     return standing.behind(names)
+
+
+def ruled_out(standing: Standing, step: Step) -> bool:
+    """Its `when=` has all that it needs, and says no."""
+    return step.when is not None and all(map(standing.valid, step.when.reads.needs)) and not standing.permits(step)
 
 
 def _to_come(standing: Standing, step: Step) -> bool:

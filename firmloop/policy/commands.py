@@ -126,7 +126,6 @@ def _retry(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
     data = budgets.raise_to(case, command.budget) if command.budget else {}
     if work.status == Status.BLOCKED and work.cause == "stuck":
         data["reopens"] = [name for name, version in case.domain.results.items() if version.fate not in (None, "done")]
-        data["asks_again"] = [step.name for step in plan.of("ask")]
     elif idle and work.wake_at is None and command.budget is None:
         data["reopens"] = []
     return [Fact(Kind.RETRIED, data, {"reason": keep_text(facts, "reason", command.reason)} if command.reason else {})]

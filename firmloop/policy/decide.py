@@ -3,12 +3,12 @@
 from firmloop.cases.errors import DomainError
 from firmloop.cases.events import Fact, Kind
 from firmloop.cases.time import moment
-from firmloop.cases.views import problems_view
 from firmloop.policy import actions, budgets, closing, settlement
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
 from firmloop.policy.facts import Facts, keep_json, read_json
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan
 from firmloop.policy.standing import Standing
+from firmloop.policy.stuck import why_stuck
 
 MOST_MISMATCHES = 3
 MOST_REFUSED_PICKS = 3
@@ -88,7 +88,7 @@ def _wind_up(standing: Standing) -> Next:
         return [Fact(Kind.COMPENSATION_SKIPPED, {"effect": work.compensating.seq})]
     if actions.is_allowed(standing, steps[0]):
         return RequestApproval(steps[0].name)
-    return Fail("stuck", _why_stuck(standing, wanted))
+    return Fail("stuck", why_stuck(standing, wanted))
 
 
 def _revise(standing: Standing) -> Decision | None:
@@ -154,39 +154,4 @@ def _filter(facts: Facts, proposal: dict[str, str], allowed: list[str]) -> Fact:
 def _idle(standing: Standing, wanted: list[str]) -> Decision:
     if standing.plan.converses:
         return Wait()
-    return Fail("stuck", _why_stuck(standing, wanted))
-
-
-def _why_stuck(standing: Standing, wanted: list[str]) -> str:
-    facts, case, reasons = standing.facts, standing.case, []
-    for name, version in case.domain.results.items():
-        if version.fate not in (None, "done"):
-            reasons.append(f"{name} was {version.fate}: {read_json(facts, version.fate_reason)}")
-        elif version.revision is not None:
-            reasons.append(f"no generator can revise {name} now")
-        elif name in wanted and not version.is_judgement:
-            for check in standing.verdicts(name).values():
-                problems = problems_view(check.problems, facts.read)
-                reasons += [f"{name}: {problem}" for problem in problems if problem.fix != "warn"]
-    for reading in case.domain.readings.values():
-        if reading.invalid and not reading.invalid.basis:
-            reasons += [f"{reading.tool}: {each}" for each in problems_view(reading.invalid.problems, facts.read)]
-    if not reasons:
-        for step in actions.candidates(standing):
-            if step.effect and (refusal := actions.declined(standing, step)):
-                reasons.append(f"{step.name} was {refusal.fate}: {read_json(facts, refusal.reason)}")
-            elif not standing.valid(step.result):
-                lacks = [name for name in step.reads.needs if not standing.valid(name)]
-                idle = "proposed nothing" if step.kind == "generate" else "got no answer before it expired"
-                why = (
-                    f"lacks {', '.join(lacks)}"
-                    if lacks
-                    else idle
-                    if standing.permits(step)
-                    else "is ruled out by when="
-                )
-                reasons.append(f"{step.name} {why}")
-    return (
-        f"Nothing is allowed: {'; '.join(reasons) or 'every tool has run, and the goal does not hold'}".rstrip(".")
-        + "."
-    )
+    return Fail("stuck", why_stuck(standing, wanted))
