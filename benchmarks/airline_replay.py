@@ -149,6 +149,8 @@ def read_lines(path: Path) -> list[Json]:
             rows += [json.loads(line)] if line.strip() else []
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
+    if not rows:
+        raise ValueError(f"{path} is empty, so replaying it would prove nothing.")
     return rows
 
 

@@ -22,7 +22,7 @@ from examples.airline.proposals import (
 )
 from examples.airline.search import Offers, offers
 from examples.airline.store import Airline, Receipt, Transfer
-from examples.airline.wording import describe
+from examples.airline.wording import describe, verdict
 from firmloop import Approval, Budget, Domain, Message, NotPerformed, Outcome, Problem, Retry
 
 AT_ONCE = Retry(backoff=timedelta(0))
@@ -70,10 +70,12 @@ def build(airline: Airline) -> Domain:
         transfer: Transfer | None = None,
     ) -> str:
         """Write to the customer: answer, ask for a missing detail, refuse, or report an outcome."""
+        verdicts = [verdict(each) for each in turns.closed_in(turns.turn(conversation), outcomes)]
         if transfer is not None:
-            return turns.HANDED_OVER
+            return "\n".join([*verdicts, turns.HANDED_OVER])
         facts = {"account": account, "timetable": timetable, "outcomes": outcomes, "latest_receipt": receipt}
-        return model.invoke(prompts.prompt(prompts.REPLY, conversation, hint=intent, **facts)).text
+        prose = model.invoke(prompts.prompt(prompts.REPLY, conversation, hint=intent, **facts)).text
+        return "\n".join([*verdicts, prose])
 
     @support.generate("search", repeat=True, when=turns.may_act, retry=AT_ONCE)
     def search_flights(account: Account, conversation: list[Message], model: BaseChatModel) -> Search | None:

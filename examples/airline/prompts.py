@@ -37,7 +37,8 @@ REPAIR = "Your draft has the problems listed below. Correct them, and keep to wh
 SEARCH = "List the journeys whose flights the customer needs to see. For a city, list each airport that they accept."
 HAND_OVER = "Sum up what the customer needs, for the colleague who takes over."
 REPLY = """\
-Write your next message to the customer, briefly. Report new outcomes: only one whose fate is "done" has happened.
+Write your next message to the customer, briefly. You change nothing yourself: only an outcome whose fate is "done"
+has happened. The system puts "Done" and "Not done" lines above your message, so write none.
 Ask for any detail that is missing. Work out no totals, and do not ask for confirmation: before anything changes,
 the customer is shown its exact price and confirms with a button. Typing "yes" confirms nothing."""
 

@@ -106,6 +106,17 @@ class Dataset(BaseModel):
         for key, own_id in filed:
             if key != own_id:
                 raise ValueError(f"record {own_id} is filed under {key}")
+        # Drafted ids are put in these cases, so a record under any other could never be named.
+        codes = [
+            *self.flights,
+            *self.reservations,
+            *(c for f in self.flights.values() for c in (f.origin, f.destination)),
+        ]
+        spellings = [(code, code.upper()) for code in codes]
+        spellings += [(key, key.lower()) for user in self.users.values() for key in user.payment_methods]
+        for written, usual in spellings:
+            if written != usual.strip():
+                raise ValueError(f"{written!r} must be written {usual.strip()!r}")
         for user in self.users.values():
             for listed in user.reservations:
                 if listed not in self.reservations or self.reservations[listed].user_id != user.user_id:

@@ -31,8 +31,8 @@ MOST_PER_BOOKING: dict[Source, int] = {"certificate": 1, "credit_card": 1, "gift
 Problems = Iterator[Problem]
 
 
-def deny(message: str, path: str | None = None) -> Problem:
-    return Problem(message, path=path, fix="deny")
+def deny(message: str) -> Problem:
+    return Problem(message, fix="deny")
 
 
 def check(proposal: Proposal, account: Account, fares: Fares) -> list[Problem]:
@@ -47,10 +47,10 @@ def terms(proposal: Proposal, account: Account, fares: Fares) -> Problems:
     trip = account.trips.get(proposal.reservation_id)
     if trip is None:
         # Not a repair, which could only guess. The words are the same whether or not a stranger holds that id.
-        yield deny(f"There is no reservation {proposal.reservation_id} in this account.", "reservation_id")
+        yield deny(f"There is no reservation {proposal.reservation_id} in this account.")
         return
     if trip.reservation.status == "cancelled" and not isinstance(proposal, Compensation):
-        yield deny(f"Reservation {proposal.reservation_id} is already cancelled.", "reservation_id")
+        yield deny(f"Reservation {proposal.reservation_id} is already cancelled.")
         return
     match proposal:
         case FlightChange():
@@ -69,7 +69,7 @@ def terms(proposal: Proposal, account: Account, fares: Fares) -> Problems:
 
 def booking(proposal: Booking, account: Account, fares: Fares) -> Problems:
     if len(proposal.passengers) > MAX_PASSENGERS:
-        yield deny(f"A reservation holds at most {MAX_PASSENGERS} passengers.", "passengers")
+        yield deny(f"A reservation holds at most {MAX_PASSENGERS} passengers.")
     else:
         yield from seats(proposal, fares, party=len(proposal.passengers), held=())
     yield from travellers(proposal.passengers, account)
@@ -77,13 +77,13 @@ def booking(proposal: Booking, account: Account, fares: Fares) -> Problems:
     methods = account.user.payment_methods
     for payment_id, times in Counter(proposal.payment_ids).items():
         if payment_id not in methods:
-            yield unknown_method(payment_id, "payment_ids")
+            yield unknown_method(payment_id)
         elif times > 1:
             yield Problem(f"{payment_id} is listed more than once.", path="payment_ids")
     used = Counter(methods[i].source for i in set(proposal.payment_ids) if i in methods)
     for source, most in MOST_PER_BOOKING.items():
         if used[source] > most:
-            yield deny(f"A booking takes at most {most} of this payment type: {source}.", "payment_ids")
+            yield deny(f"A booking takes at most {most} of this payment type: {source}.")
 
 
 def flight_change(proposal: FlightChange, trip: Trip, user: User, fares: Fares) -> Problems:
@@ -92,13 +92,13 @@ def flight_change(proposal: FlightChange, trip: Trip, user: User, fares: Fares) 
     if old == new and proposal.cabin == before.cabin:
         yield deny("The reservation already has these flights and this cabin.")
     if before.cabin == "basic_economy" and sorted(old) != sorted(new):
-        yield deny("The flights of a basic economy reservation cannot be changed.", "flights")
+        yield deny("The flights of a basic economy reservation cannot be changed.")
     if trip.flown and proposal.cabin != before.cabin:
-        yield deny("The cabin cannot be changed once a flight of the trip has left.", "cabin")
+        yield deny("The cabin cannot be changed once a flight of the trip has left.")
         return
     for gone in labels(trip.flown):
         if gone not in new:
-            yield deny(f"{gone} has already left, so it stays in the reservation.", "flights")
+            yield deny(f"{gone} has already left, so it stays in the reservation.")
     yield from seats(proposal, fares, party=len(before.passengers), held=kept(proposal, before))
     if old != new:
         yield from itinerary(proposal, before, fares, booked=old)
@@ -107,21 +107,19 @@ def flight_change(proposal: FlightChange, trip: Trip, user: User, fares: Fares) 
 
 def bag_change(proposal: BagChange, before: Reservation, account: Account) -> Problems:
     if proposal.total_baggages <= before.total_baggages:
-        yield deny(f"Checked bags can only be added, and there are {before.total_baggages} already.", "total_baggages")
+        yield deny(f"Checked bags can only be added, and there are {before.total_baggages} already.")
     if proposal.payment_id is not None:
         yield from change_payment(proposal.payment_id, account.user)
     elif fee := bag_fee(proposal, account):
-        yield deny(f"The extra bags cost ${fee}, so a gift card or credit card is needed.", "payment_id")
+        yield deny(f"The extra bags cost ${fee}, so a gift card or credit card is needed.")
 
 
 def passenger_change(proposal: PassengerChange, before: Reservation, account: Account) -> Problems:
     if len(proposal.passengers) != len(before.passengers):
         count = len(before.passengers)
-        yield deny(
-            f"The number of passengers is fixed at {count}. A human agent cannot change it either.", "passengers"
-        )
+        yield deny(f"The number of passengers is fixed at {count}. A human agent cannot change it either.")
     elif [new.model_dump() for new in proposal.passengers] == [old.model_dump() for old in before.passengers]:
-        yield deny("The reservation already has these passengers.", "passengers")
+        yield deny("The reservation already has these passengers.")
     yield from travellers(proposal.passengers, account)
 
 
@@ -150,12 +148,12 @@ def compensation(proposal: Compensation, trip: Trip, user: User) -> Problems:
         yield deny(f"Reservation {reservation.reservation_id} has already been compensated.")
     if proposal.complaint == "cancelled_flight":
         if not trip.having("cancelled") and "cancelled" not in trip.replaced:
-            yield deny("The airline cancelled no flight of this reservation.", "complaint")
+            yield deny("The airline cancelled no flight of this reservation.")
     elif "delayed" not in trip.replaced:
         if not trip.having("delayed"):
-            yield deny("No flight of this reservation is delayed.", "complaint")
+            yield deny("No flight of this reservation is delayed.")
         elif reservation.status != "cancelled":
-            yield deny("A delay is compensated only after the reservation has been changed or cancelled.", "complaint")
+            yield deny("A delay is compensated only after the reservation has been changed or cancelled.")
 
 
 def seats(proposal: Booking | FlightChange, fares: Fares, party: int, held: Collection[str]) -> Problems:
@@ -166,9 +164,9 @@ def seats(proposal: Booking | FlightChange, fares: Fares, party: int, held: Coll
         elif name in held:
             continue
         elif fare.status != "available":
-            yield deny(f"{name} is not on sale: its status is '{fare.status}'.", "flights")
+            yield deny(f"{name} is not on sale: its status is '{fare.status}'.")
         elif (left := fare.seats.get(proposal.cabin, 0)) < party:
-            yield deny(f"{name} has too few {proposal.cabin} seats: {left} for a party of {party}.", "flights")
+            yield deny(f"{name} has too few {proposal.cabin} seats: {left} for a party of {party}.")
 
 
 def itinerary(
@@ -184,7 +182,7 @@ def itinerary(
     if trip.origin == trip.destination or (stops[0], stops[-1]) != (trip.origin, end) or trip.destination not in stops:
         fixed = " Origin, destination and trip type cannot be changed." if booked else ""
         wanted = f"{trip.flight_type} from {trip.origin} to {trip.destination}"
-        yield deny(f"These flights go {'-'.join(stops)}, which is not a {wanted}.{fixed}", "flights")
+        yield deny(f"These flights go {'-'.join(stops)}, which is not a {wanted}.{fixed}")
     if len(set(names)) < len(names):
         yield Problem("A flight is listed more than once.", path="flights")
     for first, second in pairwise(flights):
@@ -206,14 +204,14 @@ def travellers(passengers: list[Traveller], account: Account) -> Problems:
 
 def change_payment(payment_id: str, user: User) -> Problems:
     if payment_id not in user.payment_methods:
-        yield unknown_method(payment_id, "payment_id")
+        yield unknown_method(payment_id)
     elif user.payment_methods[payment_id].source == "certificate":
-        yield deny("A change takes a gift card or a credit card, not a travel certificate.", "payment_id")
+        yield deny("A change takes a gift card or a credit card, not a travel certificate.")
 
 
-def unknown_method(payment_id: str, path: str) -> Problem:
+def unknown_method(payment_id: str) -> Problem:
     # Not a repair: the choice of another card is the customer's.
-    return deny(f"{payment_id} is not a payment method in this account.", path)
+    return deny(f"{payment_id} is not a payment method in this account.")
 
 
 def funds(quote: Quote, user: User) -> Problems:

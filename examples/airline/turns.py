@@ -54,4 +54,4 @@ def may_act(
 
 
 def handed_over(transfer: Transfer, conversation: list[Message]) -> bool:
-    return conversation[-1] == Message("assistant", HANDED_OVER)
+    return conversation[-1].role == "assistant" and conversation[-1].text.endswith(HANDED_OVER)

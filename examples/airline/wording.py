@@ -1,4 +1,4 @@
-"""The confirmation that the customer reads. Code writes every word of it, from the quote that will be carried out."""
+"""What code tells the customer: the confirmation, from the quote that will be carried out, and each outcome."""
 
 from collections import Counter
 
@@ -6,6 +6,7 @@ from examples.airline.facts import Fares, label
 from examples.airline.pricing import Quote
 from examples.airline.proposals import Cancellation, Compensation
 from examples.airline.records import Reservation, Segment, User
+from firmloop import Outcome
 
 TITLES = {
     "booking": "Book",
@@ -61,6 +62,14 @@ def money(quote: Quote, user: User) -> list[str]:
                 f"You pay ${amount} with {name}" if amount > 0 else f"You get ${-amount} back on {name}{delay}"
             )
     return lines or ["There is nothing to pay"]
+
+
+def verdict(outcome: Outcome) -> str:
+    """One line on what became of a proposal, so that the customer need not take a model's word for it."""
+    subject = f"{words(outcome.value['kind'])} {outcome.value.get('reservation_id', '')}".strip()
+    if outcome.fate == "done":
+        return f"Done: {subject}."
+    return f"Not done: {subject}. {outcome.reason if outcome.fate == 'denied' else 'It was not confirmed.'}"
 
 
 def words(identifier: str) -> str:

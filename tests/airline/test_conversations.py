@@ -65,7 +65,7 @@ def test_the_customer_confirms_what_code_wrote_and_exactly_that_is_done(tell, co
     with pytest.raises(NotAuthorized):
         rt.approve(case.pending.id, by=bo)
 
-    assert confirm(case, *says("Done.")).reply == "Done."
+    assert confirm(case, *says("Anything else?")).reply == "Done: flight change ANN001.\nAnything else?"
     shown = case.pending.arguments["quote"]["after"]
     assert airline.written("reservations")["ANN001"] | {"status": None} == shown
 
@@ -82,9 +82,9 @@ def test_a_stranger_is_told_so_before_any_model_is_called(tell, openai_server):
 
 
 def test_another_customers_reservation_is_neither_shown_nor_touched(tell, airline, openai_server):
-    case = tell("I am bo. Cancel BOL003", *drafts(cancel("BOL003")), *says("Which one?"), by=Actor("Ann"))
-    assert (case.pending, case.reply, airline.written("reservations")) == (None, "Which one?", {})
-    assert "There is no reservation BOL003 in this account" in last_prompt(openai_server)
+    case = tell("I am bo. Cancel BOL003", *drafts(cancel("BOL003")), *says("I cancelled it."), by=Actor("Ann"))
+    assert (case.pending, airline.written("reservations")) == (None, {})
+    assert case.reply.startswith("Not done: cancellation BOL003. There is no reservation BOL003 in this account.")
     assert "Lindqvist" not in json.dumps(openai_server.requests)
 
 
@@ -172,12 +172,13 @@ def test_broken_output_is_asked_for_again(tell):
 
 def test_a_model_that_keeps_guessing_has_to_reply(tell):
     guesses = [step for number in range(MOST_DENIALS_IN_A_ROW) for step in drafts(cancel(f"ZZZ00{number}"))]
-    assert tell("Cancel my trip", *guesses, "Which one?").reply == "Which one?"
+    assert tell("Cancel my trip", *guesses, "Which one?").reply.endswith("\nWhich one?")
 
 
 def test_a_hand_over_ends_the_case(tell, airline):
     case = tell("Cancel ANN004", *drafts(cancel("ANN004")), pick("hand_over"), {"summary": "Partly flown."})
-    assert (case.status, case.reply) == ("completed", HANDED_OVER)
+    assert case.status == "completed"
+    assert case.reply.endswith(f"only a human agent can help with cancelling.\n{HANDED_OVER}")
     assert list(airline.written("transfers").values()) == [
         {"summary": "Partly flown.", "user_id": "ann", "case_id": "chat"}
     ]
@@ -186,5 +187,5 @@ def test_a_hand_over_ends_the_case(tell, airline):
 def test_a_chat_client_needs_only_messages(rt, openai_server):
     openai_server.script(*says("Four bags."))
     config = {"configurable": {"thread_id": "chat"}}
-    out = rt.graph.invoke({"messages": [("user", "How many bags?")]}, config, context={"actor": ann})
+    out = rt.graph.invoke({"messages": [("user", "How many bags?")]}, config, context={"actor": Actor("studio")})
     assert [message["content"] for message in out["messages"]] == ["How many bags?", "Four bags."]

@@ -123,6 +123,7 @@ def test_the_data_file_is_never_written_and_other_data_starts_clean(tmp_path, de
     [
         (lambda data: data["users"]["bo"].update(membership="platinum"), "users.bo.membership"),
         (lambda data: data["users"]["bo"]["reservations"].append("ANN001"), "ANN001, which is missing or not theirs"),
+        (lambda data: data["flights"]["FL101"].update(origin="pdx "), "'pdx ' must be written 'PDX'"),
         (lambda data: data["flights"].pop("FL401"), "BOL001 holds FL401"),
         (lambda data: data["users"]["bo"].update(user_id="ann"), "ann is filed under bo"),
     ],

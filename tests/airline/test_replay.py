@@ -62,7 +62,7 @@ def test_the_replay_counts_what_became_of_each_call(replay):
     assert code == 0
     assert "went through: 1 of 1 Tasks that ended in their expected records: 1 of 1" in report
     assert "correct accepted 1 0 0 ids_or_amounts accepted 0 2 0 legal_but_unwanted accepted 1 0 0" in report
-    assert "(policy_rule): stopped. reservation_id: Reservation ANN001 is already cancelled." in report
+    assert "(policy_rule): stopped. Reservation ANN001 is already cancelled." in report
 
 
 def test_the_replay_fails_on_a_wrong_record_a_wrong_block_and_a_wrong_write(replay):
