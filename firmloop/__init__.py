@@ -29,6 +29,7 @@ from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
 
 if TYPE_CHECKING:
+    from firmloop.middleware import FirmloopMiddleware
     from firmloop.runtime.runtime import Runtime
 
 __all__ = [
@@ -45,6 +46,7 @@ __all__ = [
     "Escalation",
     "Event",
     "FirmloopError",
+    "FirmloopMiddleware",
     "Interaction",
     "InteractionType",
     "Invalid",
@@ -69,7 +71,7 @@ __all__ = [
 ]
 
 # LangGraph takes about a second to import, and declaring a domain or reading an inbox does not need it.
-_LAZY = {"Runtime": "firmloop.runtime.runtime"}
+_LAZY = {"FirmloopMiddleware": "firmloop.middleware", "Runtime": "firmloop.runtime.runtime"}
 
 if not TYPE_CHECKING:
 

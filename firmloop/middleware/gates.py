@@ -1,0 +1,71 @@
+"""The terms on which a tool may run, and the call that they are applied to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from firmloop.cases.allowances import Amount, Retry
+from firmloop.cases.asking import Approval
+from firmloop.cases.errors import DomainError
+
+Rule = Callable[..., Any]
+SOURCES = ("context", "state", "config")
+STORE = "store"
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Each function takes, by name, any of the tool's arguments, any lookup, `arguments`, `call`, `requester`,
+    `case_id` and `now`."""
+
+    approval: Approval | Callable[..., Approval]
+    _: KW_ONLY
+    validate: Rule | Sequence[Rule] = ()
+    """Each returns a list of `Problem`. The model is told of them, and nobody is asked."""
+    lookups: Mapping[str, Any] = field(default_factory=dict)
+    """Read before people are asked, and again before the tool runs. A change voids the approval."""
+    reads: Sequence[str] | None = None
+    """What the tool reads from its run, such as `context.user_id`, `state.cart` or `config.tenant`. The values are
+    frozen in the snapshot. Required for a tool that takes `ToolRuntime`, the whole state or `RunnableConfig`."""
+    preview: Rule | None = None
+    cost: Amount | Rule | None = None
+    reconcile: Rule | None = None
+    """Takes the tool's arguments. Returns what the model should be told if the call happened, else `NotPerformed`."""
+    settle: timedelta | None = None
+    idempotent: bool | timedelta = False
+    """The same arguments again do no harm, so a doubt is settled by sending them again."""
+    retry: Retry = Retry(backoff=timedelta(0))  # noqa: RUF009
+    """For lookups, validators and `NotPerformed`. With a backoff, the agent pauses between attempts."""
+    timeout: timedelta | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.approval, Approval) and not callable(self.approval):
+            raise DomainError(f"A tool is gated by an Approval, a function or a Gate, not {self.approval!r:.80}.")
+        if isinstance(self.reads, str):
+            object.__setattr__(self, "reads", [self.reads])
+        for path in self.reads or ():
+            source, _, name = str(path).partition(".")
+            if path != STORE and (source not in SOURCES or not name):
+                raise DomainError(f"reads= takes context.NAME, state.NAME, config.NAME or store, not {path!r:.80}.")
+
+    @property
+    def validators(self) -> Sequence[Rule]:
+        return self.validate if isinstance(self.validate, Sequence) else [self.validate]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A tool call as it first reached the gate. It is the task of its case."""
+
+    thread: str
+    scope: str
+    """Which subgraph the agent is, within the thread."""
+    id: str
+    tool: str
+    arguments: dict[str, Any]
+    """As the model wrote them."""
+    runtime: dict[str, dict[str, Any]]
+    """The values of `Gate.reads`, by source and name."""
+    doubts: dict[str, list[dict[str, Any]]]
+    """Earlier calls of this tool in the thread whose outcome was unknown: by case, as written and as sent."""

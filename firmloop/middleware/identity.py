@@ -1,0 +1,60 @@
+"""Who is calling the agent, what they answer, and on whose behalf it works. The model has no say in any of it."""
+
+import hmac
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from langgraph.runtime import Runtime
+from langgraph_sdk import Auth
+
+from firmloop.cases.errors import NotAuthorized
+from firmloop.cases.people import Actor
+
+Identify = Callable[[Runtime[Any]], Actor]
+
+
+def caller(runtime: Runtime[Any]) -> Actor:
+    if runtime.server_info is not None:  # There, context is whatever the client chose to send.
+        return _signed_in(runtime.server_info.user)
+    actor = _in_context(runtime, "actor")
+    if isinstance(actor, Mapping):
+        return Actor(actor.get("name", ""), actor.get("roles", ()))
+    if not isinstance(actor, Actor):
+        raise NotAuthorized("Nobody is named as acting. Pass context={'actor': Actor(...)} to the agent.")
+    return actor
+
+
+def answers(runtime: Runtime[Any]) -> list[Any]:
+    """Those in the context, which is the one part of a run that LangGraph never stores.
+
+    A resume value or a state update outlives a failed run, and would count under whoever calls next.
+    """
+    carried = _in_context(runtime, "answer")
+    return list(carried) if isinstance(carried, list | tuple) else [] if carried is None else [carried]
+
+
+def _in_context(runtime: Runtime[Any], name: str) -> Any:
+    context = runtime.context
+    return context.get(name) if isinstance(context, Mapping) else getattr(context, name, None)
+
+
+def _signed_in(user: Any) -> Actor:
+    if carried := getattr(user, "firmloop_actor", None):
+        return Actor(carried[0], carried[1:])
+    # On a development server, anyone who sends one header is taken for Studio.
+    is_studio = isinstance(user, Auth.types.StudioUser) or getattr(user, "kind", None) == "StudioUser"
+    if is_studio or not getattr(user, "identity", None) or not getattr(user, "is_authenticated", True):
+        raise NotAuthorized("Nobody is signed in. Give the server authentication, or the middleware identify=.")
+    return Actor(user.identity, getattr(user, "permissions", None) or ())
+
+
+def sealed(name: str, thread: str, secret: str) -> list[str]:
+    """A requester's name for the agent's state. Clients can write there, and so could shed their own name."""
+    return [name, hmac.digest(secret.encode(), f"{name}\n{thread}".encode(), "sha256").hex()]
+
+
+def unsealed(seal: Any, thread: str, secret: str) -> Actor:
+    name = seal[0] if isinstance(seal, list) and seal and isinstance(seal[0], str) else ""
+    if not name or not hmac.compare_digest(ascii(seal), ascii(sealed(name, thread, secret))):
+        raise NotAuthorized("The requester in the agent's state was not set on this thread. Send a new message.")
+    return Actor(name)

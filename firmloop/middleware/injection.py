@@ -1,0 +1,90 @@
+"""What a tool takes from its run. The run that resumes an agent may be anyone's, so the tool gets recorded values."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import InjectedToolCallId
+from langgraph.prebuilt import InjectedState, InjectedStore, ToolRuntime
+from pydantic import JsonValue, TypeAdapter, ValidationError
+
+from firmloop.cases.errors import DomainError
+from firmloop.middleware.gates import STORE, Call, Gate
+from firmloop.tools.functions import without_none
+from firmloop.tools.langchain import ToolSchema
+
+Live = ToolRuntime[Any, Any]
+_JSON: TypeAdapter[JsonValue] = TypeAdapter(JsonValue)
+
+
+class Recorded(dict[str, Any]):
+    """Stands for a context or a state, whose fields tools read as items or as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"{name} was not recorded for this tool. Add it to the reads= of its Gate.")
+        return self[name]
+
+
+def reads(schema: ToolSchema, gate: Gate) -> set[str]:
+    """All that a tool reads from its run, refusing one for which that cannot be known."""
+    found, tool = set(gate.reads or ()), schema.tool.name
+    opaque = [name for name, hint in schema.hints.items() if without_none(hint) is RunnableConfig]
+    for name, marker in schema.injected.items():
+        if isinstance(marker, InjectedState) and marker.field:
+            found.add(f"state.{marker.field}")
+        elif isinstance(marker, InjectedStore):
+            found.add(STORE)
+        elif marker is ToolRuntime or isinstance(marker, InjectedState):
+            opaque.append(name)
+        elif not isinstance(marker, InjectedToolCallId) and name != "runtime":
+            raise DomainError(f"{tool} takes {name} as an InjectedToolArg, which cannot be told from the model's word.")
+    if opaque and gate.reads is None:
+        raise DomainError(
+            f"{tool} takes {opaque[0]}, which could change what it does after approval. Say what it reads, "
+            'as in Gate(..., reads=["context.user_id"]), or reads=[] for nothing but the tool call\'s id.'
+        )
+    return found
+
+
+def record(schema: ToolSchema, gate: Gate, live: Live) -> dict[str, dict[str, Any]]:
+    sources = {"context": live.context, "state": live.state, "config": live.config.get("configurable", {})}
+    recorded: dict[str, dict[str, Any]] = {}
+    for path in sorted(reads(schema, gate) - {STORE}):
+        source, _, name = path.partition(".")
+        holder, values = sources[source], recorded.setdefault(source, {})
+        try:
+            value = holder[name] if isinstance(holder, Mapping) else getattr(holder, name)
+            values[name] = _JSON.validate_python(value, strict=True)
+        except (KeyError, AttributeError):
+            if source != "state":  # A field of the state is absent until it is first written.
+                raise DomainError(f"{schema.tool.name} reads {path}, which this run does not have.") from None
+        except ValidationError:
+            raise DomainError(f"{schema.tool.name} reads {path}, which is not plain JSON data.") from None
+    return recorded
+
+
+def config_for(call: Call, live: Live | None) -> RunnableConfig:
+    configurable = {"thread_id": call.thread, **deepcopy(call.runtime.get("config", {}))}
+    return {"configurable": configurable, "callbacks": live.config.get("callbacks") if live else None}
+
+
+def injected(schema: ToolSchema, gate: Gate, call: Call, live: Live | None) -> dict[str, Any]:
+    state, context = (Recorded(deepcopy(call.runtime.get(source, {}))) for source in ("state", "context"))
+    runtime: Live = ToolRuntime(
+        state=state,
+        context=context,
+        config=config_for(call, live),
+        stream_writer=live.stream_writer if live else lambda chunk: None,
+        tool_call_id=call.id,
+        store=live.store if live and STORE in reads(schema, gate) else None,
+    )
+    values: dict[str, Any] = {}
+    for name, marker in schema.injected.items():
+        if isinstance(marker, InjectedState) and marker.field:
+            values |= {name: state[marker.field]} if marker.field in state else {}
+        else:
+            by_marker = {InjectedState: state, InjectedStore: runtime.store, InjectedToolCallId: call.id}
+            values[name] = by_marker.get(type(marker), runtime)
+    return values
