@@ -58,9 +58,9 @@ def serve(
     authenticator, host = Authenticator.from_environment(tokens_file=tokens), host.strip().strip("[]")
     if not authenticator.configured and not is_loopback(host):
         shell.fail(f"To listen on {host!r}, set up a way to sign in: --tokens FILE, or FIRMLOOP_OIDC_ISSUER.")
+    listener = _listen(shell, host, port)
     server = Server(shell.runtime(), authenticator)
     server.app.add_route("/", lambda request: RedirectResponse(f"{INBOX}/"))
-    listener = _listen(shell, host, port)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     link = None if authenticator.configured else server.sign_in_link(url, shell.actor)
     shell.emit(

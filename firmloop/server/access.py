@@ -8,11 +8,12 @@ from typing import Any
 
 from langgraph_sdk import Auth
 
-from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound
-from firmloop.cases.people import Actor, folded
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
+from firmloop.cases.people import Actor, checked_name, folded
 from firmloop.server.authentication import Authenticator, bearer, same_secret
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.rates import RateLimit
+from firmloop.server.threads import note_runner
 from firmloop.server.users import Users, user_of
 
 OWNER = "owner"
@@ -47,26 +48,33 @@ class Access:
             return await asyncio.to_thread(self._filter, ctx, value)
 
     def _filter(self, ctx: Auth.types.AuthContext, value: dict[str, Any]) -> dict[str, str] | None:
-        actor, action = self._users.actor(ctx.user), ctx.action
+        actor, action, own = self._users.actor(ctx.user), ctx.action, getattr(ctx.user, _OWN, False)
+        if own and action == "delete":  # A pruned case no longer says who may read it.
+            return None
         if ctx.resource == "assistants" and action in ("read", "search"):
             return None
         if ctx.resource != "threads":
             raise NotAuthorized(f"This server runs cases. It does not let anyone {action} {ctx.resource}.")
-        if action in ("create", "create_run") and not getattr(ctx.user, _OWN, False):
+        if action in ("create", "create_run") and not own:
             self._rate.count(actor)
         if action == "create" and "metadata" not in value:
             raise NotAuthorized("A thread cannot be copied: the copy would show a case that is not its own.")
-        owner = self._owner(value.get("thread_id"), actor)
+        thread_id = str(value.get("thread_id") or "")
+        owner = self._owner(thread_id, actor)
         if owner != actor.key and action not in ("read", "search", "create_run"):
             raise NotAuthorized(f"Only a case's requester may {action} its thread.")
         if action in ("create", "create_run", "update") and isinstance(value.get("metadata"), dict):
             value["metadata"][OWNER] = owner
+        if action == "create_run" and thread_id:
+            note_runner(self._users.loop.ledger, thread_id, actor)
         return {OWNER: owner}
 
-    def _owner(self, thread_id: object, actor: Actor) -> str:
+    def _owner(self, thread_id: str, actor: Actor) -> str:
         """Whose thread the actor may reach by this id. Until there is a case, only their own."""
-        # The graph drops outer spaces from an id, so this must too.
-        stored = self._users.loop.ledger.load(str(thread_id).strip()) if thread_id else None
+        # Aegra takes any text, and the graph drops outer spaces: two threads could show one case.
+        if thread_id and thread_id != checked_name("A thread id", thread_id):
+            raise InvalidAnswer("A thread id cannot start or end with a space.")
+        stored = self._users.loop.ledger.load(thread_id) if thread_id else None
         if stored is None:
             return actor.key
         if not stored.case.workflow.readers.admits(actor):

@@ -2,16 +2,17 @@
 
 import asyncio
 import logging
-import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 from starlette.types import ASGIApp
 
 from firmloop.cases.events import Kind
+from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.ledger.ledger import Ledger
 from firmloop.server.outbox import Later, Notice, Outbox, Undelivered
@@ -23,6 +24,11 @@ _KINDS = (
     *(Kind.REQUESTED, Kind.APPROVED, Kind.ESCALATED, Kind.MESSAGE, Kind.REPLIED, Kind.WAITING, Kind.BLOCKED),
     *(Kind.FAILED, Kind.COMPLETED, Kind.CANCELLED, Kind.WOUND_UP, Kind.ERASED),
 )
+
+
+def note_runner(ledger: Ledger, thread_id: str, actor: Actor) -> None:
+    """On Aegra only a thread's creator can delete it, and whoever runs it may be that."""
+    ledger.database.query("INSERT INTO firmloop_threads VALUES (?, ?) ON CONFLICT DO NOTHING", thread_id, actor.key)
 
 
 class Threads:
@@ -45,24 +51,31 @@ class Threads:
             yield
 
     async def _deliver(self, notice: Notice) -> None:
+        if not _may_have_thread(notice.case_id):
+            return
         if notice.case_id in self._under_way:  # One commit may leave several notices, and one run serves them all.
             raise Later
         self._under_way.add(notice.case_id)
         try:
-            await self._follow(notice)
+            await (self._delete(notice.case_id) if notice.kind == Kind.ERASED else self._follow(notice))
         finally:
             self._under_way.remove(notice.case_id)
 
+    async def _delete(self, case_id: str) -> None:
+        """The thread's runs and checkpoints hold what the ledger no longer does."""
+        query, rows = self._ledger.database.query, "FROM firmloop_threads WHERE case_id = ?"
+        runners = await asyncio.to_thread(query, f"SELECT owner {rows}", case_id)
+        stored = await asyncio.to_thread(self._ledger.load, case_id)
+        # A run that names no thread leaves no runner, and may still keep the thread that was made for it.
+        for name in [name for (name,) in runners] or [(stored and stored.case.workflow.requester) or "firmloop"]:
+            _read(await self._call(name, "DELETE", _path(case_id)))
+        await asyncio.to_thread(query, f"DELETE {rows}", case_id)
+
     async def _follow(self, notice: Notice) -> None:
-        stored = await asyncio.to_thread(self._ledger.load, notice.case_id) if _is_uuid(notice.case_id) else None
-        if stored is None:
-            return
-        work, path = stored.case.workflow, f"/threads/{notice.case_id}"
-        if notice.kind == Kind.ERASED:  # Its runs and checkpoints hold what the ledger no longer does.
-            _read(await self._call(work.requester, "DELETE", path))
-            return
-        if work.erased or work.status == Status.RUNNING:  # A later notice will say where it stopped.
-            return
+        stored = await asyncio.to_thread(self._ledger.load, notice.case_id)
+        if stored is None or stored.case.workflow.erased or stored.case.workflow.status == Status.RUNNING:
+            return  # A later notice says what became of it.
+        work, path = stored.case.workflow, _path(notice.case_id)
         thread = _read(await self._call(work.requester, "GET", path))
         if not (assistant := thread.get("metadata", {}).get("assistant_id")):
             return  # There is no thread, or nothing has run on it.
@@ -82,15 +95,16 @@ class Threads:
 
 
 def _read(response: httpx.Response) -> dict[str, Any]:
-    if response.status_code in (204, 404):
+    if response.status_code in (204, 404, 405, 422):  # The last two: an id that no thread could have.
         return {}
     if not response.is_success:
         raise Undelivered(f"{response.request.method} {response.request.url.path} answered {response.status_code}.")
     return dict(response.json())
 
 
-def _is_uuid(case_id: str) -> bool:
-    try:
-        return str(uuid.UUID(case_id)) == case_id
-    except ValueError:
-        return False
+def _may_have_thread(case_id: str) -> bool:
+    return "/" not in case_id and case_id not in (".", "..")
+
+
+def _path(case_id: str) -> str:
+    return f"/threads/{quote(case_id, safe='')}"

@@ -18,7 +18,7 @@ _log = logging.getLogger("firmloop")
 
 class Tokens:
     def __init__(self, actors: Mapping[str, Actor]) -> None:
-        self._actors = {_digest(_checked(token, actor)): actor for token, actor in actors.items()}
+        self._actors = {_digest(_checked(token)): actor for token, actor in actors.items()}
 
     def actor(self, token: str) -> Actor | None:
         return self._actors.get(_digest(token))
@@ -62,10 +62,10 @@ def _digest(token: str) -> bytes:
     return hashlib.sha256(token.strip().encode(errors="replace")).digest()
 
 
-def _checked(token: str, actor: Actor) -> str:
+def _checked(token: str) -> str:
     if not re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", token.strip()):
         raise Misconfigured(
-            f"The token of {actor.name} needs at least {SHORTEST_TOKEN} ASCII characters, and no spaces. "
+            f"A token needs at least {SHORTEST_TOKEN} ASCII characters, and no spaces. "
             "Make one with: openssl rand -hex 24"
         )
     return token.strip()
@@ -75,8 +75,10 @@ def _parse(text: str) -> dict[str, Actor]:
     actors: dict[str, Actor] = {}
     for line, row in _rows(text.split("\n")):
         try:
+            if "#" in row.get("roles", ""):  # Its words would be taken for roles.
+                raise Misconfigured("A comment needs a line of its own.")
             actor = Actor(row.get("name", ""), re.findall(r"[^\s,;|]+", row.get("roles", "")))
-            if actors.setdefault(_checked(row.get("token", ""), actor), actor) != actor:
+            if actors.setdefault(_checked(row.get("token", "")), actor) != actor:
                 raise Misconfigured("An earlier line has the same token.")
         except FirmloopError as error:
             raise Misconfigured(f"line {line}: {error}") from None
@@ -85,11 +87,13 @@ def _parse(text: str) -> dict[str, Actor]:
 
 def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     start, delimiter, columns = _header(lines)
-    rows = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True, strict=False)
+    rows = csv.reader((f"{line}\n" for line in lines[start:]), delimiter=delimiter, skipinitialspace=True)
     for cells in rows:
         filled = [cell.strip() for cell in cells if cell.strip()]
         if not filled or filled[0].startswith("#") or _columns(cells) == columns:
             continue
+        if any("\n" in cell for cell in cells):  # The lines after it would be taken for roles.
+            raise Misconfigured(f"a quotation mark is left open, up to line {start + rows.line_num}.")
         row, more = dict(zip(columns, cells, strict=False)), cells[len(columns) :]
         if columns[-1] == "roles":  # People type a list of roles without quoting it.
             row["roles"] = " ".join([row.get("roles", ""), *more])

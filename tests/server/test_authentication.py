@@ -1,0 +1,188 @@
+"""Who the server takes a caller for: by a provider's token, a static token, or the user's own function."""
+
+import time
+
+import pytest
+from starlette.testclient import TestClient
+
+from firmloop import Actor
+from firmloop.server import Authenticator, Misconfigured, Oidc, Server, TokenFile, Tokens
+from tests.server.provider import Provider, new_key
+from tests.support.refunds import BO, World
+
+ONE, TWO = "one-0123456789abcdef", "two-0123456789abcdef"
+
+
+@pytest.fixture(scope="module")
+def me(tmp_path_factory):
+    def ask(authenticator, token=None, **headers):
+        client = TestClient(Server(runtime, authenticator).app)
+        return client.get("/api/me", headers={"Authorization": f"Bearer {token}"} if token else headers)
+
+    with World(f"sqlite:///{tmp_path_factory.mktemp('store')}/firmloop.db").runtime() as runtime:
+        yield ask
+
+
+@pytest.fixture(scope="module")
+def provider():
+    with Provider() as provider:
+        yield provider
+
+
+def trusting(provider, **options):
+    return Authenticator(oidc=Oidc(provider.url, "firmloop", **options))
+
+
+@pytest.mark.parametrize(
+    ("claim", "claims"),
+    [
+        ("roles", {"roles": ["Finance", "dba"]}),
+        ("scope", {"scope": "finance dba"}),
+        ("realm_access.roles", {"realm_access": {"roles": ["finance", "dba"]}}),
+        ("https://example.com/roles", {"https://example.com/roles": ["finance", "dba"]}),
+    ],
+)
+def test_a_providers_token_gives_the_name_and_roles(me, provider, claim, claims):
+    answer = me(trusting(provider, roles_claim=claim), provider.token(**claims))
+    assert answer.json() == {"name": "bo", "roles": ["dba", "finance"]}
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"exp": time.time() - 600},
+        {"exp": None},
+        {"nbf": time.time() + 6000},
+        {"aud": "another-service"},
+        {"aud": None},
+        {"iss": "https://example.com"},
+        {"sub": None},
+        {"sub": " "},
+        {"roles": 7},
+        {"roles": [7]},
+        {"key": new_key()},
+        {"kid": "unknown"},
+        {"algorithm": "none"},
+        {"algorithm": "HS256", "key": "s" * 32},
+    ],
+    ids=lambda fault: next(iter(fault)),
+)
+def test_a_faulty_token_is_refused(me, provider, fault):
+    answer = me(trusting(provider), provider.token(**fault))
+    assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_an_unverified_email_names_nobody(me, provider):
+    by_email = trusting(provider, name_claim="email")
+    assert me(by_email, provider.token(email="bo@example.com", email_verified=True)).json()["name"] == "bo@example.com"
+    assert me(by_email, provider.token(email="bo@example.com", email_verified=False)).status_code == 401
+
+
+def test_a_provider_that_is_down_is_asked_again_but_not_for_each_token(me):
+    with Provider() as provider:
+        authenticator, provider.up = trusting(provider), False
+        assert me(authenticator, provider.token()).status_code == 503
+        provider.up = True
+        statuses = [me(authenticator, provider.token(kid=kid)).status_code for kid in ("one", "x", "y", "one")]
+    assert statuses == [200, 401, 401, 200]
+    assert provider.fetched.count("/keys") == 1
+
+
+def test_the_environment_configures_tokens_and_a_provider_side_by_side(me, provider, tmp_path, monkeypatch):
+    (tmp_path / "tokens.csv").write_text(f"name,token,roles\nann,{ONE},\n")
+    monkeypatch.setenv("FIRMLOOP_TOKENS_FILE", str(tmp_path / "tokens.csv"))
+    monkeypatch.setenv("FIRMLOOP_OIDC_ISSUER", f" {provider.url}/ ")
+    monkeypatch.setenv("FIRMLOOP_OIDC_AUDIENCE", "firmloop")
+    assert [me(None, token).json()["name"] for token in (ONE, provider.token())] == ["ann", "bo"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"OIDC_ISSUER": "https://example.com"}, "FIRMLOOP_OIDC_AUDIENCE"),
+        ({"OIDC_AUDIENCE": "firmloop"}, "FIRMLOOP_OIDC_ISSUER"),
+        ({"OIDC_ISSUER": "http://example.com", "OIDC_AUDIENCE": "firmloop"}, "https://"),
+        ({"TOKENS_FILE": "nowhere.csv"}, "nowhere.csv"),
+        ({"AUTHENTICATE": "nowhere:who"}, "nowhere:who"),
+        ({"REQUESTS_PER_MINUTE": "many"}, "many"),
+    ],
+)
+def test_a_wrong_setting_stops_the_server_and_is_named(me, monkeypatch, settings, cause):
+    for name, value in settings.items():
+        monkeypatch.setenv(f"FIRMLOOP_{name}", value)
+    with pytest.raises(Misconfigured, match=cause):
+        me(None)
+
+
+def test_with_nothing_configured_nobody_is_let_in(me):
+    assert [me(None).status_code, me(None, ONE).status_code] == [401, 401]
+
+
+def by_header(headers):
+    return BO if headers.get("x-badge") == "b" else None
+
+
+async def by_header_later(headers):
+    return by_header(headers)
+
+
+@pytest.mark.parametrize("name", ["by_header", "by_header_later"])
+def test_the_users_own_function_decides(me, monkeypatch, name):
+    monkeypatch.setenv("FIRMLOOP_AUTHENTICATE", f"{__name__}:{name}")
+    assert me(None, **{"X-Badge": "b"}).json()["roles"] == ["finance"]
+    assert me(None, **{"X-Badge": "c"}).status_code == 401
+
+
+def test_a_function_that_answers_true_lets_nobody_in(me):
+    assert "returns an Actor" in me(Authenticator(function=lambda headers: True)).json()["message"]
+
+
+def test_the_scheme_may_be_in_any_case(me):
+    assert me(Authenticator(Tokens({ONE: BO})), authorization=f"bearer  {ONE} ").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"name,token,roles\nAnn Lée,{ONE},\nbo,{TWO},finance dba\n",
+        f'\ufeffName,Token,Roles\r\nAnn Lée,{ONE},\r\nbo,{TWO},"Finance, DBA"\r\n,,\r\n',
+        f"name, token, roles\rAnn Lée, {ONE}\rbo , {TWO} , finance, dba",
+        f"sep=;\nOur team;;\n\nname;token;roles\nAnn Lée;{ONE};\nbo;{TWO};finance,dba\n",
+        f"# Who may sign in\nrole\ttoken\tname\tnote\n\t{ONE}\tAnn Lée\n\n# gone\tx\ty\nfinance;dba\t{TWO}\tbo\tlead\n",
+    ],
+)
+def test_a_token_file_is_read_as_people_save_it(tmp_path, text):
+    (tmp_path / "tokens.csv").write_bytes(text.encode())
+    tokens = TokenFile(tmp_path / "tokens.csv")
+    assert [tokens.actor(ONE), tokens.actor(TWO)] == [Actor("Ann Lée"), Actor("bo", {"finance", "dba"})]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (f"bo,{ONE},finance".encode(), "header line name,token,roles"),
+        (f"name,token,roles\nbo,{ONE},\ncy,{ONE},".encode(), "line 3: An earlier line has the same token"),
+        (b"name,token,roles\nbo,1.23457E+19,", "line 2: A token needs at least 16"),
+        (f"name,token,roles\n,{ONE},".encode(), "line 2: An actor's name"),
+        (f"name,token,roles\nbo,{ONE},".encode("utf-16"), "not UTF-8"),
+        (f'name,token,roles\nann,{ONE},"support\nbo,{TWO},finance\n'.encode(), "quotation mark"),
+        (f"name,token,roles\nann,{ONE},support # once finance\n".encode(), "line 2: A comment"),
+    ],
+)
+def test_a_faulty_token_file_names_the_fault_and_never_a_token(tmp_path, content, cause):
+    (tmp_path / "tokens.csv").write_bytes(content)
+    with pytest.raises(Misconfigured, match=cause) as refusal:
+        TokenFile(tmp_path / "tokens.csv")
+    assert ONE not in str(refusal.value)
+
+
+def test_a_change_to_the_token_file_holds_at_once_and_a_broken_one_lets_nobody_in(me, tmp_path):
+    file = tmp_path / "tokens.csv"
+    file.write_text(f"name,token,roles\nann,{ONE},\nbo,{TWO},finance\n")
+    authenticator = Authenticator(TokenFile(file))
+    assert me(authenticator, TWO).status_code == 200
+
+    file.write_text(f"name,token,roles\nann,{ONE},\n")
+    assert [me(authenticator, token).status_code for token in (ONE, TWO)] == [200, 401]
+    file.write_text("oops")
+    assert me(authenticator, ONE).status_code == 503

@@ -1,0 +1,218 @@
+"""The REST API, by example and by fuzzing against its own OpenAPI document."""
+
+import json
+from urllib.parse import quote
+
+import hypothesis
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, strategies
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
+from firmloop import Actor
+from firmloop.server import Authenticator, Server, Tokens
+from firmloop.server.errors import TooManyRequests
+from firmloop.server.rates import RateLimit
+from tests.support.refunds import ANN, BO, CY, OPS, World
+
+EVE, ED = Actor("eve"), Actor("ed", roles={"editor"})
+JSON = {"Content-Type": "application/json"}
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def token(actor):
+    return f"{actor.name}-0123456789abcdef"
+
+
+class Api:
+    def __init__(self, store, **options):
+        self.world = World(store)
+        self.runtime = self.world.runtime(self.world.domain(generate={"editors": "editor"}))
+        tokens = Tokens({token(actor): actor for actor in (ANN, BO, CY, OPS, EVE, ED)})
+        self.app = Server(self.runtime, Authenticator(tokens), **options).app
+
+    def by(self, actor):
+        return TestClient(self.app, "http://localhost/api", headers={"Authorization": f"Bearer {token(actor)}"})
+
+    def start(self, **body):
+        return self.by(ANN).post("/cases", json={"task": {}, **body})
+
+    def answer(self, actor, case, action, **body):
+        return self.by(actor).post(f"/requests/{quote(case['pending']['id'])}/answers", json={"action": action, **body})
+
+    def pages(self, actor, path, **query):
+        while True:
+            page = self.by(actor).get(path, params=query).raise_for_status().json()
+            yield page["items"]
+            if page["next"] is None:
+                return
+            query["after"] = page["next"]
+
+
+@pytest.fixture
+def api(store):
+    api = Api(store)
+    yield api
+    api.world.close()
+
+
+def outcome(response):
+    return response.status_code, response.json().get("error")
+
+
+@pytest.mark.parametrize("case_id", [None, "shop/ticket 8?é#%"])
+def test_one_person_starts_a_case_and_another_approves_it(api, case_id):
+    started = api.start(case_id=case_id)
+    case = started.json()
+    assert (started.status_code, case["status"]) == (201, "waiting")
+    assert api.by(ANN).get(f"http://localhost{started.headers['Location']}").json() == case
+    assert api.by(BO).get("/inbox").json() == {"items": [case["pending"]], "next": None}
+    assert api.by(BO).get(f"/requests/{quote(case['pending']['id'])}").json() == case["pending"]
+
+    assert api.answer(BO, case, "approve").json()["results"]["receipt"]["value"] == "receipt-1"
+    assert api.answer(BO, case, "approve").status_code == 200
+    assert api.world.payments == [10]
+    (artifact,) = api.by(ANN).get(f"/cases/{quote(case['id'], safe='')}/artifacts").json()
+    assert artifact["effects"][0]["tool"] == "pay"
+
+
+def test_each_refusal_has_its_status(api):
+    case = api.start(case_id="one").json()
+    assert outcome(api.start(case_id="one")) == (201, None)
+    assert outcome(api.start(case_id="one", task={"order_id": "8"})) == (409, "Conflict")
+    assert outcome(api.start(task={"order_id": []})) == (422, "InvalidAnswer")
+    assert outcome(api.start(domain="other")) == (404, "NotFound")
+    assert outcome(api.by(ANN).get("/cases/two")) == (404, "NotFound")
+    assert outcome(api.by(ANN).post("/cases", data={"task": "{}"})) == (415, "BadRequest")
+    assert outcome(api.by(ANN).post("/cases", content="{", headers=JSON)) == (422, "InvalidAnswer")
+    assert outcome(api.answer(ANN, case, "approve")) == (403, "NotAuthorized")
+    assert outcome(api.answer(ANN, case, "approve", by="bo")) == (422, "InvalidAnswer")
+    assert outcome(api.answer(BO, case, "reject", reason="no")) == (200, None)
+    assert outcome(api.answer(CY, case, "approve")) == (409, "StaleRequest")
+    assert outcome(api.by(CY).get(f"/requests/{case['pending']['id']}")) == (409, "StaleRequest")
+    assert api.world.payments == []
+
+
+def test_a_stranger_sees_nothing_and_changes_nothing(api):
+    case, eve = api.start(case_id="one").json(), api.by(EVE)
+    for path in ("/cases/one", "/cases/one/events", "/cases/one/artifacts", f"/requests/{case['pending']['id']}"):
+        assert outcome(eve.get(path)) == (403, "NotAuthorized")
+    assert eve.get("/cases").json()["items"] == eve.get("/inbox").json()["items"] == []
+    for action in ("cancel", "retry", "send", "revise", "edit"):
+        body = {"action": action, "result": "refund", "value": {"cents": 1}, "text": "hi", "reason": "why not"}
+        assert outcome(eve.post("/cases/one/actions", json=body)) == (403, "NotAuthorized")
+    assert outcome(eve.post("/cases", json={"task": {}, "case_id": "one"})) == (409, "Conflict")
+    assert api.by(ANN).get("/cases/one").json()["pending"] == case["pending"]
+
+
+def test_an_editor_who_may_not_read_the_case_is_not_shown_it(api):
+    api.start(case_id="one")
+    edit = {"action": "edit", "result": "refund", "value": {"cents": 3}, "reason": "Less"}
+    edited = api.by(ED).post("/cases/one/actions", json=edit)
+    assert (edited.status_code, edited.content) == (204, b"")
+    assert api.runtime.get("one").results["refund"].value.cents == 3
+
+
+def test_an_operator_revises_retries_and_cancels(api):
+    api.start(case_id="one")
+
+    def act(**body):
+        return api.by(OPS).post("/cases/one/actions", json=body).raise_for_status().json()
+
+    revised = act(action="revise", result="refund", reason="Look again")
+    assert revised["pending"]["arguments"]["refund"] == {"cents": 20}
+    api.answer(BO, revised, "reject")
+    assert act(action="retry", budget={"steps": 400})["status"] == "waiting"
+    assert act(action="cancel", reason="Withdrawn")["status"] == "cancelled"
+
+
+def test_pages_hold_each_item_once_and_in_order(api):
+    for number in range(5):
+        api.start(case_id=f"case:{number}")
+        api.world.clock.advance(seconds=number % 2)
+
+    def listed(actor, path, field):
+        return [[item[field] for item in page] for page in api.pages(actor, path, limit=2)]
+
+    assert listed(BO, "/inbox", "case_id") == [["case:0", "case:1"], ["case:2", "case:3"], ["case:4"]]
+    assert listed(ANN, "/cases", "id") == [["case:4", "case:3"], ["case:2", "case:1"], ["case:0"]]
+    seqs = [seq for page in listed(ANN, "/cases/case:0/events", "seq") for seq in page]
+    assert seqs == [event.seq for event in api.runtime.events("case:0")]
+    assert list(api.pages(ANN, "/cases", status="completed")) == [[]]
+
+
+def test_what_is_too_large_or_too_deep_is_refused(api):
+    ann, megabyte = api.by(ANN), "x" * 2**20
+    assert outcome(api.start(task={"message": megabyte * 2})) == (413, "LimitExceeded")
+    assert api.start(task={"message": megabyte * 5}).status_code == 413
+    assert ann.post("/cases", content=iter([megabyte.encode()] * 5), headers=JSON).status_code == 413
+    for depth, status in ((100, 413), (100_000, 400)):
+        nested = '{"task": ' + "[" * depth + "]" * depth + "}"
+        assert ann.post("/cases", content=nested, headers=JSON).status_code == status
+    assert api.runtime.cases() == []
+
+
+def test_any_text_comes_back_as_it_was_sent(api):
+    message = "nul\0 <b>😀</b>"
+    body = b"\xef\xbb\xbf" + json.dumps({"task": {"message": message}}).encode()
+    assert (
+        api.by(ANN).post("/cases", content=body, headers=JSON).json()["results"]["task"]["value"]["message"] == message
+    )
+
+
+def test_one_person_calling_too_often_does_not_hold_up_another(tmp_path):
+    api = Api(f"sqlite:///{tmp_path}/firmloop.db", requests_per_minute=2)
+    *_, last = answers = [api.by(ANN).get("/inbox") for _ in range(3)]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert 0 < int(last.headers["Retry-After"]) <= 30
+    assert api.by(BO).get("/inbox").status_code == 200
+    api.world.close()
+
+
+def test_the_allowance_comes_back_when_it_said():
+    now = 0
+    rate = RateLimit(1, lambda: now)
+    rate.count(ANN)
+    with pytest.raises(TooManyRequests) as refusal:
+        rate.count(Actor("ANN"))
+    now += refusal.value.seconds
+    rate.count(ANN)
+
+
+def test_a_store_that_fails_gives_503_and_keeps_its_address_to_itself(api):
+    api.runtime.ledger.database.query("DROP TABLE firmloop_inbox")
+    answer = api.by(BO).get("/inbox")
+    assert outcome(answer) == (503, "StoreError")
+    assert "firmloop" not in answer.text
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+def test_fuzzed_requests_get_the_answers_that_the_document_describes(postgres_url, mode):
+    """On PostgreSQL, which takes less than SQLite does: no NUL, and no integer beyond its column."""
+    api, statuses = Api(postgres_url, requests_per_minute=10**6), set()
+    known = {"case_id": "known", "request_id": api.start(case_id="known").json()["pending"]["id"]}
+    schema = schemathesis.openapi.from_asgi("/api/openapi.json", Starlette(routes=api.app.routes))
+
+    @hypothesis.settings(max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @hypothesis.given(schema.as_strategy(generation_mode=mode), strategies.booleans())
+    def fuzz(case, exists):
+        if exists and mode == schemathesis.GenerationMode.POSITIVE:  # So that some get past "not found".
+            case.path_parameters = {name: known[name] for name in case.path_parameters}
+        response = case.call(headers={"Authorization": f"Bearer {token(OPS)}"})
+        statuses.add(response.status_code)
+        case.validate_response(response, checks=CHECKS)
+
+    try:
+        fuzz()
+    finally:
+        api.world.close()
+    assert (200 if mode == schemathesis.GenerationMode.POSITIVE else 422) in statuses
