@@ -26,7 +26,6 @@ Reason = Annotated[str, Option(metavar="TEXT", help="Why. It goes in the audit t
 OptionalReason = Annotated[str | None, Option(metavar="TEXT", help="Why. It goes in the audit trail.")]
 File = Annotated[str | None, Option("--file", "-f", metavar="PATH", help="Read it from a file, or - for stdin.")]
 Key = Annotated[str | None, Option(metavar="TEXT", help="Makes a repeat with the same key do nothing.")]
-_NO_REASON = "No reason was given."
 
 
 def _act(shell: Shell, act: Act, case_id: str | None = None) -> None:
@@ -142,7 +141,7 @@ def edit(
     result: ResultName,
     value: Annotated[str | None, Argument(metavar="VALUE", help="The whole new value: JSON, or text.")] = None,
     file: File = None,
-    reason: Reason = _NO_REASON,
+    reason: OptionalReason = None,
 ) -> None:
     """Write a new version of a Result by hand."""
     inputs.one_of({"VALUE": value, "--file": file})
@@ -218,6 +217,6 @@ def _amount(option: str, text: str) -> Decimal:
 
 
 @commands.add
-def cancel(shell: Shell, case: CaseId, reason: Reason = _NO_REASON) -> None:
+def cancel(shell: Shell, case: CaseId, reason: OptionalReason = None) -> None:
     """End a case. An effect that declares a compensation has it offered."""
     _act(shell, Act("cancel", reason=reason), case)

@@ -42,7 +42,7 @@ def _reserved_stdout() -> Iterator[TextIO]:
     stdout = sys.stdout
     with ExitStack() as stack:
         if stdout is sys.__stdout__:
-            stdout.flush()
+            sys.stdout.flush()
             stdout = stack.enter_context(open(os.dup(1), "w", encoding="utf-8"))
             stack.callback(os.dup2, stdout.fileno(), 1)
             os.dup2(2, 1)

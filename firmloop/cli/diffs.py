@@ -1,18 +1,18 @@
 """Values and their differences, drawn as lines."""
 
-import difflib
 import json
 import re
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import Any
 
 from rich.text import Text
 
 from firmloop.cases.changes import MOST_CHANGES, Change, changes
+from firmloop.cli.linediff import unified
 from firmloop.cli.text import barred, indented, inline, literal, visible
 
 _ONE_LINE = 90
+_SCREENFUL = 20
 # Packed data, which nobody reads. Prose is never cut, since its end may be what matters.
 _PACKED = re.compile(r"([\w+/=:-]{24})[\w+/=:-]{160,}", re.ASCII)
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -49,7 +49,7 @@ def _is_number(text: str) -> bool:
 
 
 def _unpacked(text: str) -> str:
-    return _PACKED.sub(lambda run: f"{run[1]}… ({len(run[0]):,} characters; --json has them all)", text)
+    return _PACKED.sub(lambda run: f"{run[1]}… ({len(run[0]):,} characters)", text)
 
 
 def preview(shown: Any) -> list[Text]:
@@ -60,7 +60,8 @@ def preview(shown: Any) -> list[Text]:
     if not isinstance(shown, dict):
         return fields({"value": shown})
     if isinstance(rows := shown.get("rows"), list) and all(map(_is_row, rows)):
-        return [*fields(_without(shown, "rows")), *(map(_row, rows) if rows else [Text("No row changes.", "dim")])]
+        about, lines = fields(_without(shown, "rows")), [*map(_row, rows)] or [Text("No row changes.", "dim")]
+        return about + lines if len(lines) <= _SCREENFUL else lines + about  # Or it would scroll out of sight.
     if {"before", "after"} <= shown.keys():
         return [*fields(_without(shown, "before", "after")), *_difference(shown["before"], shown["after"])]
     return fields(shown)
@@ -79,7 +80,8 @@ def changed(found: Iterable[Change], longest: int | None = None) -> list[Text]:
 
 
 def _arrow(before: Any, after: Any, longest: int | None = None) -> Text:
-    return Text.assemble((literal(before, longest), "red"), " → ", (literal(after, longest), "green"))
+    old, new = (inline(_unpacked(side), longest) if longest else side for side in map(literal, (before, after)))
+    return Text.assemble((old, "red"), " → ", (new, "green"))
 
 
 def _difference(before: Any, after: Any) -> list[Text]:
@@ -94,8 +96,7 @@ def _difference(before: Any, after: Any) -> list[Text]:
 
 def _text_diff(before: str | None, after: str | None) -> list[Text]:
     old, new = ([] if side is None else side.split("\n") for side in (before, after))
-    lines = islice(difflib.unified_diff(old, new, lineterm=""), 2, None)  # The first two would name files.
-    return [Text(visible(line), _LINE_STYLES.get(line[:1], "")) for line in lines]
+    return [Text(visible(line), _LINE_STYLES.get(line[:1], "")) for line in unified(old, new)]
 
 
 def _is_row(row: Any) -> bool:

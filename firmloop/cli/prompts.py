@@ -87,7 +87,7 @@ def _decide(case: Case, request: Request) -> Act:
     if decision == "changes":
         return Act("request_changes", request.id, reason=needed("What should change"), result=name)
     value = _form(name, {}, to_json(case.results[name])["value"])
-    return Act("edit", value=value, result=name, reason=line("Why (optional)") or "No reason was given.")
+    return Act("edit", value=value, result=name, reason=line("Why (optional)") or None)
 
 
 def _resolve(request: Request) -> Act:
