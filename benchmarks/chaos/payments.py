@@ -13,6 +13,9 @@ from pydantic import BaseModel
 from benchmarks.chaos.worker import Link, serve
 from firmloop import Approval, Domain, Problem, Retry, Runtime
 
+# Refusals, lost answers and stalls past a short lease each use an attempt, and here they are all common.
+_RETRY = Retry(attempts=10, backoff=timedelta(milliseconds=50))
+
 
 class Order(BaseModel):
     kind: str
@@ -30,7 +33,7 @@ def build(link: Link, settle: timedelta) -> Domain:
     def read_limit() -> int:
         return 10**9
 
-    @payments.generate("payment")
+    @payments.generate("payment", retry=_RETRY)
     def draft(case_id: str, now: datetime, model: BaseChatModel) -> Payment:
         prompt = json.dumps({"case": case_id, "decided_at": now.timestamp()})
         return Payment.model_validate(model.with_structured_output(Payment).invoke(prompt))
@@ -59,7 +62,7 @@ def build(link: Link, settle: timedelta) -> Domain:
             name=kind,
             when=lambda task: task.kind == kind,
             approval=lambda task: Approval(role="finance", quorum=task.quorum),
-            retry=Retry(attempts=10, backoff=timedelta(milliseconds=50)),
+            retry=_RETRY,
             **options,
         )(function)
 
