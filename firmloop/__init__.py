@@ -3,35 +3,35 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from firmloop.cases.allowances import Budget, Retry, SharedBudget
-from firmloop.cases.artifacts import Artifact
-from firmloop.cases.asking import Approval, Escalation, Interaction, InteractionType
-from firmloop.cases.errors import (
-    Changed,
-    Conflict,
-    DomainError,
-    FirmloopError,
-    Invalid,
-    InvalidAnswer,
-    LimitExceeded,
-    NotAuthorized,
-    NotFound,
-    NotPerformed,
-    Problem,
-    StaleRequest,
-    StoreError,
-)
-from firmloop.cases.people import Actor
-from firmloop.cases.sessions import Status
-from firmloop.cases.values import Limits
-from firmloop.cases.views import Case, Event, Message, Outcome, Request, Result, Revision
-from firmloop.tools.adapter import Adapter
-from firmloop.tools.domain import Domain
-
 if TYPE_CHECKING:
-    from firmloop.middleware import FirmloopMiddleware
+    from firmloop.cases.allowances import Budget, Retry, SharedBudget
+    from firmloop.cases.artifacts import Artifact
+    from firmloop.cases.asking import Approval, Escalation, Interaction, InteractionType
+    from firmloop.cases.errors import (
+        Changed,
+        Conflict,
+        DomainError,
+        FirmloopError,
+        Invalid,
+        InvalidAnswer,
+        LimitExceeded,
+        NotAuthorized,
+        NotFound,
+        NotPerformed,
+        Problem,
+        StaleRequest,
+        StoreError,
+    )
+    from firmloop.cases.people import Actor
+    from firmloop.cases.sessions import Status
+    from firmloop.cases.values import Limits
+    from firmloop.cases.views import Case, Event, Message, Outcome, Request, Result, Revision
+    from firmloop.middleware import FirmloopMiddleware as FirmloopMiddleware
     from firmloop.runtime.runtime import Runtime
+    from firmloop.tools.adapter import Adapter
+    from firmloop.tools.domain import Domain
 
+# FirmloopMiddleware is left out, as it needs the extra `agents`.
 __all__ = [
     "Actor",
     "Adapter",
@@ -46,7 +46,6 @@ __all__ = [
     "Escalation",
     "Event",
     "FirmloopError",
-    "FirmloopMiddleware",
     "Interaction",
     "InteractionType",
     "Invalid",
@@ -70,12 +69,20 @@ __all__ = [
     "StoreError",
 ]
 
-# LangGraph takes about a second to import, and declaring a domain or reading an inbox does not need it.
-_LAZY = {"FirmloopMiddleware": "firmloop.middleware", "Runtime": "firmloop.runtime.runtime"}
+# Each name is loaded on first use, from the first of these that has it. LangGraph takes about a second to import,
+# and pytest imports this package in every run.
+_HOMES = (
+    *("cases.errors", "cases.people", "cases.allowances", "cases.asking", "cases.sessions", "cases.values"),
+    *("cases.views", "cases.artifacts", "tools.domain", "tools.adapter", "runtime.runtime", "middleware"),
+)
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _LAZY:
+        if name not in (*__all__, "FirmloopMiddleware"):
             raise AttributeError(f"module 'firmloop' has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name]), name)
+        homes = (import_module(f"firmloop.{home}") for home in _HOMES)
+        return globals().setdefault(name, next(getattr(home, name) for home in homes if hasattr(home, name)))
+
+    def __dir__() -> list[str]:
+        return __all__

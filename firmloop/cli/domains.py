@@ -19,7 +19,7 @@ def specs(given: list[str] | None) -> list[str]:
 
 
 def named(given: list[str] | None) -> list[Loaded]:
-    loaded = [load(spec) for spec in dict.fromkeys(specs(given))]
+    loaded = [domain for spec in dict.fromkeys(specs(given)) for domain in _load_all(spec)]
     return list({id(domain): domain for domain in loaded}.values())
 
 
@@ -32,11 +32,18 @@ def name_of(domain: Loaded) -> str:
 
 
 def load(spec: str) -> Loaded:
-    """`datafix`, or `module:attribute`: a domain, or a function of no arguments that returns one."""
+    first, *others = _load_all(spec)
+    if others:
+        raise DomainError(f"{spec} holds several domains. Name one of them here, and give the list to --domain.")
+    return first
+
+
+def _load_all(spec: str) -> list[Loaded]:
+    """`datafix`, or `module:attribute`: a domain, a list of them, or a function of no arguments that returns either."""
     if spec.strip().lower() == DATAFIX:
         from firmloop.domains.datafix import datafix
 
-        return datafix
+        return [datafix]
     module, _, attribute = spec.strip().rpartition(":")
     if not module or not attribute:
         raise DomainError(f"{spec!r:.200} is not a domain. Write datafix or module:attribute, such as refunds:domain.")
@@ -49,6 +56,7 @@ def load(spec: str) -> Loaded:
             found = found()
     except (Exception, SystemExit) as error:
         raise DomainError(f"The domain {spec} cannot be loaded: {type(error).__name__}: {error}") from error
-    if not isinstance(found, Loaded):
+    listed = list(found) if isinstance(found, list | tuple) and found else [found]
+    if not all(isinstance(each, Loaded) for each in listed):
         raise DomainError(f"{spec} is a {type(found).__name__}, not a Domain or a function that returns one.")
-    return found
+    return listed
