@@ -6,6 +6,8 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
 from langgraph.types import Command
 from opentelemetry import trace
 from opentelemetry.sdk.metrics import MeterProvider
@@ -153,3 +155,18 @@ def test_an_outage_reports_no_password(own_postgres, seen, caplog, monkeypatch):
             rt.approve(request.id, BO)
     assert seen.spans()[-1].attributes["error.type"] == "StoreError"
     assert urlsplit(own_postgres.url).password not in seen.text() + caplog.text + str(raised.value)
+
+
+def test_tokens_are_counted_by_tool(world, seen):
+    domain = Domain("notes", task=Ticket, goal="note")
+
+    @domain.generate("note")
+    def write(model) -> str:
+        return model.invoke("Write a note.").text
+
+    usage = {"input_tokens": 30, "output_tokens": 12, "total_tokens": 42}
+    model = GenericFakeChatModel(messages=iter([AIMessage("A note.", usage_metadata=usage)]))
+    waiting(world.runtime(domain, model=model, telemetry=seen.telemetry), "a")
+    assert [(point.attributes["firmloop.tool"], point.value) for point in seen.points("firmloop.tokens")] == [
+        ("write", 42)
+    ]
