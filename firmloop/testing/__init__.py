@@ -7,12 +7,28 @@ from firmloop.testing.clock import Clock
 from firmloop.testing.stores import throwaway_store
 
 if TYPE_CHECKING:
+    from firmloop.testing.crashes import crash_everywhere
+    from firmloop.testing.exploring import explore
     from firmloop.testing.model import ScriptedModel, ScriptExhausted, tool_call
+    from firmloop.testing.reports import Finding, Report
 
-__all__ = ["Clock", "ScriptExhausted", "ScriptedModel", "throwaway_store", "tool_call"]
+__all__ = [
+    "Clock",
+    "Finding",
+    "Report",
+    "ScriptExhausted",
+    "ScriptedModel",
+    "crash_everywhere",
+    "explore",
+    "throwaway_store",
+    "tool_call",
+]
 
 _LAZY = {
     **dict.fromkeys(("ScriptedModel", "ScriptExhausted", "tool_call"), "model"),
+    **dict.fromkeys(("Finding", "Report"), "reports"),
+    "crash_everywhere": "crashes",
+    "explore": "exploring",
 }
 
 if not TYPE_CHECKING:

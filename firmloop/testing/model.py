@@ -39,6 +39,8 @@ class ScriptedModel(BaseChatModel):
     model_name: str = "scripted"
     repeat: bool = False
     """Gives the last reply again and again, where otherwise `ScriptExhausted` is raised."""
+    position: int = 0
+    """How many replies have been used up. Lower it to have them given again."""
     _replies: Sequence[Any] = PrivateAttr()
     _prompts: list[list[BaseMessage]] = PrivateAttr(default_factory=list)
 
@@ -87,7 +89,8 @@ class ScriptedModel(BaseChatModel):
     def _next(self, messages: list[BaseMessage], options: Mapping[str, Any]) -> AIMessage:
         with _COUNTING:
             self._prompts.append(messages)
-            number, known = self.calls, len(self._replies)
+            self.position += 1
+            number, known = self.position, len(self._replies)
         if number > known and not (self.repeat and known):
             raise ScriptExhausted(f"The scripted model has no reply for call {number}: its script has {known}.", False)
         reply = self._replies[min(number, known) - 1]

@@ -1,0 +1,144 @@
+"""An Adapter that keeps a domain's Policy, and puts sample values in place of all that would reach the world."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.tracers.context import register_configure_hook
+
+from firmloop.cases.errors import DomainError, FirmloopError
+from firmloop.cases.sessions import Snapshot
+from firmloop.cases.values import Limits, encode
+from firmloop.policy.decide import Next
+from firmloop.policy.facts import Facts
+from firmloop.policy.plan import Plan, Step
+from firmloop.testing.samples import invented
+from firmloop.tools.adapter import Adapter, Bound
+from firmloop.tools.domain import suggestion
+
+Choose = Callable[[str, Sequence[Any]], Any]
+MESSAGES = "conversation"
+
+
+class Unexplored(BaseException):
+    """The walk cannot go on from here. It is no failure of the tool, so the loop must not record it as one."""
+
+
+class _NoModels(BaseCallbackHandler):
+    """Stops a LangChain model that a validator or a rule came by in its own way."""
+
+    raise_error = run_inline = True
+
+    def on_chat_model_start(self, *arguments: Any, **options: Any) -> None:
+        raise Unexplored("A validator, question or rule called a model of its own, and the call was stopped.")
+
+    on_llm_start = on_chat_model_start
+
+
+GUARD: ContextVar[_NoModels | None] = ContextVar("firmloop_no_models", default=None)
+NO_MODELS = _NoModels()
+register_configure_hook(GUARD, inheritable=True)
+
+
+class StandIns:
+    def __init__(self, real: Adapter, samples: Mapping[str, Sequence[Any]], run: Collection[str]) -> None:
+        self._real, self._run = real, run
+        self.choose: Choose = lambda label, options: options[0]
+        self.read: dict[Any, Any] = {}
+        """What each lookup found on this walk. The world holds still, or no effect would pass the gate."""
+        self.reached: set[str] = set()
+        self.invented: set[str] = set()
+        self.assumed: set[str] = set()
+        steps = real.plan.steps
+        for name in run:
+            if name not in steps:
+                raise DomainError(f"There is no tool {name!r:.80} to run.{suggestion(name, list(steps))}")
+        self._samples = {name.strip(): self._checked(name.strip(), values) for name, values in samples.items()}
+
+    def _checked(self, name: str, values: Sequence[Any]) -> list[Any]:
+        plan, limits = self.plan, Limits()
+        producers = [step.name for step in plan.steps.values() if step.kind not in ("validate", "say")]
+        known = [*plan.schemas, *producers, MESSAGES]
+        if name not in known:
+            raise DomainError(f"There is no Result or tool {name!r:.80} to take samples.{suggestion(name, known)}")
+        if not isinstance(values, list | tuple) or not values:
+            raise DomainError(f"The samples of {name} must be a list with at least one value.")
+        schema = plan.schemas.get(name if name in plan.schemas or name == MESSAGES else plan.steps[name].result)
+        for value in values:
+            try:
+                if schema is not None and value is not None and not isinstance(value, Exception):
+                    encode(name, value, schema, limits.result_bytes, limits.depth)
+            except FirmloopError as error:
+                raise DomainError(f"A sample does not fit: {error}") from None
+        return list(values)
+
+    def samples(self, result: str, tool: str = "") -> list[Any]:
+        if given := self._samples.get(tool) or self._samples.get(result):
+            return given
+        self.invented.add(result)
+        made = ["sample"] if result == MESSAGES else invented(self.plan.schemas[result])
+        if not made:
+            raise Unexplored(f"No value of {result} could be made up from its type. Give samples of it.")
+        return made
+
+    @property
+    def plan(self) -> Plan:
+        return self._real.plan
+
+    def decide(self, facts: Facts) -> Next:
+        return self._real.decide(facts)
+
+    def encode(self, tool: str, value: Any, limits: Limits) -> bytes:
+        return self._real.encode(tool, value, limits)
+
+    def decode(self, result: str, body: bytes) -> Any:
+        return self._real.decode(result, body)
+
+    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+        step = self.plan.steps[tool]
+        self.reached.add(tool)
+        if tool in self._run:
+            return partial(_unguarded, self._real.bind(facts, tool, given, supplied))
+        if step.kind == "ask" or (step.kind == "validate" and not step.asks_model):
+            return self._real.bind(facts, tool, given, supplied)
+        if step.kind == "validate":
+            self.assumed.add(tool)
+            return list
+        if step.kind == "say":
+            return lambda: "sample"
+        inputs = tuple(each.value for name in given if name != step.result and (each := facts.case.version(name)))
+        return partial(self._stand_in, step, (tool, inputs) if step.kind == "lookup" else None)
+
+    def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
+        self.reached.add(snapshot.tool)
+        if snapshot.tool in self._run:
+            return partial(_unguarded, self._real.bind_effect(facts, snapshot, reconcile=reconcile))
+        return lambda transaction=None: self._stand_in(self.plan.steps[snapshot.tool], None)
+
+    def _stand_in(self, step: Step, reading: Any) -> Any:
+        if reading in self.read:
+            value = self.read[reading]
+        else:
+            nothing = [None] if step.kind == "generate" and step.may_return_none else []
+            value = self.choose(f"{step.name} gives", [*self.samples(step.result, step.name), *nothing])
+        if reading is not None:
+            self.read[reading] = value
+        if isinstance(value, Exception):
+            raise value
+        return value
+
+
+def _unguarded(function: Callable[..., Any], **arguments: Any) -> Any:
+    token = GUARD.set(None)
+    try:
+        value = function(**arguments)
+    finally:
+        GUARD.reset(token)
+    return _awaited_unguarded(value) if hasattr(value, "__await__") else value
+
+
+async def _awaited_unguarded(value: Any) -> Any:
+    GUARD.set(None)
+    return await value

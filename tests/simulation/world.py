@@ -1,0 +1,109 @@
+"""Everything outside the loop: a shop, a model and a bank. Each writes what it sees to the journal."""
+
+from collections import deque
+from datetime import UTC, datetime
+from itertools import count
+from types import SimpleNamespace
+
+from firmloop import Changed, NotPerformed
+from firmloop.testing import Clock
+from tests.simulation.terms import HOUR, MINUTE
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+KEYS_KEPT = 25 * HOUR
+SLOWEST = 4 * MINUTE
+MOODS = {
+    "bank": ("loses_reply", "loses_request", "slow", "declines", "declines_for_good", "changed", "garbles"),
+    "model": ("too_much", "small", "raises", "garbage", "nothing", "repeats"),
+    "chooser": ("last", "effect", "complete", "garbage", "raises"),
+    "shop": ("down",),
+    "statement": ("down",),
+}
+"""The ways in which each part can misbehave, for one call."""
+
+
+class World:
+    def __init__(self):
+        self.clock, self.journal, self.serial = Clock(START), [], count(1)
+        self.paid, self.account, self.flagged = 500, "A", False
+        self.moods = {part: deque() for part in MOODS}
+        self.landed, self.in_flight, self._last_draft = [], [], None
+
+    @property
+    def now(self):
+        return round((self.clock() - START).total_seconds())
+
+    def note(self, kind, op=None, **facts):
+        self.journal.append(SimpleNamespace(n=len(self.journal), at=self.now, kind=kind, op=op, **facts))
+        return self.journal[-1]
+
+    def mood(self, part):
+        return self.moods[part].popleft() if self.moods[part] else None
+
+    def calm_down(self):
+        self.paid, self.flagged = 10_000, False
+        for moods in self.moods.values():
+            moods.clear()
+
+    def pass_time(self, seconds):
+        end = self.now + seconds
+        while self.in_flight and (due := self.in_flight[0].at + SLOWEST) <= end:
+            self.clock.advance(seconds=due - self.now)
+            self._land(self.in_flight.pop(0))
+        self.clock.advance(seconds=end - self.now)
+
+    def read(self, op, case, what):
+        if self.mood("shop"):
+            raise ConnectionError("the shop is down")
+        value = {"paid": self.paid, "account": self.account} if what == "order" else self.flagged
+        return self.note("read", op, case=case, what=what, value=value).value
+
+    def judge(self, op, case, tool, about=None, lineage=None):
+        """A refund whose note no other answer has, so that it can be followed wherever it goes."""
+        mood, note = self.mood("model"), f"{lineage + '>' if lineage else ''}model{next(self.serial)}"
+        answer = {"cents": {"too_much": 9_000, "small": 20}.get(mood, 100), "note": note}
+        if mood == "repeats" and not lineage:
+            answer = self._last_draft or answer
+        self._last_draft = self._last_draft if lineage else answer
+        self.note("asked", op, case=case, tool=tool, about=about, note=None if mood == "repeats" else note)
+        if mood == "raises":
+            raise TimeoutError("the model is overloaded")
+        return {"garbage": {"cents": "lots"}, "nothing": None}.get(mood, answer)
+
+    def choose(self, case, allowed):
+        mood = self.mood("chooser")
+        if mood == "raises":
+            raise TimeoutError("the chooser is overloaded")
+        picks = {"last": allowed[-1], "effect": "pay", "complete": "complete", "garbage": {"pay": "everyone"}}
+        return picks.get(mood) or min(allowed, key=lambda name: (name != "complete", name == "reply"))
+
+    def send(self, op, case, tool, arguments, key, dedupes):
+        mood = self.mood("bank")
+        sent = self.note("sent", op, case=case, tool=tool, arguments=arguments, key=key, dedupes=dedupes, mood=mood)
+        if mood in ("declines", "declines_for_good"):
+            raise NotPerformed("declined", retry=mood == "declines")
+        if mood == "changed":
+            raise Changed("the account is being updated")
+        if mood == "slow":
+            self.in_flight.append(sent)
+        receipt = None if mood in ("slow", "loses_request") else self._land(sent)
+        if mood in ("slow", "loses_request", "loses_reply"):
+            raise TimeoutError("the bank did not answer")
+        return object() if mood == "garbles" else receipt
+
+    def _land(self, sent):
+        earlier = self.find(sent.key)
+        if sent.dedupes and earlier and self.now - earlier.at < KEYS_KEPT:
+            return earlier.receipt
+        self.landed.append(self.note("landed", sent=sent, receipt=f"receipt{next(self.serial)}"))
+        return self.landed[-1].receipt
+
+    def find(self, key):
+        return next((each for each in reversed(self.landed) if each.sent.key == key), None)
+
+    def statement(self, key):
+        if self.mood("statement"):
+            raise ConnectionError("statements are down")
+        if found := self.find(key):
+            return found.receipt
+        raise NotPerformed("not on the statement")
