@@ -56,7 +56,7 @@ def lending(lent: Lent | None) -> Iterator[None]:
 class GatedTool(Registry):
     def __init__(self, name: str, gate: Gate, tool: BaseTool | None, domain: Callable[..., Domain]) -> None:
         self.name, self.gate = name, gate
-        schema = tool and ToolSchema(tool)
+        schema = tool and injection.schema_of(tool)
         # Only an agent's run has its store.
         self._declared = schema if schema and STORE not in injection.reads(schema, gate) else None
         super().__init__(self._declare(domain(task=Call, goal=OUTPUT)))
@@ -101,7 +101,9 @@ class GatedTool(Registry):
 
     def _lent(self, case_id: str) -> Lent | None:
         lent = _LENT.get()
-        return lent if lent and lent.case_id == case_id else self._declared and Lent(case_id, self._declared)
+        if lent and lent.case_id == case_id:
+            return lent
+        return Lent(case_id, self._declared) if self._declared else None
 
     def _settled(self, call: Call, arguments: dict[str, Any], case_id: str) -> dict[str, Any]:
         lent = self._lent(case_id)

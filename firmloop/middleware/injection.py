@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from typing import Any
+from typing import Annotated, Any
 
 from langchain_core.runnables import RunnableConfig
-from langchain_core.tools import InjectedToolCallId
+from langchain_core.tools import BaseTool, InjectedToolArg, InjectedToolCallId
 from langgraph.prebuilt import InjectedState, InjectedStore, ToolRuntime
-from pydantic import JsonValue, TypeAdapter, ValidationError
+from pydantic import JsonValue, TypeAdapter, ValidationError, create_model
 
 from firmloop.cases.errors import DomainError
 from firmloop.middleware.gates import STORE, Call, Gate
@@ -27,22 +27,36 @@ class Recorded(dict[str, Any]):
         return self[name]
 
 
+def schema_of(tool: BaseTool) -> ToolSchema:
+    """A tool's schema, made to accept `Recorded` where it names the types of the agent's own context and state."""
+    schema = ToolSchema(tool)
+    if not isinstance(schema.form, dict) and (whole := _whole(schema) & schema.form.model_fields.keys()):
+        fields: dict[str, Any] = dict.fromkeys(whole, (Annotated[Any, InjectedToolArg], ...))
+        schema.form = create_model(schema.form.__name__, __base__=schema.form, **fields)
+        schema.tool = tool.model_copy(update={"args_schema": schema.form})
+    return schema
+
+
+def _whole(schema: ToolSchema) -> set[str]:
+    """The parameters that take the whole runtime or state."""
+    markers = schema.injected.items()
+    return {name for name, it in markers if it is ToolRuntime or (isinstance(it, InjectedState) and not it.field)}
+
+
 def reads(schema: ToolSchema, gate: Gate) -> set[str]:
     """All that a tool reads from its run, refusing one for which that cannot be known."""
     found, tool = set(gate.reads or ()), schema.tool.name
-    opaque = [name for name, hint in schema.hints.items() if without_none(hint) is RunnableConfig]
+    opaque = _whole(schema) | {name for name, hint in schema.hints.items() if without_none(hint) is RunnableConfig}
     for name, marker in schema.injected.items():
         if isinstance(marker, InjectedState) and marker.field:
             found.add(f"state.{marker.field}")
         elif isinstance(marker, InjectedStore):
             found.add(STORE)
-        elif marker is ToolRuntime or isinstance(marker, InjectedState):
-            opaque.append(name)
-        elif not isinstance(marker, InjectedToolCallId) and name != "runtime":
+        elif not isinstance(marker, InjectedToolCallId) and name not in (*opaque, "runtime"):
             raise DomainError(f"{tool} takes {name} as an InjectedToolArg, which cannot be told from the model's word.")
     if opaque and gate.reads is None:
         raise DomainError(
-            f"{tool} takes {opaque[0]}, which could change what it does after approval. Say what it reads, "
+            f"{tool} takes {min(opaque)}, which could change what it does after approval. Say what it reads, "
             'as in Gate(..., reads=["context.user_id"]), or reads=[] for nothing but the tool call\'s id.'
         )
     return found

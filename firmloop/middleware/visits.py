@@ -1,7 +1,7 @@
 """One arrival of a tool call at the gate. Any number of them, in any run, come to the same case."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from langchain_core.messages import AIMessage, ToolMessage
@@ -17,11 +17,10 @@ from firmloop.middleware import identity, injection, outputs
 from firmloop.middleware.adapter import GatedTool, Lent
 from firmloop.middleware.gates import Call
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT
-from firmloop.middleware.threads import Thread
+from firmloop.middleware.threads import Thread, answered_case
 from firmloop.nodes.display import portable
 from firmloop.nodes.run import Run
 from firmloop.policy.facts import read_json
-from firmloop.policy.requests import case_of
 from firmloop.tools.langchain import ToolSchema
 
 _ON_A_SERVER = (
@@ -52,7 +51,7 @@ class Visit:
         if [call["id"] or "" for call in message.tool_calls].count(self._call_id) > 1:
             self._refusal = InvalidAnswer("It shares its id with another call. Make one call at a time.")
             return
-        case_id, schema = thread.case_id(message, self._call_id), ToolSchema(tool)
+        case_id, schema = thread.case_id(message, self._call_id), injection.schema_of(tool)
         stored = thread.engine.ledger.load(case_id)
         # If the call has been turned into one of another tool since, the case is still about the first.
         if stored is None or stored.case.workflow.domain == self._gated.plan.name:
@@ -92,17 +91,17 @@ class Visit:
         """Those that this run brought for this call."""
         under_way = {self._thread.case_id(message, call["id"]) for call in message.tool_calls}
         for given in identity.answers(self._thread.runtime):
-            request = given.get("request") if isinstance(given, Mapping) else None
+            about = answered_case(given)
             if self._thread.runtime.server_info is not None:
                 self._misdirected = InvalidAnswer(_ON_A_SERVER)
-            elif not isinstance(request, str):
+            elif about is None:
                 self._misdirected = InvalidAnswer(
                     'An answer names its request, as in {"request": "...", "action": "approve"}.'
                 )
-            elif (about := case_of(request.strip())) == case_id:
+            elif about == case_id:
                 yield {"result": ARGUMENTS, **given} if given.get("action") == "edit" else dict(given)
             elif about not in under_way:
-                self._misdirected = StaleRequest(f"The agent is not waiting for request {request!r:.300}.")
+                self._misdirected = StaleRequest(f"The agent is not waiting for request {given['request']!r:.300}.")
 
     def outcome(self) -> Any:
         """What the agent gets for its call, unless it must pause."""

@@ -27,7 +27,9 @@ class ToolSchema:
         self.tool = tool
         schema: Any = _ONE_TEXT if isinstance(tool, Tool) and tool.args_schema is None else tool.args_schema
         self.form: Any = schema if isinstance(schema, dict) else tool.get_input_schema()
-        self.hints = get_type_hints(_body(tool), include_extras=True)
+        self.hints: dict[str, Any] = {}
+        with suppress(NameError):  # LangChain cannot resolve them either, and so injects nothing by them.
+            self.hints = get_type_hints(_body(tool), include_extras=True)
         if isinstance(self.form, dict):
             from firmloop.tools.json_schemas import JsonSchema
 

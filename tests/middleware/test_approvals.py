@@ -9,8 +9,6 @@ from typing import Any
 import pytest
 from langchain.agents import create_agent
 from langchain_core.tools import tool
-from langgraph.runtime import Runtime as AgentRuntime
-from langgraph.runtime import ServerInfo
 from langgraph.types import Command
 from langgraph_sdk import Auth
 
@@ -143,8 +141,7 @@ def test_a_context_schema_can_carry_the_actor_and_the_answer(shop):
 
 
 def on_server(user):
-    served = AgentRuntime(server_info=ServerInfo("assistant", "graph", user))
-    return {"configurable": {"thread_id": "t", "__pregel_runtime": served}}
+    return {"configurable": {"thread_id": "t", "graph_id": "agent", "langgraph_auth_user": user}}
 
 
 def test_a_server_believes_its_authentication_and_not_the_context(shop):
@@ -243,7 +240,7 @@ def test_a_misspelt_gate_is_an_error_and_nothing_runs(shop):
         shop.gated({"Refund": FINANCE}, tools=[shop.refund])
 
 
-@pytest.mark.parametrize("gates", [lambda: {}, lambda: {"refund": True}, lambda: {"refund": Gate(FINANCE, reads="x")}])
+@pytest.mark.parametrize("gates", [dict, lambda: {"refund": True}, lambda: {"refund": Gate(FINANCE, reads="x")}])
 def test_a_malformed_gate_is_an_error(shop, gates):
     with pytest.raises(DomainError):
         shop.gated(gates())
