@@ -4,6 +4,7 @@ import os
 import sys
 from functools import reduce
 from importlib import import_module
+from typing import Any
 
 from firmloop.cases.errors import DomainError
 from firmloop.tools.adapter import Adapter
@@ -56,7 +57,7 @@ def _load_all(spec: str) -> list[Loaded]:
             found = found()
     except (Exception, SystemExit) as error:
         raise DomainError(f"The domain {spec} cannot be loaded: {type(error).__name__}: {error}") from error
-    listed = list(found) if isinstance(found, list | tuple) and found else [found]
+    listed: list[Any] = list(found) if isinstance(found, list | tuple) and found else [found]
     if not all(isinstance(each, Loaded) for each in listed):
         raise DomainError(f"{spec} is a {type(found).__name__}, not a Domain or a function that returns one.")
     return listed

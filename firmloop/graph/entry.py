@@ -100,6 +100,8 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         else:
             if configurable.get("thread_id") is None:
                 raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
+            if configurable.get("checkpoint_ns"):
+                raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Call the Runtime from a node.")
             case_id = checked_name("A thread id", str(configurable["thread_id"]))
             run = Run(self.loop, case_id, [] if jumps else _commands(given))
             run.identify, run.guarded = self.identify, self.guarded

@@ -125,15 +125,18 @@ class Standing:
             version = self.case.version(source)
             if source == name or version is None:
                 return version is not None
-            if version.source == "lookup" and name in self.plan.through_lookups([source]):
-                return False  # Two lookups that read each other would never both be fresh.
             if version.fate is not None or not self.present(source):
                 return self.present(source)
             checks = map(self.verdict, self.plan.checks_before(name, source))
             return all(check and not set(check.fixes) - {"warn"} for check in checks)
 
         for step in self.plan.of("lookup", name):
-            if (given := self.inputs(step.reads, usable)) is not None and self.holds(step.when, usable):
+            # A lookup that is made from this one is left out, or the two would never both be fresh.
+            optional = tuple(
+                each for each in step.reads.optional if each == name or name not in self.plan.through_lookups([each])
+            )
+            given = self.inputs(Reads(step.reads.needs, optional), usable)
+            if given is not None and self.holds(step.when, usable):
                 return step, given
         return None
 
