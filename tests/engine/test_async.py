@@ -135,3 +135,22 @@ def test_an_async_effect_whose_caller_is_cancelled_becomes_a_doubt(world):
     rt, case = opened(world, domain)
     asyncio.run(give_up())
     assert (after(world, rt, case, minutes=2).pending.kind, len(world.keys)) == ("resolution", 1)
+
+
+@sqlite_only
+def test_an_async_tool_that_makes_a_sync_call_to_the_runtime_does_not_deadlock(world):
+    child, parent = Domain("child", goal="it"), Domain("parent", goal="it")
+    child.generate("it")(as_async(lambda: 1))
+    parent.generate("it", retry=AT_ONCE)(as_async(lambda: rt.start({}, by=ANN, domain="child").id))
+    with Runtime(child, parent, store=world.store) as rt:
+        starting = threading.Thread(target=lambda: rt.start({}, by=ANN, domain="parent"), daemon=True)
+        starting.start()
+        starting.join(PATIENCE)
+        assert not starting.is_alive()
+
+
+@sqlite_only
+def test_a_cancellation_from_within_a_tool_is_a_failed_attempt(world):
+    domain = Domain("cancelled", goal="it")
+    domain.lookup("it", retry=AT_ONCE)(as_async(lambda: in_turn(asyncio.CancelledError())()))
+    assert opened(world, domain)[1].status == "failed"

@@ -3,7 +3,7 @@
 import pytest
 
 from firmloop import Approval, Conflict, Domain, InvalidAnswer, Message, NotAuthorized, Problem, StaleRequest
-from tests.engine.helpers import EVE, in_turn, opened, recorded, sqlite_only, started
+from tests.engine.helpers import EVE, in_turn, opened, sqlite_only, started
 from tests.support.refunds import ANN, BO, Ticket, kinds
 
 
@@ -91,7 +91,7 @@ def test_a_message_outside_a_conversation_approves_nothing_either(world):
 @sqlite_only
 def test_outcomes_give_each_closed_version_with_its_fate_and_reason(world):
     domain, seen = support(world), []
-    domain.generate("note", name="watch", repeat=True)(lambda outcomes: seen.append(outcomes))
+    domain.validate("amount", name="watch")(lambda outcomes: seen.append(outcomes))
     rt, case = opened(world, domain)
     rt.send(case.id, "500", by=ANN)
     rt.reject(rt.send(case.id, "10", by=ANN).pending.id, by=ANN, reason="A typo")
@@ -99,7 +99,7 @@ def test_outcomes_give_each_closed_version_with_its_fate_and_reason(world):
     world.clock.advance(days=7)
     rt.tick()
     assert rt.get(case.id).reply == "500 denied, 10 rejected, 20 expired"
-    assert [event.data["reason"] for event in recorded(rt, case, "closed")][:2] == ["too much", "A typo"]
+    assert [outcome.reason for outcome in seen[-1]] == ["too much", "A typo"]
 
 
 def test_a_message_is_added_each_time_unless_given_the_same_key(world):

@@ -7,11 +7,10 @@ from contextlib import suppress
 import pytest
 from langchain_core.language_models import FakeListChatModel
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.config import get_config
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send
 
-from firmloop import Approval, Domain, InvalidAnswer, StoreError
+from firmloop import Approval, Domain, Interaction, InvalidAnswer, StoreError
 from firmloop.cases.views import to_json
 from tests.engine.helpers import EVE, in_turn, recorded, sqlite_only
 from tests.support.refunds import ANN, BO, OPS, kinds
@@ -145,6 +144,16 @@ def test_no_bad_answer_approves_or_jams_the_thread(world):
     assert (out["status"], out["refused"], world.payments) == ("completed", None, [10])
 
 
+def test_no_bad_answer_to_a_question_jams_the_thread(world):
+    domain = Domain("asking", goal="item")
+    domain.ask("item")(lambda: Interaction("CHOICE", "Which?", options=["lamp", "desk"]))
+    rt, request = paused(world, domain)
+    for given in ("lamp", *(answer(request, "answer", value=value) for value in (None, {}, "false", "sofa"))):
+        out = call(rt.graph, Command(resume=given), ANN)
+        assert out["refused"].startswith("InvalidAnswer") and out["__interrupt__"][0].value == request
+    assert call(rt.graph, Command(resume=answer(request, "answer", value="lamp")), ANN)["results"]["item"] == "lamp"
+
+
 @sqlite_only
 def test_a_name_written_in_the_answer_or_a_missing_actor_gives_no_authority(world):
     rt, request = paused(world)
@@ -262,8 +271,12 @@ def test_an_answer_is_kept_when_a_breakpoint_stops_its_run(world):
 
 
 @sqlite_only
-def test_a_graph_inside_a_tool_keeps_a_recursion_limit(world):
-    inner = StateGraph(dict).add_node("look", lambda state: {"limit": get_config()["recursion_limit"]})
-    inner, domain = inner.add_edge(START, "look").compile(), Domain("nested", goal="limit")
-    domain.generate("limit")(lambda: inner.invoke({})["limit"])
-    assert world.runtime(domain).start({}, by=ANN).results["limit"].value <= inner.invoke({})["limit"]
+def test_a_graph_inside_a_tool_runs_under_its_own_recursion_limit(world):
+    steps, domain = [], Domain("nested", goal="never")
+    endless = StateGraph(dict).add_node(
+        "again", lambda state: steps.append(1) or Command(goto="again" if len(steps) < 99 else [])
+    )
+    endless = endless.add_edge(START, "again").compile().with_config(recursion_limit=5)
+    domain.generate("never")(lambda: endless.invoke({}))
+    assert "GraphRecursionError" in world.runtime(domain).start({}, by=ANN).reason
+    assert len(steps) == 5

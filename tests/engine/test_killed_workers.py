@@ -118,6 +118,8 @@ def test_a_kill_around_a_transactional_effect_writes_one_row_and_leaves_no_doubt
         database.execute("CREATE TABLE credits (cents INTEGER)")
         case = shop.rt.start({}, by=ANN)
         assert shop.killed(point, "approve", case.pending.id, by=BO)
+        # Workers skip a locked case, and the database needs a moment to notice that the lock's holder has died.
+        database.execute("UPDATE firmloop_cases SET id = id")
         assert after(world, shop.rt, case, minutes=2).status == "completed"
         assert database.execute("SELECT * FROM credits").fetchall() == [(10,)]
     assert "effect_unknown" not in kinds(shop.rt, case)

@@ -12,6 +12,7 @@ from tests.engine.helpers import (
     Stall,
     after,
     cents,
+    connect,
     in_turn,
     recorded,
     sqlite_only,
@@ -120,3 +121,25 @@ def test_no_transaction_or_connection_is_held_during_a_tool(world):
     single = world.runtime(connections=1)
     world.drafts, world.on_pay = [10], in_turn(lambda: single.start(Ticket(), by=ANN))
     assert (single.approve(case.pending.id, by=BO).status, len(rt.inbox(BO))) == ("completed", 1)
+
+
+@sqlite_only
+def test_an_idle_tick_does_the_same_work_however_many_cases_are_parked(world):
+    rt, _ = started(world)
+
+    def instructions_in_a_tick():
+        counted = []
+        with rt.ledger.database.connection() as connection:
+            connection.set_progress_handler(lambda: counted.append(1), 1)
+        assert rt.tick() == 0
+        return len(counted)
+
+    instructions_in_a_tick()  # The first also reads the schema.
+    few = instructions_in_a_tick()
+    with connect(world.store) as database:
+        database.execute(
+            "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 20000) "
+            "INSERT INTO firmloop_cases (id, domain, status, seq, started_at, updated_at, due_at, salt, state) "
+            "SELECT n, domain, status, seq, started_at, updated_at, due_at, salt, '' FROM copy, firmloop_cases"
+        )
+    assert 0 < instructions_in_a_tick() <= few
