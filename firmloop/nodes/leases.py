@@ -16,7 +16,7 @@ from firmloop.ledger.ledger import Overdrawn
 from firmloop.nodes.calls import Call, Reply, Work
 from firmloop.nodes.run import Run
 from firmloop.policy import budgets
-from firmloop.policy.decisions import Fail
+from firmloop.policy.decisions import Fail, Wait
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
 
@@ -27,7 +27,7 @@ _log = logging.getLogger("firmloop")
 class Halt(Exception):
     """A step found that it may not go on."""
 
-    def __init__(self, decision: Fail) -> None:
+    def __init__(self, decision: Fail | Wait) -> None:
         self.decision = decision
 
 
