@@ -60,9 +60,29 @@ def decode(name: str, body: bytes, schema: Schema) -> Any:
 
 def write(value: Any, name: str = "value") -> bytes:
     try:
-        return _ENCODER.encode(_plain(value, name)).encode()
+        plain = _plain(value, name)
     except ValueError as error:
-        raise InvalidAnswer(f"{name} cannot be stored: {error}") from None
+        raise InvalidAnswer(storable(f"{name} cannot be stored: {error}")) from None
+    try:
+        return _ENCODER.encode(plain).encode()
+    except ValueError:
+        raise InvalidAnswer(storable(f"{name} cannot be stored: {_unwritable(plain, name)}")) from None
+
+
+def _unwritable(plain: Any, path: str) -> str | None:
+    if isinstance(plain, dict):
+        found = (
+            _unwritable(key, f"a key of {path}") or _unwritable(item, f"{path}.{key}") for key, item in plain.items()
+        )
+    elif isinstance(plain, list):
+        found = (_unwritable(item, f"{path}[{at}]") for at, item in enumerate(plain))
+    else:
+        try:
+            _ENCODER.encode(plain).encode()
+        except ValueError:
+            return f"{path} {'holds half of a surrogate pair' if isinstance(plain, str) else 'has too many digits'}"
+        return None
+    return next(filter(None, found), None)
 
 
 def as_json(body: bytes) -> Any:
@@ -75,14 +95,19 @@ def check_size(name: str, value: Any, size: int, depth: int) -> None:
     for nesting in range(depth + 1):
         below: list[Any] = []
         for item in level:
-            if isinstance(item, str | bytes):
+            if isinstance(item, str | bytes | bytearray):
                 room -= len(item)
-            elif item is not None and not isinstance(item, int | float) and (parts := _parts(item)) is not None:
+            elif isinstance(item, int):
+                room -= item.bit_length() // 4
+            elif isinstance(item, Decimal):
+                room -= len(str(item))
+            elif item is not None and not isinstance(item, float) and (parts := _parts(item)) is not None:
                 if nesting == depth:
                     raise LimitExceeded(f"{name} is nested more than {depth} deep.")
                 room -= len(parts)
                 if room >= 0:
                     below += parts
+                    below += item if isinstance(item, Mapping) else ()
             if room < 0:
                 raise _too_large(name, size)
         if not (level := below):
