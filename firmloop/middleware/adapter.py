@@ -1,6 +1,6 @@
 """One gated tool as a domain: the model's arguments are checked, approved, and then given to the tool once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -16,11 +16,14 @@ from firmloop.cases.sessions import Snapshot
 from firmloop.middleware import injection, outputs
 from firmloop.middleware.gates import STORE, Call, Gate
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT, RESERVED, over_results, taking
+from firmloop.nodes.leases import Halt
+from firmloop.nodes.run import Run
 from firmloop.policy import closing, requests
 from firmloop.policy.decide import Next
-from firmloop.policy.decisions import Ask, CallTool, Wait
+from firmloop.policy.decisions import Ask, Wait
 from firmloop.policy.facts import Facts, keep_json, read_json
 from firmloop.policy.standing import Standing
+from firmloop.tools.adapter import Bound
 from firmloop.tools.domain import Domain
 from firmloop.tools.functions import ABSENT, describe
 from firmloop.tools.langchain import ToolSchema, is_async
@@ -28,6 +31,7 @@ from firmloop.tools.registry import Registry
 
 RUNTIME = "$runtime"
 """The argument under which approvers see what the tool reads from its run."""
+_TAKE, _CHECK = "take_arguments", "check_schema"
 
 
 @dataclass(slots=True)
@@ -63,8 +67,6 @@ class GatedTool(Registry):
 
     def decide(self, facts: Facts) -> Next:
         decision = super().decide(facts)
-        if isinstance(decision, CallTool) and self._lent(facts.case.id) is None:
-            return Wait(f"It goes on when the agent is resumed, since only the agent has {self.name}.")
         if isinstance(decision, Ask) and decision.purpose == "correct":
             return self._hand_back(facts) or decision
         return decision
@@ -78,12 +80,16 @@ class GatedTool(Registry):
         reason = keep_json(facts, f"Changes were asked for: {problems}" if version.feedback else problems)
         return closing.close(facts.case, [ARGUMENTS], "rejected" if version.feedback else "denied", reason, None)
 
+    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+        if tool in (_TAKE, _CHECK):
+            self._lent(facts.case.id)
+        return super().bind(facts, tool, given, supplied)
+
     def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
         bound: Any = super().bind_effect(facts, snapshot, reconcile=reconcile)
-        if reconcile:
+        if reconcile or not isinstance(facts, Run):  # A replay only asks whether the arguments can be read.
             return bound  # type: ignore[no-any-return]
         call, lent = Call(**read_json(facts, facts.case.domain.results["task"].value)), self._lent(snapshot.case)
-        assert lent is not None
         tool, config = lent.schema.tool, injection.config_for(call, lent.live)
         arguments = {name: value for name, value in bound.keywords.items() if name != RUNTIME}
         arguments |= injection.injected(lent.schema, self.gate, call, lent.live)
@@ -99,15 +105,17 @@ class GatedTool(Registry):
 
         return partial(arun) if is_async(tool) else lambda: keep(tool.invoke(tool_call, config))
 
-    def _lent(self, case_id: str) -> Lent | None:
+    def _lent(self, case_id: str) -> Lent:
+        """The tool. A process that lacks it leaves the case waiting, before anything is claimed."""
         lent = _LENT.get()
         if lent and lent.case_id == case_id:
             return lent
-        return Lent(case_id, self._declared) if self._declared else None
+        if self._declared is None:
+            raise Halt(Wait(f"It goes on when the agent is resumed, since only the agent has {self.name}."))
+        return Lent(case_id, self._declared)
 
     def _settled(self, call: Call, arguments: dict[str, Any], case_id: str) -> dict[str, Any]:
         lent = self._lent(case_id)
-        assert lent is not None
         given = {name: value for name, value in arguments.items() if name not in (RUNTIME, *lent.schema.injected)}
         injected = injection.injected(lent.schema, self.gate, call, lent.live)
         try:
@@ -120,7 +128,7 @@ class GatedTool(Registry):
         for name in gate.lookups.keys() & set(RESERVED):
             raise DomainError(f"A lookup of {self.name} cannot be named {name}: the middleware supplies that name.")
 
-        @domain.generate(ARGUMENTS, name="take_arguments", retry=gate.retry)
+        @domain.generate(ARGUMENTS, name=_TAKE, retry=gate.retry)
         def take(task: Call, case_id: str) -> dict[str, Any]:
             # Recorded once, so that a default such as a new id stays what the approver saw.
             try:
@@ -128,7 +136,7 @@ class GatedTool(Registry):
             except Invalid:
                 return task.arguments
 
-        @domain.lookup(CHECKED, name="check_schema", retry=gate.retry)
+        @domain.lookup(CHECKED, name=_CHECK, retry=gate.retry)
         def check(task: Call, arguments: dict[str, Any], case_id: str) -> dict[str, Any]:
             return self._settled(task, arguments, case_id)
 

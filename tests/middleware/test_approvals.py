@@ -29,6 +29,7 @@ def test_a_gated_tool_runs_after_approval_with_the_arguments_that_were_shown(eac
     assert shop.bank.entries == [("7", 500, "EUR")]
     assert [(each.content, each.status) for each in told(out)] == [("refunded 500", "success")]
     assert out.keys() == {"messages"} and out["messages"][-1].content == "Done."
+    assert told(out)[0].response_metadata["firmloop_case"] == request["case_id"]
     actors = {event.kind: event.actor for event in shop.gate.runtime.events(request["case_id"])}
     assert (actors["started"], actors["approved"]) == ("ann", "bo")
 
@@ -230,6 +231,13 @@ def test_an_answer_through_another_runtime_is_picked_up_on_resuming(each_shop, k
     assert (case.status, len(shop.bank.entries)) == (("completed", 1) if knows_tools else ("waiting", 0))
     assert [each.content for each in told(shop.resume(by=ANN))] == ["refunded 500"]
     assert len(shop.bank.entries) == 1
+
+
+def test_an_edit_made_where_the_tool_is_missing_is_checked_on_resuming(shop):
+    request = shop.open().request()
+    case = shop.gate.runtime.edit(request["case_id"], "arguments", {"order": "7", "cents": "200"}, by=BO)
+    assert case.pending is None and "agent is resumed" in case.reason
+    assert asked(shop.resume(by=ANN))[0]["arguments"] == {"order": "7", "cents": 200, "currency": "EUR"}
 
 
 def test_a_misspelt_gate_is_an_error_and_nothing_runs(shop):
