@@ -6,11 +6,12 @@ import typer
 from rich.text import Text
 from typer import Argument, Option
 
+from firmloop.cases.spelling import inline, parse_json
 from firmloop.cli import domains, inputs
 from firmloop.cli.command import Commands
 from firmloop.cli.operations import FOUND
 from firmloop.cli.shell import Shell
-from firmloop.cli.text import barred, inline, joined, labelled, plain
+from firmloop.cli.text import barred, joined, labelled, plain
 
 if TYPE_CHECKING:
     from firmloop.testing.reports import Report
@@ -30,7 +31,7 @@ def check(
     strict: Annotated[bool, Option("--strict", help="Fail on a warning too.")] = False,
 ) -> None:
     """Walk a domain's states with sample values. It uses no store, and runs no lookup, model or effect."""
-    given = {} if samples is None else inputs.parse_json(samples, inputs.read_text(samples))
+    given = {} if samples is None else parse_json(samples, inputs.read_text(samples))
     if not isinstance(given, dict):
         shell.fail(f'{samples} must hold an object of lists, such as {{"task": [...]}}.')
     loaded = domains.load(domain)

@@ -76,13 +76,16 @@ class ScriptedModel(BaseChatModel):
     ) -> Iterator[ChatGenerationChunk]:
         reply = self._next(messages, options)
         for word in re.findall(r"\S+\s*|\s+", reply.text):
-            yield ChatGenerationChunk(message=AIMessageChunk(word))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         calls = [
             tool_call_chunk(name=call["name"], args=json.dumps(call["args"]), id=call["id"], index=index)
             for index, call in enumerate(reply.tool_calls)
         ]
         last = AIMessageChunk(
-            "", tool_call_chunks=calls, usage_metadata=reply.usage_metadata, response_metadata=reply.response_metadata
+            content="",
+            tool_call_chunks=calls,
+            usage_metadata=reply.usage_metadata,
+            response_metadata=reply.response_metadata,
         )
         yield ChatGenerationChunk(message=last)
 

@@ -32,13 +32,15 @@ class _NoModels(BaseCallbackHandler):
     raise_error = run_inline = True
 
     def on_chat_model_start(self, *arguments: Any, **options: Any) -> None:
-        raise Unexplored("A validator, question or rule called a model of its own, and the call was stopped.")
+        if not _HANDED_OVER.get():
+            raise Unexplored("A validator, question or rule called a model of its own, and the call was stopped.")
 
     on_llm_start = on_chat_model_start
 
 
 GUARD: ContextVar[_NoModels | None] = ContextVar("firmloop_no_models", default=None)
 NO_MODELS = _NoModels()
+_HANDED_OVER = ContextVar("firmloop_handed_over", default=False)
 register_configure_hook(GUARD, inheritable=True)
 
 
@@ -131,14 +133,14 @@ class StandIns:
 
 
 def _unguarded(function: Callable[..., Any], **arguments: Any) -> Any:
-    token = GUARD.set(None)
+    token = _HANDED_OVER.set(True)
     try:
         value = function(**arguments)
     finally:
-        GUARD.reset(token)
+        _HANDED_OVER.reset(token)
     return _awaited_unguarded(value) if hasattr(value, "__await__") else value
 
 
 async def _awaited_unguarded(value: Any) -> Any:
-    GUARD.set(None)
+    _HANDED_OVER.set(True)
     return await value

@@ -41,7 +41,10 @@ shapes = st.builds(
         ("screens", "reviews", "two_drafters", "converses", "reconsiders", "deadline", "mid_deploy"), seldom
     ),
 )
-mishaps = st.none() | st.tuples(one_of("crash", "freeze"), one_of(*range(1, 13)))
+at_the_effect = one_of(
+    "before calling pay", "after calling pay", "before committing effect_", "after committing effect_"
+)
+mishaps = st.none() | st.tuples(one_of("crash", "freeze"), one_of(*range(1, 13)) | at_the_effect)
 anywhere = {"worker": st.integers(0, WORKERS - 1), "mishap": mishaps}
 on_a_case = {"case": st.integers(0, 1), **anywhere}
 by_any_way = {"via": one_of("runtime", "runtime", "async", "input", "resume", "fork"), **on_a_case}
@@ -78,6 +81,13 @@ def machine(new_store, tally):
 
         start = move("start", **on_a_case)
         agree = move("agree", **by_any_way)
+        stumble = move(
+            "stumble",
+            mishap=st.tuples(one_of("freeze", "crash"), at_the_effect),
+            leases=one_of(1, 2, 3, 0),
+            bank=bank_moods,
+            case=st.integers(0, 1),
+        )
         answer = move(
             "answer",
             stance=one_of("yes", "yes", "no", "other"),

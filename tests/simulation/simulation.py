@@ -62,6 +62,13 @@ class Simulation:
             if last:
                 return
 
+    def stumble(self, case=0, mishap=None, leases=1, bank=()):
+        """A mishap at the effect, after which other workers have some time to take over."""
+        self.upset(("bank", bank))
+        self.agree(case, mishap)
+        for _ in range(leases):
+            self.tick(after=LEASE)
+
     def edit(self, case=0, by="sam", cents=100, **how):
         refund = self._written(by, cents)
         act = {"action": "edit", "result": "refund", "value": refund, "reason": "by hand"}

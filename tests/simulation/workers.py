@@ -24,7 +24,7 @@ class Worker:
         self._paused, self._thawed, self._errors = threading.Semaphore(0), threading.Semaphore(0), []
 
     def run(self, op, work, mishap=None):
-        """Carry out an operation until it ends, or until the mishap: ("crash" or "freeze", at which point)."""
+        """Carry out an operation until it ends, or until the mishap: ("crash" or "freeze", a point's number or words)."""
         self.op, self._mishap, self._passed, self._dead = op, mishap or (None, 0), 0, False
         threading.Thread(target=self._work, args=[work], daemon=True).start()
         self._wait()
@@ -70,7 +70,8 @@ class Worker:
         kind, at = self._mishap
         self._passed += 1
         assert self._passed < MOST_POINTS, f"A run does not end: it is {point}."
-        if kind and self._passed == at:
+        if kind and (self._passed == at or (isinstance(at, str) and at in str(point))):
+            self._mishap = None, 0
             self._world.note(kind, self.op.n, point=str(point))
             self._dead, self.frozen = kind == "crash", kind == "freeze"
             if self.frozen:

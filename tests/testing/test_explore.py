@@ -103,6 +103,7 @@ def test_only_what_is_handed_over_is_run():
     assert reads and (world.drafted, world.keys) == (0, [])
 
 
+@pytest.mark.filterwarnings("ignore:coroutine .ahandle_event. was never awaited")  # LangChain, when it is stopped.
 def test_a_model_that_a_validator_brings_is_stopped_unless_handed_over():
     world, model = World(None), ScriptedModel("fine", repeat=True)
     domain = world.domain()
