@@ -10,10 +10,11 @@ from rich.text import Text
 from typer import Argument, Option
 
 from firmloop.cases.errors import InvalidAnswer
+from firmloop.cases.spelling import inline
 from firmloop.cli.command import Commands
 from firmloop.cli.reading import _only_domain
 from firmloop.cli.shell import Shell
-from firmloop.cli.text import inline, joined, plain, section
+from firmloop.cli.text import joined, plain, section
 from firmloop.cli.times import duration
 from firmloop.operations.export import verify_export
 from firmloop.operations.removal import Pruning
