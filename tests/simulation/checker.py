@@ -187,7 +187,9 @@ class Checker:
             require(self.shape.reconsiders or len(same) <= 1 + revisions, "doubled", f"all of these landed: {same}")
             op = self.journal[sent.op]
             if sent.mood is None and op.outcome not in (None, "crashed"):
-                later = [each for each in self._of["landed"] if each.sent.key == sent.key and each.sent.op > op.ended]
+                after = [each.sent for each in self._of["landed"] if each.sent.op > op.ended]
+                later = [each for each in after if self._slot(each) == self._slot(sent)]
+                later = [each for each in later if each.key == sent.key or not (revisions or self.shape.reconsiders)]
                 require(not later, "doubled", f"the bank had confirmed {sent}, and yet {later}")
 
     def _affordable(self):

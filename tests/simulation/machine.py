@@ -118,7 +118,7 @@ def machine(new_store, tally):
                 getattr(self.simulation, name)(**arguments)
                 self.simulation.check()
             except Exception as error:
-                error.add_note(self.simulation.story())
+                error.add_note(self.simulation.account())
                 raise
             self.sound = True
 

@@ -1,7 +1,7 @@
 """People, workers and time around one store. Each method is one move, and takes plain data."""
 
 import asyncio
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 
 from langgraph.types import Command, Send
@@ -11,8 +11,9 @@ from firmloop.cases.commands import read_act
 from firmloop.cases.fold import fold
 from firmloop.cases.views import to_json
 from firmloop.runtime.reader import Reader
+from firmloop.testing import throwaway_store
 from tests.simulation.checker import Checker, require
-from tests.simulation.terms import LEASE, REQUESTER, ROLES
+from tests.simulation.terms import LEASE, REQUESTER, ROLES, Shape
 from tests.simulation.workers import Worker
 from tests.simulation.world import START, World
 
@@ -20,6 +21,17 @@ PEOPLE = {name: Actor(name, roles) for name, roles in ROLES.items()}
 CROWD, LATECOMERS = list(ROLES)[:-2], list(ROLES)[-2:]
 WORKERS = 3
 PLENTY = {"steps": 10**6, "model_calls": 10**6, "spend": 10**9, "deadline": timedelta(days=9999)}
+
+
+@contextmanager
+def story(**shape):
+    """A started case, for moves chosen by hand. On leaving it is judged, calmed and judged again."""
+    with throwaway_store() as store, closing(Simulation(Shape(**shape), store)) as simulation:
+        simulation.start()
+        yield simulation
+        simulation.check()
+        simulation.calm()
+        simulation.check_folds()
 
 
 class Simulation:
@@ -205,7 +217,7 @@ class Simulation:
         events = [f"event {each.kind}" for case_id in self.cases for each in self.reader.events(case_id)]
         return ["runs", *["cases"] * len(self.cases), *(each.kind for each in journal), *refusals, *events]
 
-    def story(self):
+    def account(self):
         lines = [
             " ".join(f"{name}={value}" for name, value in vars(each).items() if value is not None)[:260]
             for each in self.world.journal

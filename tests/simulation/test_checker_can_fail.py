@@ -5,7 +5,6 @@ A short story shows it in every run. With FIRMLOOP_TEST_RUNS set, the random sea
 
 import os
 from collections import Counter
-from contextlib import closing
 
 import pytest
 
@@ -14,8 +13,7 @@ from firmloop.policy import authority, gate, settlement
 from firmloop.testing import throwaway_store
 from tests.simulation.checker import Broken
 from tests.simulation.machine import simulate
-from tests.simulation.simulation import Simulation
-from tests.simulation.terms import Shape
+from tests.simulation.simulation import story
 
 
 def never_read_again(patch):
@@ -77,20 +75,13 @@ BREAKS = [
 ]
 
 
-def play(story):
-    with throwaway_store() as store, closing(Simulation(Shape(), store)) as simulation:
-        simulation.start()
-        story(simulation)
-        simulation.check()
-        simulation.calm()
-
-
-@pytest.mark.parametrize(("sabotage", "story", "verdict"), BREAKS)
-def test_a_broken_safeguard_is_caught(sabotage, story, verdict, monkeypatch):
-    play(story)
+@pytest.mark.parametrize(("sabotage", "moves", "verdict"), BREAKS)
+def test_a_broken_safeguard_is_caught(sabotage, moves, verdict, monkeypatch):
+    with story() as simulation:
+        moves(simulation)
     sabotage(monkeypatch)
-    with pytest.raises(Broken, match=f"^{verdict}:"):
-        play(story)
+    with pytest.raises(Broken, match=f"^{verdict}:"), story() as simulation:
+        moves(simulation)
     if runs := os.environ.get("FIRMLOOP_TEST_RUNS"):
         with pytest.raises(Broken) as caught:
             simulate(throwaway_store, tally := Counter(), from_seed=1, runs=int(runs))

@@ -24,7 +24,7 @@ class Worker:
         self._paused, self._thawed, self._errors = threading.Semaphore(0), threading.Semaphore(0), []
 
     def run(self, op, work, mishap=None):
-        """Carry out an operation until it ends, or until the mishap: ("crash" or "freeze", a point's number or words)."""
+        """Carry out an operation. A mishap is "crash" or "freeze", with a point's number or some of its words."""
         self.op, self._mishap, self._passed, self._dead = op, mishap or (None, 0), 0, False
         threading.Thread(target=self._work, args=[work], daemon=True).start()
         self._wait()
