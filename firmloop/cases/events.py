@@ -56,6 +56,7 @@ class Kind(StrEnum):
     STILL_UNKNOWN = "still_unknown"
     LATE_ANSWER = "late_answer"
     CONTRADICTED = "contradicted"
+    CLAIM_RESTORED = "claim_restored"
     COMPENSATION_OFFERED = "compensation_offered"
     COMPENSATION_SKIPPED = "compensation_skipped"
 

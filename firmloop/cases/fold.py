@@ -206,6 +206,8 @@ def _message(case: CaseState, entry: Entry) -> None:
     content.messages, content.spoken, content.news = content.messages + 1, content.spoken + 1, content.news + 1
     content.reply, case.workflow.awaits_message = None, False
     _ask_again(case)
+    for tool in entry.data.get("retries", ()):
+        del case.workflow.failures[tool]
     if case.workflow.request is None and case.workflow.consent is None:
         _drop_pick(case)
 
@@ -522,8 +524,14 @@ def _contradicted(case: CaseState, entry: Entry) -> None:
     work = case.workflow
     work.contradiction, work.completed = entry.content["reason"], False
     if "claim" in entry.data:
-        work.claim = from_data(Claim, entry.data["claim"])
-        _use(case, "spend", work.claim.snapshot.cost)
+        work.unbooked.append((from_data(Claim, entry.data["claim"]), entry.content["value"]))
+
+
+@_on(Kind.CLAIM_RESTORED)
+def _claim_restored(case: CaseState, entry: Entry) -> None:
+    claim, _ = case.workflow.unbooked.pop(0)
+    case.workflow.claim = claim
+    _use(case, "spend", claim.snapshot.cost)
 
 
 @_on(Kind.COMPENSATION_OFFERED)

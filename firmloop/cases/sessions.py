@@ -270,6 +270,8 @@ class WorkflowSession:
     consent: Consent | None = None
     lease: Lease | None = None
     claim: Claim | None = None
+    unbooked: list[tuple[Claim, Ref]] = field(default_factory=list)
+    """Effects, with their values, that were settled as not performed and then turned out to have been."""
     performed: dict[str, Performed] = field(default_factory=dict)
     compensable: list[Performed] = field(default_factory=list)
     compensating: Performed | None = None

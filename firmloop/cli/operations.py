@@ -12,7 +12,7 @@ from typer import Argument, Option
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.spelling import inline
 from firmloop.cli.command import Commands
-from firmloop.cli.reading import _only_domain
+from firmloop.cli.reading import only_domain
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import joined, plain, section
 from firmloop.cli.times import duration
@@ -74,7 +74,7 @@ def export(
     content: Annotated[bool, Option(help="Without it, only the chains: who did what, and when.")] = True,
 ) -> None:
     """Write cases as JSON Lines, which verify --file checks without the store. Here --domain NAME filters."""
-    reader, domain = shell.reader(), _only_domain(shell)
+    reader, domain = shell.reader(), only_domain(shell)
     done = _written(shell, output, lambda file: reader.export(file, *cases or (), domain=domain, content=content))
     _report(shell, output, done, f"Exported {_many(done.cases, 'case')} with {_many(done.events, 'event')}.")
 
@@ -119,7 +119,7 @@ def prune(
     """Reduce old cases to tombstones, which keep their ids used. Here --domain NAME filters."""
     age, reader, actor = duration("--older-than", older_than), shell.reader(), shell.actor
     _confirm(shell, yes or dry_run, f"Prune what ended {older_than.strip()} ago in {reader.ledger.database.name}")
-    done = reader.prune(age, actor, domain=_only_domain(shell), reason=reason, heads=heads, dry_run=dry_run)
+    done = reader.prune(age, actor, domain=only_domain(shell), reason=reason, heads=heads, dry_run=dry_run)
     shell.emit(done, lambda found: _pruning_lines(found, "Would prune" if dry_run else "Pruned"))
 
 

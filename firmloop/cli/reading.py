@@ -35,7 +35,7 @@ def _listed(lines: list[Text], otherwise: str) -> Text:
     return joined(lines) if lines else plain(otherwise)
 
 
-def _only_domain(shell: Shell) -> str | None:
+def only_domain(shell: Shell) -> str | None:
     """In a list, `--domain` filters. A plain name is enough, and imports nothing."""
     if not shell.domain_specs:
         return None
@@ -69,7 +69,7 @@ def show(
 def inbox(shell: Shell, limit: Limit = 50) -> None:
     """List the requests that wait for you, the most urgent first."""
     reader, actor = shell.reader(), shell.actor
-    requests = reader.inbox(actor, limit, domain=_only_domain(shell))
+    requests = reader.inbox(actor, limit, domain=only_domain(shell))
     roles = f"with the role {' or '.join(sorted(actor.roles))}" if actor.roles else "with no --role"
     nothing = f"Nothing waits for {actor.name}, {roles}, in {reader.ledger.database.name}."
     shell.emit(requests, lambda found: _listed(listings.inbox_lines(found, now_at(reader)), nothing))
@@ -98,7 +98,7 @@ def cases(
     found = reader.cases(
         by=shell.viewer,
         status=status,
-        domain=_only_domain(shell),
+        domain=only_domain(shell),
         older_than=age,
         overdue=overdue,
         before=before,

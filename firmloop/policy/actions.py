@@ -113,7 +113,7 @@ def is_allowed(standing: Standing, step: Step) -> bool:
     if not _to_come(standing, step) or (given := inputs(standing, step)) is None:
         return False
     if step.effect:
-        if any(standing.present(name) and not standing.valid(name) for name in standing.behind(step.watches)):
+        if any(map(standing.objects, standing.behind(step.watches))):
             return False
         earlier = repeats(standing, step)
         same = earlier and _same_arguments(standing, step, given, earlier.snapshot.arguments, earlier.snapshot.frozen)

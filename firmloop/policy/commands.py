@@ -103,7 +103,10 @@ def _send(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
     authority.check_speaker(plan, facts.case, actor)
     _check_changeable(facts)
     message = Fact(Kind.MESSAGE, content={"text": keep_text(facts, "message", command.text)})
-    request = facts.case.workflow.request
+    request, effects = facts.case.workflow.request, [step.name for step in plan.of("effect")]
+    # A model that was down must not end a conversation for good.
+    if plan.converses and (failed := sorted(facts.case.workflow.failures.keys() - effects)):
+        message.data["retries"] = failed
     if request is not None and request.purpose == "choose":
         return [*closing.withdraw(facts, "A new message arrived."), message]
     if request is None or request.purpose not in ("approve", "correct") or not request.audience.admits(actor):

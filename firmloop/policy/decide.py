@@ -24,6 +24,8 @@ def decide(plan: Plan, facts: Facts) -> Next:
         return Wait()
     if work.claim:
         return settlement.next_step(plan, facts, work.claim)
+    if work.unbooked:
+        return settlement.book(plan, facts)
     if work.contradiction:
         return Fail("contradiction", read_json(facts, work.contradiction))
     if work.completed or work.erased:

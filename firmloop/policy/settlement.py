@@ -131,9 +131,13 @@ def late(plan: Plan, facts: Facts, claim: Claim, value: Ref | None, error: str) 
     if value and work.claim is not None and work.claim.snapshot.key == claim.snapshot.key:
         # The attempt that replaced it is for the very same effect, which is now known to have happened.
         return [note, *closing.withdraw(facts, reason), blocked, *succeeded(plan, facts, work.claim, value, late=True)]
-    if value is None or again or work.claim is not None:
-        return [note, *([] if work.claim else closing.withdraw(facts, reason)), blocked]
-    # It did happen, so it is put on the books: otherwise a retry would do it again.
-    draws = [as_data(replace(draw, limit=None)) for draw in claim.draws]
-    blocked.data |= {"claim": as_data(claim), "draws": draws}
-    return [note, *closing.withdraw(facts, reason), blocked, *succeeded(plan, facts, claim, value, late=True)]
+    if value and not again:
+        blocked.data["claim"], blocked.content["value"] = as_data(claim), value
+    return [note, *([] if work.claim else closing.withdraw(facts, reason)), blocked]
+
+
+def book(plan: Plan, facts: Facts) -> list[Fact]:
+    """Put an effect that happened after all on the books: otherwise a retry would do it again."""
+    claim, value = facts.case.workflow.unbooked[0]
+    data = {"tool": claim.snapshot.tool, "draws": [as_data(replace(draw, limit=None)) for draw in claim.draws]}
+    return [Fact(Kind.CLAIM_RESTORED, data, decision=claim.seq), *succeeded(plan, facts, claim, value, late=True)]

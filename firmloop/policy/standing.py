@@ -153,6 +153,12 @@ class Standing:
     def _invalid(self, name: str) -> bool:
         return self.case.domain.readings[name].invalid is not None
 
+    def objects(self, name: str) -> bool:
+        """Whether a Result is current and not valid, or its lookup raised `Invalid`."""
+        if self.present(name):
+            return not self.valid(name)
+        return self._fresh(name) and self._invalid(name)
+
     def behind(self, names: Iterable[str]) -> list[str]:
         """These Results and all that they rest on. A closed version is history, so the trail ends there."""
 
