@@ -154,6 +154,13 @@ async def act(case_id: str, body: shapes.Action, actor: Caller, runtime: Cases) 
     return await _acted(runtime, read_act(dict(body)), actor, case_id)
 
 
+@routes.get("/cases/{id:path}/actions", include_in_schema=False)
+@routes.get("/requests/{id:path}/answers", include_in_schema=False)
+async def only_posted() -> Response:
+    """An id may hold slashes, so the routes below would take these paths for ids."""
+    raise HTTPException(405, headers={"Allow": "POST"})
+
+
 @routes.get("/cases/{case_id:path}", response_model=shapes.Case, responses=_READING)
 def get_case(case_id: str, actor: Caller, runtime: Cases) -> Response:
     """A case, for its requester, operators and those who were asked."""

@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import logging
+import re
 import threading
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -11,6 +12,7 @@ from urllib.parse import urlencode
 
 from fastapi import FastAPI
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.routing import Mount
 
 from firmloop.cases.people import Actor, role_names
 from firmloop.runtime.runtime import Runtime
@@ -62,7 +64,10 @@ class Server:
         self.app.add_middleware(RequestBodyLimitMiddleware, max_body_size=4 * runtime.loop.limits.input_bytes)
         self.services: list[Service] = [self._following_threads, self._timers]
         """What runs in the background. Add to it before the server starts."""
-        self.app.mount(API, rest_api(runtime, self.authenticator, self.rate))
+        api = Mount(API, rest_api(runtime, self.authenticator, self.rate))
+        # Else a path with a line break in it would miss the API, and get a refusal of another form.
+        api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
+        self.app.router.routes.append(api)
 
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
         """For `graphs` in langgraph.json. With several domains, say which."""

@@ -38,6 +38,8 @@ class Threads:
         self._ledger, self._headers_for = ledger, headers_for
         self._transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         self._under_way: set[str] = set()
+        # `langgraph dev` deletes by a position in a list, and two deletes at once can remove the wrong thread.
+        self._deleting = asyncio.Lock()
 
     async def served(self) -> bool:
         """Whether a LangGraph server has added its routes to the app."""
@@ -68,7 +70,8 @@ class Threads:
         stored = await asyncio.to_thread(self._ledger.load, case_id)
         # A run that names no thread leaves no runner, and may still keep the thread that was made for it.
         for name in [name for (name,) in runners] or [(stored and stored.case.workflow.requester) or "firmloop"]:
-            _read(await self._call(name, "DELETE", _path(case_id)))
+            async with self._deleting:
+                _read(await self._call(name, "DELETE", _path(case_id)))
         await asyncio.to_thread(query, f"DELETE {rows}", case_id)
 
     async def _follow(self, notice: Notice) -> None:

@@ -217,19 +217,6 @@ def test_a_thread_made_for_a_case_that_was_started_elsewhere_shows_a_stranger_no
     assert "private" not in str(eve.threads.search(limit=100))
 
 
-def test_a_run_that_was_queued_before_the_case_began_shows_a_stranger_nothing(site):
-    if site.kind == "aegra":
-        pytest.skip("Aegra cannot delay a run.")
-    eve = site.sdk("eve")
-    thread = eve.threads.create()["thread_id"]
-    eve.runs.create(thread, "refunds", input={}, after_seconds=1)
-    site.rest("ann", "/cases", {"task": {"note": "private"}, "case_id": thread}).raise_for_status()
-
-    (found,) = eventually(lambda: [each for each in eve.threads.search(ids=[thread]) if each["status"] != "busy"])
-    assert "private" not in str(found)
-    assert "cents" not in str(found)
-
-
 def test_an_approver_cannot_take_over_delete_or_copy_a_thread(site):
     thread, _ = site.start()
     bo = site.sdk("bo")

@@ -1,6 +1,7 @@
 """The REST API, by example and by fuzzing against its own OpenAPI document."""
 
 import json
+from contextlib import closing
 from urllib.parse import quote
 
 import hypothesis
@@ -91,6 +92,8 @@ def test_each_refusal_has_its_status(api):
     assert outcome(api.start(task={"order_id": []})) == (422, "InvalidAnswer")
     assert outcome(api.start(domain="other")) == (404, "NotFound")
     assert outcome(api.by(ANN).get("/cases/two")) == (404, "NotFound")
+    assert outcome(api.by(ANN).get("/cases/t%0Awo")) == (404, "NotFound")
+    assert outcome(api.by(ANN).get("/cases/one/actions")) == (405, "BadRequest")
     assert outcome(api.by(ANN).post("/cases", data={"task": "{}"})) == (415, "BadRequest")
     assert outcome(api.by(ANN).post("/cases", content="{", headers=JSON)) == (422, "InvalidAnswer")
     assert outcome(api.answer(ANN, case, "approve")) == (403, "NotAuthorized")
@@ -194,25 +197,38 @@ def test_a_store_that_fails_gives_503_and_keeps_its_address_to_itself(api):
     assert "firmloop" not in answer.text
 
 
+def test_every_route_but_health_needs_a_token(api):
+    nobody = TestClient(api.app, "http://localhost/api")
+    routes = [
+        (method, path) for path, methods in nobody.get("/openapi.json").json()["paths"].items() for method in methods
+    ]
+    assert len(routes) > 10
+    assert [route for route in routes if nobody.request(*route).status_code != 401] == [("get", "/health")]
+
+
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
-def test_fuzzed_requests_get_the_answers_that_the_document_describes(postgres_url, mode):
+def test_fuzzed_requests_get_the_answers_that_the_document_describes(postgres_url):
     """On PostgreSQL, which takes less than SQLite does: no NUL, and no integer beyond its column."""
     api, statuses = Api(postgres_url, requests_per_minute=10**6), set()
     known = {"case_id": "known", "request_id": api.start(case_id="known").json()["pending"]["id"]}
-    schema = schemathesis.openapi.from_asgi("/api/openapi.json", Starlette(routes=api.app.routes))
+    # Else most faulty requests would differ only in their token.
+    config = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
+    schema = schemathesis.openapi.from_asgi("/api/openapi.json", Starlette(routes=api.app.routes), config=config)
 
-    @hypothesis.settings(max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-    @hypothesis.given(schema.as_strategy(generation_mode=mode), strategies.booleans())
-    def fuzz(case, exists):
-        if exists and mode == schemathesis.GenerationMode.POSITIVE:  # So that some get past "not found".
-            case.path_parameters = {name: known[name] for name in case.path_parameters}
+    @hypothesis.settings(max_examples=8, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @hypothesis.given(data=strategies.data())
+    def fuzz(operation, mode, data):
+        # Any text is a well-formed id, so only an id that exists lets a faulty query or body be drawn and reached.
+        exists = mode == schemathesis.GenerationMode.NEGATIVE or data.draw(strategies.booleans())
+        ids = {each.name: known[each.name] for each in operation.path_parameters if exists}
+        case = data.draw(operation.as_strategy(generation_mode=mode, **({"path_parameters": ids} if ids else {})))
         response = case.call(headers={"Authorization": f"Bearer {token(OPS)}"})
         statuses.add(response.status_code)
         case.validate_response(response, checks=CHECKS)
 
-    try:
-        fuzz()
-    finally:
-        api.world.close()
-    assert (200 if mode == schemathesis.GenerationMode.POSITIVE else 422) in statuses
+    with closing(api.world):
+        for operation in (found.ok() for found in schema.get_all_operations()):
+            fuzz(operation, schemathesis.GenerationMode.POSITIVE)
+            if operation.query or operation.body:
+                fuzz(operation, schemathesis.GenerationMode.NEGATIVE)
+    assert {200, 404, 422} <= statuses

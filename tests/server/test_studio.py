@@ -5,6 +5,7 @@ import re
 import sqlite3
 import uuid
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from langgraph_sdk import Auth
@@ -12,9 +13,11 @@ from langgraph_sdk import Auth
 from firmloop import Actor, Runtime
 from firmloop.domains.datafix import datafix
 from firmloop.server import Authenticator, Server
+from firmloop.server.users import user_of
 from tests.server.hosts import ROOT, eventually, langgraph_dev
 from tests.support.refunds import World
 
+pytestmark = pytest.mark.filterwarnings("ignore:`durability` has no effect")
 STUDIO = {"x-auth-scheme": "langsmith"}
 
 
@@ -101,7 +104,6 @@ def test_other_web_sites_cannot_pass_for_studio(dev):
     assert not allowed("https://example.com")
 
 
-@pytest.mark.filterwarnings("ignore:`durability` has no effect")
 @pytest.mark.parametrize(
     ("variant", "url", "granted", "starts"),
     [
@@ -123,3 +125,16 @@ def test_elsewhere_studio_may_do_nothing_unless_granted(tmp_path, monkeypatch, v
 
         assert len(runtime.cases()) == starts
         assert starts or "Studio has no authority" in shown["refused"]
+
+
+@pytest.mark.parametrize("user", [None, SimpleNamespace(identity="ann"), SimpleNamespace(**user_of(Actor("eve")))])
+def test_the_graph_itself_shows_nothing_to_a_stranger_or_a_user_that_we_did_not_authenticate(tmp_path, user):
+    """A run may be queued before its case begins, and a server may be deployed without `auth`."""
+    with World(f"sqlite:///{tmp_path}/firmloop.db").runtime() as runtime:
+        case = runtime.start({"message": "private"}, by=Actor("ann"))
+        graph = Server(runtime, Authenticator()).graph()
+        shown = graph.invoke({}, {"configurable": {"thread_id": case.id, "langgraph_auth_user": user}})
+
+    assert shown["refused"].startswith("NotAuthorized")
+    assert "private" not in str(shown)
+    assert "cents" not in str(shown)
