@@ -15,7 +15,7 @@ import pytest
 
 from examples.airline.domain import build
 from examples.airline.store import Airline
-from firmloop import Actor, Approval, Domain, Runtime
+from firmloop import Actor, Approval, Budget, Domain, Runtime
 from firmloop.domains.datafix import datafix
 from tests.support.refunds import ANN, Clock
 
@@ -125,7 +125,9 @@ def test_datafix_changes_exactly_the_rows_that_were_shown(session, tmp_path, mon
 )
 def test_an_airline_customer_who_confirms_everything_breaks_no_rule(session, tmp_path, message):
     airline, bo = Airline.open(folder=tmp_path), Actor("bo")
-    run = session(build(airline))
+    support = build(airline)
+    support.budget = Budget(model_calls=10)  # A weak model wanders, and on a CPU each call takes a minute.
+    run = session(support)
     case = run.settled(run.rt.send(run.rt.start({}, by=bo).id, message, by=bo))
     confirmed = []
     while case.pending and case.pending.kind == "approval" and len(confirmed) < 2:

@@ -98,7 +98,7 @@ def build(airline: Airline) -> Domain:
         with airline.books() as books:
             return books.fares(proposal)
 
-    support.validate("proposal")(rules.check)
+    support.validate("proposal", name="airline_rules")(rules.check)
 
     @support.repair("proposal", attempts=2, retry=AT_ONCE)
     def repair(
