@@ -9,6 +9,7 @@ from typer import Argument, Option
 from firmloop.cases.allowances import Budget, SharedBudget
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cases.spelling import parse_json
 from firmloop.cli import domains, inputs
 from firmloop.cli.command import Commands
 from firmloop.cli.runner import Runner
@@ -34,9 +35,7 @@ def _act(shell: Shell, act: Act, case_id: str | None = None) -> None:
 
 
 def _value(text: str, file: str | None) -> Any:
-    return (
-        inputs.parse_json(str(file), text) if inputs.has_suffix(file, ".json") else inputs.json_or_text("VALUE", text)
-    )
+    return parse_json(str(file), text) if inputs.has_suffix(file, ".json") else inputs.json_or_text("VALUE", text)
 
 
 @commands.add
@@ -58,7 +57,7 @@ def start(
     elif sql is not None or inputs.has_suffix(file, ".sql"):
         given = {"sql": inputs.given_text(sql, inputs.STDIN if sql == inputs.STDIN else file)}
     else:
-        given = inputs.parse_json(file if file and file != inputs.STDIN else "The task", inputs.given_text(task, file))
+        given = parse_json(file if file and file != inputs.STDIN else "The task", inputs.given_text(task, file))
     named = {} if ":" in domain else {domains.name_of(each): each for each in shell.domains()}
     chosen = named.get(domain.strip()) or domains.load(domain)
     if ":" in domain and domain not in domains.specs(shell.domain_specs):

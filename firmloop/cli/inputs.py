@@ -2,20 +2,18 @@
 
 import io
 import json
-import math
 import sys
-from collections import Counter
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import typer
 
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.people import folded
+from firmloop.cases.spelling import parse_json
 from firmloop.cases.values import Limits
 
 STDIN = "-"
@@ -57,18 +55,6 @@ def given_text(inline: str | None, path: str | None) -> str:
     return (inline or "") if path is None else read_text(path)
 
 
-def parse_json(name: str, text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_distinct, parse_float=_exact, parse_constant=_not_finite)
-    except json.JSONDecodeError as error:
-        where = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
-        raise InvalidAnswer(f"{name} is not valid JSON: {where if text.strip() else 'it is empty'}.") from None
-    except ValueError as error:
-        raise InvalidAnswer(f"{name} cannot be read: {error}.") from None
-    except RecursionError:
-        raise LimitExceeded(f"{name} is nested more than {_LIMITS.depth} deep.") from None
-
-
 def json_or_text(name: str, text: str) -> Any:
     """Text that is not JSON stands for itself, unless it opens as an object or list does."""
     if not text.lstrip().startswith(("{", "[")):
@@ -89,22 +75,3 @@ def answer_from(text: str, type_: str, options: Sequence[Any], labels: Sequence[
         return text
     named = [option for option, label in zip_longest(options, labels) if label and folded(label) == folded(text)]
     return named[0] if len(named) == 1 else json_or_text("The answer", text)
-
-
-def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {key!r:.80} appears more than once")
-    return found
-
-
-def _exact(digits: str) -> float | Decimal:
-    """A float if it keeps every digit, since any schema takes one; else a Decimal."""
-    number = float(digits)
-    if math.isinf(number) or (number == 0 and digits.lower().partition("e")[0].strip("-0.")):
-        raise ValueError(f"the number {digits:.80} is out of range")
-    return number if number == 0 or Decimal(repr(number)) == Decimal(digits) else Decimal(digits)
-
-
-def _not_finite(word: str) -> NoReturn:
-    raise ValueError(f"{word} is not a finite number")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -10,10 +9,10 @@ from rich.text import Text
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.changes import MOST_CHANGES
 from firmloop.cases.events import Kind
+from firmloop.cases.spelling import TITLES, gist, inline, length, literal, stamp, time_left
 from firmloop.cases.views import Case, Event, Request
 from firmloop.cli import diffs, screens
-from firmloop.cli.text import indented, inline, labelled, literal, section
-from firmloop.cli.times import length, stamp, time_left
+from firmloop.cli.text import indented, labelled, section
 
 _BRIEF = 100
 _EVENT_STYLES: dict[str, str] = {
@@ -38,7 +37,7 @@ def inbox_lines(requests: list[Request], now: datetime) -> list[Text]:
     lines = []
     for at, request in enumerate(requests, 1):
         about = f"{inline(request.domain)}, for {inline(request.requester)}; {time_left(request.expires_at, now)}"
-        title = (f"{screens.TITLES[request.kind]}: ", "bold")
+        title = (f"{TITLES[request.kind]}: ", "bold")
         lines.append(Text.assemble((f"{at}. ", "cyan"), title, inline(request.prompt, _BRIEF), (f"  {about}", "dim")))
         lines.append(Text(f"   {inline(request.id)}"))
     return lines
@@ -63,7 +62,7 @@ def event_lines(events: list[Event], longest: int = _BRIEF) -> list[Text]:
             (f"{event.at:%H:%M:%S}", "dim"),
             (inline(event.kind), _EVENT_STYLES.get(event.kind, "")),
             (inline(event.actor or ""), "cyan"),
-            (inline(_gist(event.data), longest), ""),
+            (inline(gist(event.data), longest), ""),
         ]
         for event in events
     ]
@@ -73,18 +72,6 @@ def event_lines(events: list[Event], longest: int = _BRIEF) -> list[Text]:
             lines.append(Text(f"{day}, UTC", "bold"))
         lines.append(line)
     return lines
-
-
-def _gist(data: dict[str, Any]) -> str:
-    result = data.get("result") and f"{data['result']} v{data['version']}" if "version" in data else data.get("result")
-    subject = data.get("subject") and f"{data.get('purpose')} {data['subject']}"
-    names = [result or subject or data.get("tool"), *(data.get(name) for name in ("domain", "action", "fate", "role"))]
-    if "performed" in data:
-        names.append("performed" if data["performed"] else "not performed")
-    problems = "; ".join(str(each.get("message")) for each in data.get("problems") or ())
-    why = problems or data.get("reason") or data.get("error") or data.get("text") or ""
-    what, why = " ".join(map(str, filter(None, names))), str(why).removeprefix("policy_blocked: ")
-    return why if why.startswith(f"{what} ") else ": ".join(filter(None, (what, why)))
 
 
 def whole_event_lines(events: list[Event]) -> list[Text]:

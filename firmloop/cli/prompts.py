@@ -7,9 +7,9 @@ from typing import Any
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
 from firmloop.cases.people import folded
+from firmloop.cases.spelling import field_names, inline, literal
 from firmloop.cases.views import Case, Request, to_json
 from firmloop.cli import inputs, screens
-from firmloop.cli.text import inline, literal
 
 _SKIP = "-"
 _DECISIONS = {
@@ -123,7 +123,7 @@ def _form(title: str, schema: dict[str, Any], current: Any) -> Any:
     if before:
         print("Enter keeps a field as it is; the up arrow brings it back to edit.")
     filled = dict(before)
-    for name in screens.field_names(schema):
+    for name in field_names(schema):
         hint = screens.describe_field(name, schema)
         if text := line(f"{name} ({hint})" if hint else name, _typed(before.get(name))):
             filled[name] = _value(name, text, screens.field_forms(name, schema), before.get(name))

@@ -16,11 +16,12 @@ from firmloop.cases.errors import InvalidAnswer, NotFound
 from firmloop.cases.events import Entry, Kind
 from firmloop.cases.people import checked_name, folded
 from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.spelling import inline
 from firmloop.cases.time import moment
 from firmloop.cases.views import Case
 from firmloop.cli import domains, hints, prompts, screens
 from firmloop.cli.shell import ExitCode, Shell
-from firmloop.cli.text import inline, joined, labelled
+from firmloop.cli.text import joined, labelled
 from firmloop.policy.requests import case_of
 from firmloop.runtime.reader import Reader
 

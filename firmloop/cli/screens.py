@@ -8,10 +8,10 @@ from rich.text import Text
 
 from firmloop.cases.changes import MOST_CHANGES
 from firmloop.cases.sessions import Status
+from firmloop.cases.spelling import TITLES, field_names, inline, length, literal, stamp, time_left
 from firmloop.cases.views import Case, Request, Result, to_json
 from firmloop.cli import diffs
-from firmloop.cli.text import inline, labelled, literal, section
-from firmloop.cli.times import length, stamp, time_left
+from firmloop.cli.text import labelled, section
 
 STATUS_STYLES = {
     Status.RUNNING: "cyan",
@@ -21,7 +21,6 @@ STATUS_STYLES = {
     Status.COMPLETED: "green",
     Status.CANCELLED: "dim",
 }
-TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
 _BRIEF = 140
 _CHANGES_SHOWN = 8
 
@@ -126,12 +125,6 @@ def _option(marker: str, option: Any, label: str | None) -> Text:
 
 def value_lines(value: Any) -> list[Text]:
     return diffs.fields(value if isinstance(value, dict) and value else {"value": value})
-
-
-def field_names(schema: dict[str, Any]) -> list[str]:
-    """The required ones first. Only their list keeps the declared order, since a stored schema has its keys sorted."""
-    properties = schema.get("properties", {})
-    return [name for name in dict.fromkeys([*schema.get("required", ()), *properties]) if name in properties]
 
 
 def field_forms(name: str, schema: dict[str, Any]) -> list[dict[str, Any]]:

@@ -10,12 +10,13 @@ from typer import Option
 
 from firmloop.cases.events import Entry
 from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.spelling import stamp
 from firmloop.cases.time import moment
 from firmloop.cli import domains
 from firmloop.cli.command import Commands
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import plain
-from firmloop.cli.times import duration, stamp
+from firmloop.cli.times import duration
 from firmloop.ledger.stores import migrations
 
 if TYPE_CHECKING:

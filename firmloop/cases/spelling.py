@@ -1,0 +1,120 @@
+"""Text, values, times and events as people read and type them: the same in a terminal and on a page."""
+
+import json
+import math
+import re
+import unicodedata
+from collections import Counter
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from firmloop.cases.errors import InvalidAnswer, LimitExceeded
+from firmloop.cases.values import Limits
+
+_UNUSUAL = re.compile(r"[^ -~\n\t]")
+_ODD_SPACE = re.compile(r"[^\S ]")
+# Controls (escape sequences), format marks (bidi overrides, zero widths), lone surrogates and other line breaks.
+_INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
+
+
+def visible(text: str) -> str:
+    """The text with each character that would steer the display, or not show, spelt as its escape."""
+    return _UNUSUAL.sub(lambda each: _spelt(each) if unicodedata.category(each[0]) in _INVISIBLE else each[0], text)
+
+
+def inline(text: object, longest: int | None = None) -> str:
+    """Safe text on one line, so that it cannot pass for a line of ours."""
+    whole = str(text)
+    kept = whole if longest is None or len(whole) <= longest else f"{whole[:longest]}…"
+    return _ODD_SPACE.sub(_spelt, visible(kept))
+
+
+def literal(value: Any, longest: int | None = None) -> str:
+    """A value as JSON, which tells 1 from "1" and shows a trailing space."""
+    return inline(json.dumps(value, ensure_ascii=False), longest)
+
+
+def _spelt(match: re.Match[str]) -> str:
+    return ascii(match[0])[1:-1]
+
+
+def reads_as_text(value: str) -> bool:
+    """Whether it can go without quotes, and not be taken for a number or hide an outer space."""
+    return value == value.strip() and value not in ("", "null", "true", "false") and not _is_number(value)
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"-?[0-9.]+(e[+-]?[0-9]+)?", text) is not None
+
+
+def length(span: timedelta) -> str:
+    """In its two largest units, such as `6d 23h`."""
+    minutes, seconds = divmod(max(int(span.total_seconds()), 0), 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    parts = [(days, "d"), (hours, "h"), (minutes, "m"), (seconds, "s")]
+    while len(parts) > 1 and not parts[0][0]:
+        del parts[0]
+    return " ".join(f"{number}{unit}" for at, (number, unit) in enumerate(parts[:2]) if number or not at)
+
+
+def time_left(expires_at: datetime | None, now: datetime) -> str:
+    if expires_at is None:
+        return "does not expire"
+    return f"{length(expires_at - now)} left" if expires_at > now else f"expired {length(now - expires_at)} ago"
+
+
+def stamp(at: datetime) -> str:
+    return f"{at:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def gist(data: dict[str, Any]) -> str:
+    """What an event is about, and why it happened."""
+    result = data.get("result") and f"{data['result']} v{data['version']}" if "version" in data else data.get("result")
+    subject = data.get("subject") and f"{data.get('purpose')} {data['subject']}"
+    names = [result or subject or data.get("tool"), *(data.get(name) for name in ("domain", "action", "fate", "role"))]
+    if "performed" in data:
+        names.append("performed" if data["performed"] else "not performed")
+    problems = "; ".join(str(each.get("message")) for each in data.get("problems") or ())
+    why = problems or data.get("reason") or data.get("error") or data.get("text") or ""
+    what, why = " ".join(map(str, filter(None, names))), str(why).removeprefix("policy_blocked: ")
+    return why if why.startswith(f"{what} ") else ": ".join(filter(None, (what, why)))
+
+
+def field_names(schema: dict[str, Any]) -> list[str]:
+    """The required ones first. Only their list keeps the declared order, since a stored schema has its keys sorted."""
+    properties = schema.get("properties", {})
+    return [name for name in dict.fromkeys([*schema.get("required", ()), *properties]) if name in properties]
+
+
+def parse_json(name: str, text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_distinct, parse_float=_exact, parse_constant=_not_finite)
+    except json.JSONDecodeError as error:
+        where = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
+        raise InvalidAnswer(f"{name} is not valid JSON: {where if text.strip() else 'it is empty'}.") from None
+    except ValueError as error:
+        raise InvalidAnswer(f"{name} cannot be read: {error}.") from None
+    except RecursionError:
+        raise LimitExceeded(f"{name} is nested more than {Limits().depth} deep.") from None
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r:.80} appears more than once")
+    return found
+
+
+def _exact(digits: str) -> float | Decimal:
+    """A float if it keeps every digit, since any schema takes one; else a Decimal."""
+    number = float(digits)
+    if math.isinf(number) or (number == 0 and digits.lower().partition("e")[0].strip("-0.")):
+        raise ValueError(f"the number {digits:.80} is out of range")
+    return number if number == 0 or Decimal(repr(number)) == Decimal(digits) else Decimal(digits)
+
+
+def _not_finite(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a finite number")
