@@ -9,8 +9,7 @@ from typer import Argument, Option
 from firmloop.cases.spelling import inline, parse_json
 from firmloop.cli import domains, inputs
 from firmloop.cli.command import Commands
-from firmloop.cli.operations import FOUND
-from firmloop.cli.shell import Shell
+from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import barred, joined, labelled, plain
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def check(
     report = explore(loaded, given, run=[name.strip() for name in run or ()], paths=paths)
     shell.emit(report, _lines)
     if not report or (strict and report.findings):
-        raise typer.Exit(FOUND)
+        raise typer.Exit(ExitCode.FOUND)
 
 
 def _lines(report: "Report") -> Text:

@@ -13,7 +13,7 @@ from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.spelling import inline
 from firmloop.cli.command import Commands
 from firmloop.cli.reading import only_domain
-from firmloop.cli.shell import Shell
+from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import joined, plain, section
 from firmloop.cli.times import duration
 from firmloop.operations.export import verify_export
@@ -24,8 +24,6 @@ from firmloop.operations.verify import LISTED, Verification
 T = TypeVar("T")
 commands = Commands("Look after a store")
 
-FOUND = 4
-"""The exit code of a check that ran and found something."""
 
 Cases = Annotated[list[str] | None, Argument(metavar="[CASE]...", help="By default every case.", show_default=False)]
 Heads = Annotated[Path | None, Option(metavar="FILE", help="Head hashes that `firmloop heads` wrote earlier.")]
@@ -130,7 +128,7 @@ def _confirm(shell: Shell, yes: bool, question: str) -> None:
 
 def _exit_unless(ok: bool) -> None:
     if not ok:
-        raise typer.Exit(FOUND)
+        raise typer.Exit(ExitCode.FOUND)
 
 
 def _written(shell: Shell, path: Path | None, write: Callable[[BinaryIO], T]) -> T:

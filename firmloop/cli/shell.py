@@ -32,6 +32,8 @@ class ExitCode(IntEnum):
 
     REFUSED = 1
     CASE_FAILED = 3
+    FOUND = 4
+    """A check ran, and found something."""
 
 
 @dataclass

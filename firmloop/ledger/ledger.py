@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import orjson
@@ -13,12 +13,14 @@ from firmloop.cases.events import Entry, Ref
 from firmloop.cases.fold import STATE
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Draw
-from firmloop.cases.time import Instant, instant
+from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits
 from firmloop.ledger.database import Statement, Violation
 from firmloop.ledger.stores import migrate, open_database
 
 Clock = Callable[[], datetime]
+NOTIFIED = "notify:"
+"""Starts the name of each subscriber that is a receiver of notifications."""
 _BATCH = 500
 
 
@@ -154,6 +156,15 @@ class Ledger:
             # A row that is locked is being committed to, which shows as well that its worker lives.
             free = f"SELECT id FROM firmloop_cases WHERE id IN ({marks(batch)}) {self.database.skip_locked}"
             self.database.query(f"UPDATE firmloop_cases SET leased_until = ? WHERE id IN ({free})", until, *batch)
+
+    def drop_abandoned_notifications(self) -> list[str]:
+        """Those that no process has tried for 30 days, as when their receiver is gone. Gives each one's receiver."""
+        receivers = "SELECT subscriber FROM firmloop_subscriptions WHERE subscriber LIKE ?"
+        rows = self.database.query(
+            f"DELETE FROM firmloop_outbox WHERE subscriber IN ({receivers}) AND due_at < ? RETURNING subscriber",
+            *(f"{NOTIFIED}%", self.now() - span(timedelta(days=30))),
+        )
+        return [subscriber.removeprefix(NOTIFIED) for (subscriber,) in rows]
 
     # Finding cases
 

@@ -2,6 +2,8 @@
 
 import logging
 import threading
+import time
+from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from firmloop.cases.errors import StoreError
@@ -18,6 +20,7 @@ class Worker:
         self._loop, self._concurrency = loop, max(concurrency, 1)
         self._domains = list(loop.adapters)
         self._stopping = threading.Event()
+        self._sweep_at = time.monotonic()
 
     def stop(self) -> None:
         """Take no more cases. `run` returns once those under way have paused. Safe in a signal handler."""
@@ -54,6 +57,7 @@ class Worker:
         ledger, picked = self._loop.ledger, list[tuple[str, int]]()
         self._domains = self._domains[1:] + self._domains[:1]  # So that a busy domain cannot starve the others.
         try:
+            self._sweep()
             for domain in self._domains:
                 if len(picked) < room:
                     now = ledger.now()
@@ -63,6 +67,16 @@ class Worker:
                 raise
             _log.warning("%s", error)
         return picked
+
+    def _sweep(self) -> None:
+        if time.monotonic() >= self._sweep_at:
+            self._sweep_at = time.monotonic() + 3600
+            for receiver, count in Counter(self._loop.ledger.drop_abandoned_notifications()).items():
+                _log.warning(
+                    "Dropped %d notifications for %s, which no process has tried for 30 days. "
+                    "If it is gone, turn it off.",
+                    *(count, receiver),
+                )
 
     def _drive(self, case_id: str) -> None:
         try:
