@@ -1,4 +1,4 @@
-"""Time each operation on a large store: `python -m tests.operations.million [EVENTS] [sqlite|postgres]`.
+"""Time each operation on a large store: `python -m benchmarks.million [EVENTS] [sqlite|postgres]`.
 
 One refund case is run for real, and copied under new ids with its chain linked afresh. Each command is its own process.
 """
@@ -51,7 +51,7 @@ def main(events="1000000", database="sqlite"):
         measure("verify")
         measure("export", "-o", f"{folder}/export.jsonl")
         measure("verify", "--file", f"{folder}/export.jsonl")
-        measure("replay", "--domain", "tests.operations.million:refunds")
+        measure("replay", "--domain", "benchmarks.million:refunds")
         measure("erase", ORIGINAL, "--role", "operator")
         measure("prune", "--older-than", "1d", "--role", "operator")
 
