@@ -10,7 +10,7 @@ from langchain_core.tracers.context import register_configure_hook
 
 from firmloop.cases.errors import DomainError, FirmloopError
 from firmloop.cases.sessions import Snapshot
-from firmloop.cases.values import Limits, encode
+from firmloop.cases.values import Limits, decode, encode
 from firmloop.policy.decide import Next
 from firmloop.policy.facts import Facts
 from firmloop.policy.plan import Plan, Step
@@ -68,13 +68,16 @@ class StandIns:
         if not isinstance(values, list | tuple) or not values:
             raise DomainError(f"The samples of {name} must be a list with at least one value.")
         schema = plan.schemas.get(name if name in plan.schemas or name == MESSAGES else plan.steps[name].result)
-        for value in values:
-            try:
-                if schema is not None and value is not None and not isinstance(value, Exception):
-                    encode(name, value, schema, limits.result_bytes, limits.depth)
-            except FirmloopError as error:
-                raise DomainError(f"A sample does not fit: {error}") from None
-        return list(values)
+
+        def typed(value: Any) -> Any:
+            if schema is None or value is None or isinstance(value, Exception):
+                return value
+            return decode(name, encode(name, value, schema, limits.result_bytes, limits.depth), schema)
+
+        try:
+            return list(map(typed, values))
+        except FirmloopError as error:
+            raise DomainError(f"A sample does not fit: {error}") from None
 
     def samples(self, result: str, tool: str = "") -> list[Any]:
         if given := self._samples.get(tool) or self._samples.get(result):

@@ -5,7 +5,7 @@ It imports nothing of the product, so a mistake there cannot be repeated here.
 
 from collections import defaultdict
 
-from tests.simulation.terms import ESCALATES, EXPIRES, LEASE, REQUESTER, ROLES, SMALL
+from tests.simulation.terms import DAY, ESCALATES, EXPIRES, LEASE, REQUESTER, ROLES, SMALL
 
 ANSWERS = ("approve", "reject", "request_changes", "answer", "resolve")
 
@@ -53,15 +53,16 @@ class Checker:
     def _approved(self, sent):
         """Gives the place in the journal from which the approval was complete."""
         terms, refund = getattr(self.shape, sent.tool), sent.arguments["refund"]
-        repeats = any(each.sent.key != sent.key and each.n < sent.n for each in self._timely(self._slot(sent)))
+        before = [each.sent for each in self._timely(self._slot(sent)) if each.n < self._decided(sent).n]
+        repeats = any(each.key != sent.key for each in before)
         author = self._author(refund)
         if self._automatic(terms, refund) and not repeats and (sent.tool == "undo" or author in (None, "olga")):
             return 0
-        consents = defaultdict(dict)
+        consents, expires = defaultdict(dict), 7 * DAY if self._automatic(terms, refund) else EXPIRES
         for op in self.acts(sent.case, "approve"):
             shown = op.request
             same = (shown["tool"], shown["arguments"], shown["key"]) == (sent.tool, sent.arguments, sent.key)
-            if same and op.n < sent.n and op.at < shown["opened"] + EXPIRES and self._may_decide(op):
+            if same and op.n < sent.n and op.at < shown["opened"] + expires and self._may_decide(op):
                 consents[shown["id"]].setdefault(op.by, op.n)
         quorum = 2 if terms.rule == "quorum" else 1
         refused = {op.request["id"] for op in self.acknowledged(sent.case, "reject", "request_changes")}

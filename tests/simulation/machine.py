@@ -95,10 +95,10 @@ def machine(new_store, tally):
             old=st.none() | st.integers(0, 8),
             **by_any_way,
         )
-        edit = move("edit", by=anyone, cents=one_of(100, 20, 9000), **by_any_way)
+        edit = move("edit", by=one_of("sam", "olga", "cy") | anyone, cents=one_of(100, 20, 9000), **by_any_way)
         change_method = move("change_method", method=one_of("voucher", "card"), **by_any_way)
         revise = move("revise", by=one_of("olga", "olga", "bo"), **by_any_way)
-        send = move("send", by=one_of("ann", "bo", "mallory"), **by_any_way)
+        send = move("send", by=one_of("ann", "ann", "bo", "mallory"), **by_any_way)
         retry = move("retry", by=one_of("olga", "olga", "ann", "mallory"), raises=seldom, **on_a_case)
         cancel = move("cancel", by=one_of("ann", "olga", "bo"), **by_any_way)
         tick = move("tick", after=one_of(LEASE, LEASE, 0, MINUTE, HOUR, DAY + 2 * HOUR, 3 * DAY), **anywhere)

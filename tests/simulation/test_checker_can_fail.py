@@ -28,6 +28,8 @@ def let_the_last_writer_win(patch):
             commit(ledger, step, transaction)
         except Outrun:
             case, known = step.case.id, step.entries[0].seq - 1
+            if not known:
+                raise  # A second start, which would leave no case to judge.
             ledger.database.query("DELETE FROM firmloop_events WHERE case_id = ? AND seq > ?", case, known)
             ledger.database.query("DELETE FROM firmloop_inbox WHERE case_id = ? AND seq > ?", case, known)
             ledger.database.query("UPDATE firmloop_cases SET seq = ? WHERE id = ?", known, case)
