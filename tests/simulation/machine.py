@@ -81,6 +81,7 @@ def machine(new_store, tally):
 
         start = move("start", **on_a_case)
         agree = move("agree", **by_any_way)
+        disagree = move("disagree", stance=one_of("no", "other"), **by_any_way)
         stumble = move(
             "stumble",
             mishap=st.tuples(one_of("freeze", "crash"), at_the_effect),
@@ -91,7 +92,7 @@ def machine(new_store, tally):
         answer = move(
             "answer",
             stance=one_of("yes", "yes", "no", "other"),
-            by=st.none() | anyone,
+            by=anyone,
             old=st.none() | st.integers(0, 8),
             **by_any_way,
         )

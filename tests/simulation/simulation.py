@@ -74,6 +74,9 @@ class Simulation:
             if last:
                 return
 
+    def disagree(self, case=0, stance="no", **how):
+        self.answer(case, stance, **how)
+
     def stumble(self, case=0, mishap=None, leases=1, bank=()):
         """A mishap at the effect, after which other workers have some time to take over."""
         self.upset(("bank", bank))
