@@ -36,6 +36,12 @@ def literal(value: Any, longest: int | None = None) -> str:
     return inline(json.dumps(value, ensure_ascii=False), longest)
 
 
+def spelt_json(value: Any) -> str:
+    """Indented JSON with nothing invisible in it, which reads back as the same value."""
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    return _UNUSUAL.sub(lambda each: each[0] if visible(each[0]) == each[0] else json.dumps(each[0])[1:-1], text)
+
+
 def _spelt(match: re.Match[str]) -> str:
     return ascii(match[0])[1:-1]
 
@@ -91,7 +97,7 @@ def field_names(schema: dict[str, Any]) -> list[str]:
 
 def parse_json(name: str, text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_distinct, parse_float=_exact, parse_constant=_not_finite)
+        return json.loads(text, object_pairs_hook=_distinct, parse_float=exact_number, parse_constant=_not_finite)
     except json.JSONDecodeError as error:
         where = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
         raise InvalidAnswer(f"{name} is not valid JSON: {where if text.strip() else 'it is empty'}.") from None
@@ -108,7 +114,7 @@ def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _exact(digits: str) -> float | Decimal:
+def exact_number(digits: str) -> float | Decimal:
     """A float if it keeps every digit, since any schema takes one; else a Decimal."""
     number = float(digits)
     if math.isinf(number) or (number == 0 and digits.lower().partition("e")[0].strip("-0.")):

@@ -7,6 +7,7 @@ import re
 import threading
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -21,15 +22,16 @@ from firmloop.server.access import Access
 from firmloop.server.authentication import Authenticate, Authenticator
 from firmloop.server.errors import Misconfigured
 from firmloop.server.graphs import ServedGraph, served_graph
+from firmloop.server.notifications import Notifications
+from firmloop.server.inbox.app import inbox_app
 from firmloop.server.rates import RateLimit
 from firmloop.server.rest import rest_api
-from firmloop.server.settings import development_url, in_development, setting
+from firmloop.server.settings import API, INBOX, development_url, in_development, setting
 from firmloop.server.threads import Threads
 from firmloop.server.users import Users, with_every_role
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
 
-API, INBOX = "/api", "/inbox"
 Service = Callable[[], AbstractAsyncContextManager[object]]
 """Entered when the server starts and left when it stops, such as `Outbox(...).running`."""
 _log = logging.getLogger("firmloop")
@@ -45,12 +47,14 @@ class Server:
         *,
         studio_roles: Collection[str] | None = None,
         requests_per_minute: int | None = None,
+        notifications: Notifications | None = None,
     ) -> None:
         """
         Args:
             authenticator: By default from the environment. With nothing set there, nobody is let in.
             studio_roles: Lets LangSmith's users in through Studio on a deployed server, with these roles.
             requests_per_minute: For each actor. By default `FIRMLOOP_REQUESTS_PER_MINUTE`, else 600.
+            notifications: By default from the environment.
         """
         self.runtime, self.authenticator = runtime, authenticator or Authenticator.from_environment()
         self.rate = RateLimit(requests_per_minute)
@@ -62,12 +66,15 @@ class Server:
         """For `http.app` in langgraph.json, or for any ASGI server."""
         # Escapes make a value longer on the wire than it is stored.
         self.app.add_middleware(RequestBodyLimitMiddleware, max_body_size=4 * runtime.loop.limits.input_bytes)
-        self.services: list[Service] = [self._following_threads, self._timers]
+        # First, so that its receivers are subscribed before any timer fires.
+        notifying = partial((notifications or Notifications.from_environment()).running, runtime.ledger)
+        self.services: list[Service] = [notifying, self._following_threads, self._timers]
         """What runs in the background. Add to it before the server starts."""
         api = Mount(API, rest_api(runtime, self.authenticator, self.rate))
         # Else a path with a line break in it would miss the API, and get a refusal of another form.
         api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
         self.app.router.routes.append(api)
+        self.app.mount(INBOX, inbox_app(runtime, self.authenticator, self.rate))
 
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
         """For `graphs` in langgraph.json. With several domains, say which."""
@@ -129,6 +136,7 @@ def expose(
     authenticate: Authenticator | Authenticate | None = None,
     studio_roles: Collection[str] | None = None,
     requests_per_minute: int | None = None,
+    notifications: Notifications | None = None,
     **options: Any,
 ) -> Server:
     """The server for these domains, for the file that langgraph.json names. `options` are those of `Runtime`.
@@ -150,6 +158,10 @@ def expose(
             runtime = Runtime(*domains, **options)
             atexit.register(runtime.close)
             _exposed[key] = Server(
-                runtime, authenticate, studio_roles=studio_roles, requests_per_minute=requests_per_minute
+                runtime,
+                authenticate,
+                studio_roles=studio_roles,
+                requests_per_minute=requests_per_minute,
+                notifications=notifications,
             )
         return _exposed[key]

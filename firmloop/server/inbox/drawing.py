@@ -1,0 +1,102 @@
+"""Turning templates into pages. All that a template prints is escaped, with its invisible characters spelt out."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from firmloop.cases import previews, spelling
+from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.views import to_json
+from firmloop.server.inbox import cookies
+
+
+def address(request: Request, path: str, **query: object) -> str:
+    """Ids go in the query, since one may be `..` or hold a slash."""
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{request.scope['root_path']}{path}?{given}".removesuffix("?")
+
+
+def redirect(to: str) -> Response:
+    return RedirectResponse(to, 303)
+
+
+def page(request: Request, template: str, status: int = 200, **shown: Any) -> Response:
+    csrf, posted = cookies.csrf_token(request), getattr(request.state, "posted", {})
+    html = _templates.get_template(template).render(
+        url=partial(address, request),
+        csrf=csrf,
+        actor=getattr(request.state, "actor", None),
+        has_session=bool(cookies.read(request, "token") or cookies.read(request, "identity")),
+        typed=[text for name, text in posted.items() if _is_typed(name) and text.strip()],
+        **shown,
+    )
+    response = HTMLResponse(html, status)
+    if not cookies.read(request, "csrf"):
+        cookies.keep(request, response, "csrf", csrf, None)
+    return response
+
+
+def _is_typed(name: str) -> bool:
+    return name.partition("/")[0] in ("reason", "text", "value") and not name.endswith(":")
+
+
+def exceeds(value: Any, most: int) -> bool:
+    """Whether a value has more than `most` parts."""
+    return len(list(islice(_parts(value), most + 1))) > most
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    yield value
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _parts(part)
+
+
+def _tables(rows: list[previews.Row]) -> list[tuple[str, list[str], list[previews.Row]]]:
+    """Each table with its columns and rows. What changes stands next to the key, where no scrolling hides it."""
+    tables: dict[str, list[previews.Row]] = {}
+    for row in rows:
+        tables.setdefault(str(row.table), []).append(row)
+    return [(name, _columns(some), some) for name, some in tables.items()]
+
+
+def _columns(rows: list[previews.Row]) -> list[str]:
+    groups = [*(row.key for row in rows), *(row.moved for row in rows)]
+    groups += [side or {} for row in rows for side in (row.before, row.after)]
+    return list(dict.fromkeys(name for group in groups for name in group))
+
+
+def _shown(value: Any) -> Any:
+    return value if isinstance(value, Markup) else spelling.visible("" if value is None else str(value))
+
+
+_templates = Environment(
+    loader=PackageLoader("firmloop.server.inbox"),
+    autoescape=True,
+    finalize=_shown,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals.update(TITLES=spelling.TITLES, MOST_CHANGES=MOST_CHANGES)
+_templates.tests.update(exceeding=exceeds, plain=spelling.reads_as_text)
+_templates.filters.update(
+    changed_lines=previews.changed_lines,
+    gist=spelling.gist,
+    inline=spelling.inline,
+    json=to_json,
+    length_of_time=spelling.length,
+    literal=spelling.literal,
+    preview=previews.read_preview,
+    spelt_json=spelling.spelt_json,
+    stamp=spelling.stamp,
+    tables=_tables,
+    time_left=spelling.time_left,
+)

@@ -1,0 +1,67 @@
+"""The two lists: what waits for the visitor, and the cases that they may read."""
+
+from typing import Literal, NamedTuple
+
+from fastapi import APIRouter, Response
+from pydantic import AwareDatetime
+
+from firmloop.cases.people import checked_name
+from firmloop.cases.sessions import RequestKind, Status
+from firmloop.server.inbox.visits import Visit, Visiting
+
+routes = APIRouter()
+PAGE = 25
+
+
+class _Last(NamedTuple):
+    expires_at: AwareDatetime | None
+    case_id: str
+
+
+@routes.get("/")
+def waiting(
+    visit: Visiting,
+    domain: str = "",
+    kind: RequestKind | Literal[""] = "",
+    after: str = "",
+    expiry: AwareDatetime | None = None,
+) -> Response:
+    last = _Last(expiry, checked_name("A case id", after)) if after else None
+    found = visit.runtime.inbox(visit.actor, PAGE + 1, after=last, domain=domain or None, kind=kind or None)
+    return visit.page(
+        "inbox.html",
+        requests=found[:PAGE],
+        filters={"domain": domain, "kind": kind},
+        domains=_domains(visit, domain, *(each.domain for each in found)),
+        after=after,
+        expiry=expiry,
+        next={"after": found[PAGE - 1].case_id, "expiry": found[PAGE - 1].expires_at} if len(found) > PAGE else None,
+    )
+
+
+@routes.get("/cases")
+def cases(
+    visit: Visiting, domain: str = "", status: Status | Literal["", "overdue"] = "", after: str | None = None
+) -> Response:
+    overdue = status == "overdue"
+    found = visit.runtime.cases(
+        by=visit.actor,
+        status=None if overdue else status or None,
+        domain=domain or None,
+        overdue=overdue,
+        before=after or None,
+        limit=PAGE + 1,
+    )
+    return visit.page(
+        "cases.html",
+        cases=found[:PAGE],
+        filters={"domain": domain, "status": status},
+        domains=_domains(visit, domain, *(each.domain for each in found)),
+        statuses=[*Status, "overdue"],
+        after=after,
+        next={"after": found[PAGE - 1].id} if len(found) > PAGE else None,
+    )
+
+
+def _domains(visit: Visit, *seen: str) -> list[str]:
+    return sorted({*visit.runtime.loop.adapters, *seen} - {""})

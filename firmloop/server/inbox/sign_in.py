@@ -1,0 +1,93 @@
+"""Signing in and out."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from firmloop.cases.errors import NotFound
+from firmloop.server.errors import Unauthenticated
+from firmloop.server.inbox import cookies
+from firmloop.server.inbox.drawing import address, page, redirect
+from firmloop.server.inbox.provider import Provider
+
+routes = APIRouter()
+Posted = Annotated[dict[str, str], Depends(cookies.posted_form)]
+
+
+def demand(request: Request) -> Response:
+    """For someone who asked for a page, or sent a form, and is not signed in."""
+    then = _local(request, f"{request.url.path}?{request.url.query}".removesuffix("?"))
+    if request.method == "GET":
+        return redirect(address(request, "/sign-in", then=then))
+    return _form(request, then, "You were signed out, so nothing was done. Sign in and send it again.")
+
+
+@routes.get("/sign-in")
+async def show(request: Request, then: str = "", token: str = "") -> Response:
+    # With other people's tokens about, a link could sign its reader in as its sender.
+    if token and not request.app.state.authenticator.configured:
+        return await _by_token(request, token, then)
+    return await asyncio.to_thread(_form, request, then)
+
+
+@routes.post("/sign-in")
+async def by_token(request: Request, posted: Posted) -> Response:
+    return await _by_token(request, posted.get("token", ""), posted.get("then", ""))
+
+
+@routes.get("/sign-in/provider")
+async def to_provider(request: Request, then: str = "") -> Response:
+    return await _provider(request).begin(request, address(request, "/sign-in/callback"), _local(request, then))
+
+
+@routes.get("/sign-in/callback")
+async def from_provider(request: Request) -> Response:
+    try:
+        actor, then = await _provider(request).finish(request)
+    except Unauthenticated as error:
+        return await asyncio.to_thread(_form, request, "", str(error))
+    response = _afresh(request, then, "token")
+    _provider(request).remember(request, response, actor)
+    return response
+
+
+@routes.post("/sign-out")
+async def sign_out(request: Request, _: Posted) -> Response:
+    return _afresh(request, address(request, "/sign-in"), "token", "identity")
+
+
+async def _by_token(request: Request, token: str, then: str) -> Response:
+    try:
+        await request.app.state.authenticator.from_token(token)
+    except Unauthenticated as error:
+        return await asyncio.to_thread(_form, request, then, str(error) if token.strip() else "Enter your token.")
+    response = _afresh(request, then, "identity")
+    cookies.keep(request, response, "token", token.strip())
+    return response
+
+
+def _afresh(request: Request, then: str, *old: cookies.Cookie) -> Response:
+    """The CSRF token goes too, so that a form drawn for one person is never sent as another."""
+    response = redirect(_local(request, then))
+    cookies.forget(request, response, "csrf", "flow", *old)
+    return response
+
+
+def _form(request: Request, then: str, error: str | None = None) -> Response:
+    state = request.app.state
+    ways = {"provider": state.provider is not None, "configured": state.authenticator.configured}
+    return page(request, "sign_in.html", 401 if error else 200, then=_local(request, then), error=error, **ways)
+
+
+def _local(request: Request, then: str) -> str:
+    """A page of this inbox, whatever was asked for."""
+    known = {address(request, path) for path in ("/", "/request", "/cases", "/case", "/edit", "/event")}
+    return then if then.partition("?")[0] in known and len(then) < 3000 else address(request, "/")
+
+
+def _provider(request: Request) -> Provider:
+    provider: Provider | None = request.app.state.provider
+    if provider is None:
+        raise NotFound("This server has no identity provider to sign in at.")
+    return provider
