@@ -51,8 +51,7 @@ def serve(
         shell.fail("The server's packages are not installed. Run: pip install 'firmloop[server]'")
     from starlette.responses import RedirectResponse
 
-    from firmloop.server.server import INBOX
-    from firmloop.server.settings import is_loopback
+    from firmloop.server.settings import INBOX, is_loopback
 
     sys.path.insert(0, os.getcwd())  # For FIRMLOOP_AUTHENTICATE.
     authenticator, host = Authenticator.from_environment(tokens_file=tokens), host.strip().strip("[]")

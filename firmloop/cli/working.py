@@ -46,6 +46,19 @@ def _runtime(shell: Shell, lease: timedelta) -> "Runtime":
     return runtime
 
 
+def _notify(shell: Shell, runtime: "Runtime") -> None:
+    if not any(name.startswith("FIRMLOOP_NOTIFY") and value.strip() for name, value in os.environ.items()):
+        return
+    try:
+        from firmloop.server.notifications import Notifications
+    except ModuleNotFoundError:
+        shell.fail("FIRMLOOP_NOTIFY is set, and needs the server's packages. Run: pip install 'firmloop[server]'")
+    notifications = Notifications.from_environment()
+    shell.resources.enter_context(notifications.in_background(runtime.ledger))
+    if names := [receiver.name for receiver in notifications.receivers]:
+        shell.note(f"Notifying {', '.join(names)}.")
+
+
 def _report(shell: Shell, runtime: "Runtime", ran: int) -> None:
     names = list(runtime.loop.adapters)
     said = f"Ran {ran} due {'case' if ran == 1 else 'cases'} of {', '.join(names)}."
@@ -66,12 +79,13 @@ def worker(
     lease: Lease = "60s",
     poll: Annotated[str, Option(metavar="DURATION", help="How often to look for due cases when idle.")] = "1s",
 ) -> None:
-    """Do what falls due, until stopped. Any number may share a store."""
+    """Do what falls due and notify, until stopped. Any number may share a store."""
     from firmloop.runtime.worker import Worker
 
     if not 0 < (seconds := duration("--poll", poll).total_seconds()) <= 86400:
         shell.fail("--poll must be more than zero and at most a day.")
     runtime = _runtime(shell, duration("--lease", lease))
+    _notify(shell, runtime)
     working = Worker(runtime.loop, concurrency)
 
     def stop(*_: object) -> None:

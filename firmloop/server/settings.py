@@ -4,6 +4,8 @@ import ipaddress
 import os
 from urllib.parse import urlsplit
 
+API, INBOX = "/api", "/inbox"
+
 
 def setting(name: str) -> str | None:
     return os.environ.get(name, "").strip() or None

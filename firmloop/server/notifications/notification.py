@@ -1,0 +1,111 @@
+"""What is said about an event, and whether it is still worth saying."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from firmloop.cases.events import Entry, Kind, digest
+from firmloop.cases.people import Audience
+from firmloop.cases.sessions import CaseState, OpenRequest, RequestKind, Status
+from firmloop.cases.time import moment
+from firmloop.cases.views import reason_view, request_view, shown_refs
+from firmloop.ledger.ledger import Ledger
+from firmloop.ledger.payloads import ERASED
+from firmloop.server.outbox import Notice
+
+TYPES: dict[str, str] = {
+    Kind.REQUESTED: "request.opened",
+    Kind.REMINDED: "request.expiring",
+    Kind.ESCALATED: "request.escalated",
+    Kind.BLOCKED: "case.blocked",
+    Kind.FAILED: "case.failed",
+}
+_STOPS = (Kind.BLOCKED, Kind.FAILED)
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A Request, without its content."""
+
+    id: str
+    kind: RequestKind
+    subject: str
+    expires_at: datetime | None
+    quorum: int
+    escalated: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class About:
+    case_id: str
+    domain: str
+    requester: str
+    url: str
+    audience: Audience
+    """Who may answer the Request, or the operators of a case that stopped."""
+    request: Asked | None
+    cause: str | None
+    """Why the case stopped, as one of a few fixed words."""
+    details: dict[str, Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Notification:
+    id: str
+    """The same at every attempt, by any process."""
+    type: str
+    timestamp: datetime
+    data: About
+
+
+def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> Notification | None:
+    """None if there is no longer anything for a person to do about it."""
+    entries, stored = ledger.entries(notice.case_id, since=notice.seq, limit=1), ledger.load(notice.case_id)
+    if not entries or stored is None or stored.case.workflow.erased:
+        return None
+    entry, case, work = entries[0], stored.case, stored.case.workflow
+    if notice.kind in _STOPS:
+        if work.status != Status(notice.kind) or ledger.entries(case.id, _STOPS, notice.seq + 1, 1):
+            return None
+        request, audience, page = None, Audience(roles=[work.operators]), f"case?{urlencode({'id': case.id})}"
+    elif request := _still_open(ledger, case, entry):
+        audience, page = request.audience, f"request?{urlencode({'id': request.id})}"
+    else:
+        return None
+    about = About(
+        case_id=case.id,
+        domain=work.domain,
+        requester=work.requester,
+        url=f"{inbox}/{page}",
+        audience=audience,
+        request=_asked(request) if request else None,
+        cause=entry.data.get("cause"),
+        details=_details(ledger, case, request) if details else None,
+    )
+    return Notification(f"msg_{digest([ledger.store_id, entry.hash])}", TYPES[entry.kind], moment(entry.at), about)
+
+
+def _still_open(ledger: Ledger, case: CaseState, entry: Entry) -> OpenRequest | None:
+    request = case.workflow.request
+    if request is None or request.id != entry.data["request"]:
+        return None
+    # An expiry holds before any worker has recorded it.
+    return request if request.expires_at is None or request.expires_at > ledger.now() else None
+
+
+def _asked(request: OpenRequest) -> Asked:
+    expires_at = None if request.expires_at is None else moment(request.expires_at)
+    return Asked(request.id, request.kind, request.subject, expires_at, request.quorum, request.escalated)
+
+
+def _details(ledger: Ledger, case: CaseState, request: OpenRequest | None) -> dict[str, Any]:
+    found = ledger.payloads((case.id, ref) for ref in shown_refs(case))
+
+    def read(ref: str) -> bytes:
+        return found.get((case.id, ref), ERASED)
+
+    if request is None:
+        return {"reason": reason_view(case, read)}
+    shown = request_view(case, request, read)
+    return {"prompt": shown.prompt, "arguments": shown.arguments}
