@@ -1,0 +1,1 @@
+"""What the same work costs through each way into Firmloop, and on large inputs."""
