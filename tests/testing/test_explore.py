@@ -1,5 +1,6 @@
 """`explore` and `firmloop check` find a domain's gaps without touching the world, and say what they did not reach."""
 
+import gc
 import json
 from datetime import date, datetime
 from decimal import Decimal
@@ -120,6 +121,7 @@ def test_a_model_that_a_validator_brings_is_stopped_unless_handed_over():
     assert "called a model of its own" in repr(explore(domain, run=["first_opinion"], paths=1)) and model.calls == 1
     assert "called a model" not in repr(explore(domain, run=["first_opinion", "second_opinion"], paths=1))
     assert model.invoke("And afterwards?").text == "fine"
+    gc.collect()  # So that the warning falls within this test.
 
 
 def test_questions_conversations_and_raising_lookups_are_walked():
