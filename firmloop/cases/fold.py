@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any, TypeVar
-
-from pydantic import TypeAdapter
 
 from firmloop.cases.events import Entry, Kind
+from firmloop.cases.forms import from_data
 from firmloop.cases.people import Audience, folded
 from firmloop.cases.sessions import (
     CaseState,
@@ -28,22 +26,10 @@ from firmloop.cases.sessions import (
     Version,
 )
 
-T = TypeVar("T")
 Rule = Callable[[CaseState, Entry], None]
 
-STATE = TypeAdapter(CaseState)
-_FORMS: dict[type, TypeAdapter[Any]] = {each: TypeAdapter(each) for each in (OpenRequest, Snapshot, Claim, Draw)}
 _RULES: dict[str, Rule] = {}
 _PASSIVE = {Kind.REFUSED, Kind.REMINDED, Kind.ESCALATED, Kind.LATE_ANSWER, Kind.ERASED}
-
-
-def as_data(record: OpenRequest | Snapshot | Claim | Draw) -> Any:
-    return _FORMS[type(record)].dump_python(record, mode="json", exclude_defaults=True)
-
-
-def from_data(form: type[T], data: Any) -> T:
-    record: T = _FORMS[form].validate_python(data)
-    return record
 
 
 def fold(case_id: str, entries: Iterable[Entry]) -> CaseState:

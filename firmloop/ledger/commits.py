@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from firmloop.cases.events import Entry, Kind, Ref, canonical
-from firmloop.cases.fold import STATE
+from firmloop.cases.forms import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.time import Instant
 from firmloop.ledger.database import Statement
@@ -68,7 +68,7 @@ def _values(rows: Sequence[Sequence[Any]]) -> str:
 
 def _swap(commit: Commit) -> Statement:
     case, work, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
-    state = STATE.dump_json(case, exclude_none=True).decode()
+    state = as_text(case)
     changing = [case.seq, str(work.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
     if not expected:
         columns = "seq, status, updated_at, due_at, overdue_at, state, id, domain, started_at, salt"

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from firmloop.cases.events import Entry, Ref
-from firmloop.cases.fold import STATE
+from firmloop.cases.forms import STATE
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.time import Instant, instant, span

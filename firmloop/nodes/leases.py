@@ -9,7 +9,7 @@ from typing import Any
 
 from firmloop.cases.errors import FirmloopError, NotPerformed
 from firmloop.cases.events import Fact, Kind
-from firmloop.cases.fold import as_data
+from firmloop.cases.forms import as_data
 from firmloop.cases.sessions import Draw, Lease
 from firmloop.cases.time import span
 from firmloop.ledger.ledger import Overdrawn

@@ -8,7 +8,8 @@ from typing import Literal
 
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.events import KEYED, Entry, Ref, link, reference
-from firmloop.cases.fold import STATE, apply
+from firmloop.cases.fold import apply
+from firmloop.cases.forms import STATE
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger.commits import audience_keys
 from firmloop.operations import tombstones

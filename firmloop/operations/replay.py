@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from firmloop.cases.errors import DomainError, NotFound, StoreError
 from firmloop.cases.events import Entry, Kind
-from firmloop.cases.fold import from_data
+from firmloop.cases.forms import from_data
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations import deploys, tombstones

@@ -5,7 +5,7 @@ from typing import Any
 
 from firmloop.cases.allowances import Budget, Unstated, amount
 from firmloop.cases.events import Fact, Kind
-from firmloop.cases.fold import from_data
+from firmloop.cases.forms import from_data
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.time import moment, span
 from firmloop.policy.decisions import CallTool, Complete, Decision, Fail

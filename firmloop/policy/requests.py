@@ -7,7 +7,7 @@ from pydantic.errors import PydanticUserError
 from firmloop.cases.asking import Interaction, InteractionType, Patience
 from firmloop.cases.errors import Problem
 from firmloop.cases.events import Fact, Kind, Ref
-from firmloop.cases.fold import as_data
+from firmloop.cases.forms import as_data
 from firmloop.cases.people import Audience, folded
 from firmloop.cases.sessions import Basis, Claim, Frozen, OpenRequest, Purpose
 from firmloop.cases.time import span

@@ -6,7 +6,7 @@ from typing import Any
 
 from firmloop.cases.allowances import Retry
 from firmloop.cases.events import Fact, Kind, Ref
-from firmloop.cases.fold import as_data
+from firmloop.cases.forms import as_data
 from firmloop.cases.sessions import Claim, Lease
 from firmloop.cases.time import Instant, span
 from firmloop.cases.values import storable

@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 from firmloop.cases.events import Entry, canonical, link
-from firmloop.cases.fold import STATE, fold
+from firmloop.cases.fold import fold
+from firmloop.cases.forms import STATE
 from firmloop.ledger.commits import Commit
 from tests.support.refunds import ANN, BO, Ticket
 

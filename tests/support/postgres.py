@@ -64,6 +64,7 @@ class _Daemon:
 
     url: str
     _stop_signal: signal.Signals
+    _abort_signal: signal.Signals
 
     def __init__(self, name):
         self.port = free_port()
@@ -103,7 +104,7 @@ class _Daemon:
 
     def close(self):
         """End the server and delete its data."""
-        self._end(signal.SIGQUIT)
+        self._end(self._abort_signal)
         shutil.rmtree(self.folder, ignore_errors=True)
         atexit.unregister(self.close)
 
@@ -136,6 +137,7 @@ class Postgres(_Daemon, Databases):
     """A PostgreSQL server of one's own. `settings` are lines of postgresql.conf, such as `max_connections=20`."""
 
     _stop_signal = signal.SIGINT
+    _abort_signal = signal.SIGQUIT
 
     def __init__(self, *, fsync=False, **settings):
         self._programs = _postgres_programs()
@@ -171,7 +173,8 @@ class Postgres(_Daemon, Databases):
 class PgBouncer(_Daemon):
     """PgBouncer in transaction mode before the database at `upstream`. Connect to its `url` instead."""
 
-    _stop_signal = signal.SIGQUIT
+    # It holds no data, and a shell makes background jobs ignore SIGQUIT.
+    _stop_signal = _abort_signal = signal.SIGKILL
 
     def __init__(self, upstream, **settings):
         self._program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")

@@ -1,0 +1,53 @@
+"""The sessions and their parts as JSON. A field that is empty by default, and empty now, is left out."""
+
+import dataclasses
+from decimal import Decimal
+from functools import cache
+from typing import Any, TypeVar
+
+import orjson
+from pydantic import TypeAdapter
+
+from firmloop.cases.sessions import CaseState
+
+T = TypeVar("T")
+
+STATE = TypeAdapter(CaseState)
+
+
+def as_text(record: object) -> str:
+    # Several times faster than Pydantic's `exclude_defaults`, and each commit does this.
+    return orjson.dumps(record, default=_plain, option=orjson.OPT_PASSTHROUGH_DATACLASS).decode()
+
+
+def as_data(record: object) -> Any:
+    return orjson.loads(as_text(record))
+
+
+def from_data(form: type[T], data: Any) -> T:
+    record: T = _reader(form).validate_python(data)  # type: ignore[arg-type]
+    return record
+
+
+@cache
+def _reader(form: type) -> TypeAdapter[Any]:
+    return TypeAdapter(form)
+
+
+def _plain(record: Any) -> Any:
+    if isinstance(record, Decimal):
+        return str(record)
+    return {
+        name: value
+        for name, may_be_empty in _fields(record.__class__)
+        if (value := getattr(record, name)) or (value is not None and not may_be_empty)
+    }
+
+
+@cache
+def _fields(form: type) -> list[tuple[str, bool]]:
+    """Each field, and whether its default is an empty value other than None."""
+    return [
+        (each.name, each.default_factory in (list, dict) or each.default in (0, ""))
+        for each in dataclasses.fields(form)
+    ]
