@@ -14,7 +14,8 @@ GATED = """
     A scripted model drafts 2 KB, which is validated, approved by a second person and published. Times are medians, one
     case at a time, after one to warm up. CPU is that of a whole case in every process: client, server and database. The
     middleware's agent keeps its checkpoints in memory. The LangGraph API is that of `langgraph dev`, whose queue is
-    polled. Each command is a new process."""
+    polled. Each command is a new process. For the inbox, a case starts by REST, and approving it takes the list, the
+    Request's page, the post and the page that follows."""
 LARGE = """
     The same case, once, with a large Result that is also the effect's argument. A record is a Pydantic model of four
     fields, and about 64 bytes."""

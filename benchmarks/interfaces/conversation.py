@@ -3,20 +3,20 @@
 from statistics import median
 
 from benchmarks.harness import compared, figure, require, stored_bytes, table, timed
+from benchmarks.interfaces.domains import JOB
 from benchmarks.peers.with_firmloop import AUTHOR
 from firmloop import Budget, Domain, Message, Runtime
 
 METHOD = """
     Each turn is a message and a reply of about 200 bytes each. The function that replies takes the whole conversation,
     as one that prompts a model would. Times are the medians of the first and the last twentieth of the turns."""
-_WORDS = " and so on" * 19
 _CONFIG = {"configurable": {"thread_id": "talk"}}
 chat = Domain("chat", goal=lambda: False, budget=Budget(steps=None, model_calls=None))
 
 
 @chat.say()
 def reply(conversation: list[Message]) -> str:
-    return f"{len(conversation)} messages, the last being {conversation[-1].text}"
+    return f"{len(conversation)} messages, and backwards: {conversation[-1].text[::-1]}"
 
 
 def by_runtime(rt, text):
@@ -32,8 +32,8 @@ def talk(bench, kind, send, turns):
         rt.start({}, AUTHOR, case_id="talk")
         times, empty = [], stored_bytes(rt)
         for turn in range(turns):
-            seconds, said = timed(send, rt, text := f"turn {turn}{_WORDS}")
-            require(said == f"{2 * turn + 1} messages, the last being {text}", f"Turn {turn} got another reply.")
+            seconds, said = timed(send, rt, text := JOB.document("talk", turn).text[:200])
+            require(said == f"{2 * turn + 1} messages, and backwards: {text[::-1]}", f"Turn {turn} got another reply.")
             times.append(seconds)
         few, grown = max(turns // 20, 1), stored_bytes(rt) - empty
     return [*compared(median(times[:few]), median(times[-few:])), figure(sum(times)), figure(grown / turns / 1000)]

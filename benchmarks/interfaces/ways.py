@@ -7,6 +7,7 @@
 import asyncio
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
+from benchmarks.harness import require
 from benchmarks.interfaces.domains import DOMAINS, JOB, REVIEWED, deliver
 from benchmarks.peers.job import ScriptedModel, prompt
 from benchmarks.peers.with_firmloop import AUTHOR, EDITOR
@@ -122,6 +124,22 @@ def rest(store, folder):
 
 
 @contextmanager
+def inbox(store, folder):
+    def submit(path, fields, **query):
+        form = http.get(path, params=query).raise_for_status().text
+        fields["csrf"] = re.search(r'name="csrf" value="(.+?)"', form)[1]
+        return http.post(path, params=query, data=fields).raise_for_status().text
+
+    def approve(domain, case_id, request):
+        require(case_id in http.get("/inbox/").text, "The inbox did not list the Request.")
+        return "completed" if "completed" in submit("/inbox/request", {"action": "approve"}, id=request) else "open"
+
+    with _serving(store, folder) as (http, start):
+        submit("/inbox/sign-in", {"token": TOKENS[EDITOR]})
+        yield start, approve
+
+
+@contextmanager
 def langgraph_api(store, folder):
     def start(domain, case_id, task):
         author.threads.create(thread_id=case_id)
@@ -183,6 +201,7 @@ WAYS = {
     "graph": Way("The graph", graph, large=True),
     "middleware": Way("Middleware", middleware),
     "rest": Way("REST API", rest, large=True),
+    "inbox": Way("Inbox pages", inbox, large=True),
     "server": Way("LangGraph API", langgraph_api),
     "cli": Way("Command line", cli),
 }

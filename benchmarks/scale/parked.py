@@ -22,7 +22,7 @@ NEWCOMER = Actor("cy")
 PAGE = 50
 _NAMING_COLUMNS = {
     "firmloop_cases": "id",
-    **dict.fromkeys(("firmloop_events", "firmloop_payloads", "firmloop_inbox"), "case_id"),
+    **dict.fromkeys(("firmloop_events", "firmloop_payloads", "firmloop_inbox", "firmloop_readers"), "case_id"),
     **dict.fromkeys(("checkpoints", "checkpoint_writes", "writes"), "thread_id"),
 }
 
@@ -31,7 +31,8 @@ def copy_original(database, count):
     """The copies can be listed and read. Their hash chains are the original's, so they would not verify."""
     numbers = f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})"
     new_id, sqlite = "'parked-' || (10000000 + n)", database.name.startswith("sqlite")
-    changed = {"state": f"replace(state, '{ORIGINAL}', {new_id})", "started_at": "started_at - n"}
+    changed = {"state": f"replace(state, '{ORIGINAL}', {new_id})"}
+    changed |= {column: f"{column} - n" for column in ("started_at", "since")}
     with database.transaction() as connection:
         for name, key in _NAMING_COLUMNS.items():
             if count and database.has_table(connection, name):
@@ -84,6 +85,7 @@ CALLS = {
     "Overdue cases, of which there are none": page(lambda rt: rt.cases(overdue=True), full=False),
     "Cases that an editor may read": page(lambda rt: rt.cases(by=EDITOR, limit=PAGE), full=True),
     "Cases that a newcomer may read": page(lambda rt: rt.cases(by=NEWCOMER), full=False),
+    "An editor's cases of a status that none has": page(lambda rt: rt.cases(by=EDITOR, status="blocked"), full=False),
     "An idle tick": Store.tick,
     "An answer": Store.answer,
 }
