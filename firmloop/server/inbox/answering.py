@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -29,6 +30,11 @@ _ENDINGS = {
     Kind.WITHDRAWN: "withdrew it",
     Kind.EXPIRED: "let it expire",
 }
+_SETBACKS = {
+    Kind.POLICY_BLOCKED: "did not run",
+    Kind.EFFECT_FAILED: "failed",
+    Kind.EFFECT_UNKNOWN: "was sent, and its outcome is unknown",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,8 @@ class Ending:
     words: str
     reason: str | None
     mine: bool
+    setback: str | None = None
+    """Why an effect that was approved is not known to have run."""
 
 
 @routes.get("/request")
@@ -127,7 +135,18 @@ def _ending(reading: Reading, asked: str) -> Ending:
         withdrawn = last.kind == Kind.WITHDRAWN
         return Ending("It was withdrawn." if withdrawn else "It expired.", last.data.get("reason"), False)
     mine = folded(last.actor) == reading.visit.actor.key
-    return Ending(f"{'You' if mine else last.actor} {_ENDINGS[Kind(last.kind)]}.", last.data.get("reason"), mine)
+    words = f"{'You' if mine else last.actor} {_ENDINGS[Kind(last.kind)]}."
+    return Ending(words, last.data.get("reason"), mine, _setback(reading, last) if last.kind == Kind.APPROVED else None)
+
+
+def _setback(reading: Reading, approval: Event) -> str | None:
+    later = reading.events([*_SETBACKS, Kind.EFFECT_SUCCEEDED, Kind.REQUESTED], approval.seq, limit=50)
+    tool, until_asked_again = approval.data["tool"], takewhile(lambda each: each.kind != Kind.REQUESTED, later)
+    attempts = [each for each in until_asked_again if each.data.get("tool") == tool]
+    if not attempts or (last := attempts[-1]).kind == Kind.EFFECT_SUCCEEDED:
+        return None
+    why = str(last.data.get("reason") or last.data.get("error") or "").removeprefix("policy_blocked: ")
+    return f"{tool} {_SETBACKS[Kind(last.kind)]}. {why}"
 
 
 def _form(kind: str, type_: str, schema: dict[str, Any] | None, value: Any, posted: dict[str, str]) -> Form | None:

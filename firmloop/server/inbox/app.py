@@ -56,7 +56,7 @@ def _refuse(request: Request, error: Any) -> Response:
             _log.error("%s", error)
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]
-        message, status, headers = f"The address is not right. {fault['loc'][-1]}: {fault['msg']}.", 422, {}
+        message, status, headers = f"The address is not right. {fault['loc'][1]}: {fault['msg']}.", 422, {}
     else:
         message, status, headers = error.detail, error.status_code, dict(error.headers or {})
     response = page(request, "error.html", status, error=message)

@@ -27,7 +27,7 @@ def redirect(to: str) -> Response:
     return RedirectResponse(to, 303)
 
 
-def page(request: Request, template: str, status: int = 200, **shown: Any) -> Response:
+def page(request: Request, template: str, status: int = 200, /, **shown: Any) -> Response:
     csrf, posted = cookies.csrf_token(request), getattr(request.state, "posted", {})
     html = _templates.get_template(template).render(
         url=partial(address, request),

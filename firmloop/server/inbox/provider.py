@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Self
+from urllib.parse import urljoin
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.starlette_client import OAuth
@@ -55,9 +56,8 @@ class Provider:
 
     async def begin(self, request: Request, callback: str, then: str) -> Response:
         request.scope["session"] = {"then": then}
-        origin = (setting("FIRMLOOP_URL") or f"{request.url.scheme}://{request.url.netloc}").rstrip("/")
         with self._reaching():
-            response: Response = await self._client.authorize_redirect(request, origin + callback)
+            response: Response = await self._client.authorize_redirect(request, urljoin(setting("FIRMLOOP_URL") or str(request.url), callback))
         self._keep(request, response, "flow", request.session, _FLOW)
         return response
 
