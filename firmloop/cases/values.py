@@ -19,6 +19,7 @@ Schema = TypeAdapter[Any]
 ANY: Schema = TypeAdapter(Any)
 _BYTES = "$bytes"
 _COLLECTIONS = (list, tuple, set, frozenset, deque)
+_TEXTS = (str, bytes, bytearray)
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -31,8 +32,11 @@ class Limits:
     depth: int = 64
 
 
-def encode(name: str, value: Any, schema: Schema, size: int, depth: int) -> bytes:
-    """Check a value against its schema and write it, refusing one that would not read back the same."""
+def encode(name: str, value: Any, schema: Schema, size: int, depth: int, read_from: bytes | None = None) -> bytes:
+    """Check a value against its schema and write it, refusing one that would not read back the same.
+
+    If the value was decoded from `read_from` with this schema, and is written as those bytes, it has read back already.
+    """
     check_size(name, value, size, depth)
     try:
         typed = schema.validate_python(value, by_name=True)
@@ -45,7 +49,7 @@ def encode(name: str, value: Any, schema: Schema, size: int, depth: int) -> byte
     body = write(dumped, name)
     if len(body) > size:
         raise _too_large(name, size)
-    if (lost := _first_loss(typed, decode(name, body, schema), name)) is not None:
+    if body != read_from and (lost := _first_loss(typed, decode(name, body, schema), name)) is not None:
         raise InvalidAnswer(f"{lost} would not read back as it is. Annotate it with its exact type.")
     return body
 
@@ -95,7 +99,7 @@ def check_size(name: str, value: Any, size: int, depth: int) -> None:
     for nesting in range(depth + 1):
         below: list[Any] = []
         for item in level:
-            if isinstance(item, str | bytes | bytearray):
+            if isinstance(item, _TEXTS):
                 room -= len(item)
             elif isinstance(item, int):
                 room -= item.bit_length() // 4
@@ -140,11 +144,13 @@ _AS_IS = frozenset({str, int, bool, type(None)})
 
 
 def _plain(value: Any, path: str) -> Any:
-    if type(value) in _AS_IS:
+    if type(value) in _AS_IS or (type(value) is float and math.isfinite(value)):
         return value
     if isinstance(value, dict):
         return {
-            _plain_key(key, path): item if type(item) in _AS_IS else _plain(item, f"{path}.{key}")
+            key if type(key) is str else _plain_key(key, path): (
+                item if type(item) in _AS_IS else _plain(item, f"{path}.{key}")
+            )
             for key, item in value.items()
         }
     if isinstance(value, set | frozenset):

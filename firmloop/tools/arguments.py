@@ -59,12 +59,14 @@ class Arguments:
         if self.function.settle is not None:
             values = self.function.settle(values)
         defaults = {name: each.default for name, each in self.function.parameters.items() if each.default is not ABSENT}
-        bodies = {}
+        bodies, as_read = {}, not self._made and self.function.settle is None
         for name, value in (defaults | values).items():
             if name in self._passed_on and value in (None, KEY_GOES_HERE, defaults.get(name)):
                 continue
             schema = ANY if value is None and defaults.get(name, ABSENT) is None else self._schema(name)
-            bodies[name] = encode(name, value, schema, facts.limits.result_bytes, facts.limits.depth)
+            version = facts.case.version(name) if as_read and name in values else None
+            read_from = facts.read(version.value) if version else None
+            bodies[name] = encode(name, value, schema, facts.limits.result_bytes, facts.limits.depth, read_from)
         return bodies
 
     def stored(self, bodies: Mapping[str, bytes], key: str) -> dict[str, Any]:
