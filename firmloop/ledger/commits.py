@@ -15,6 +15,7 @@ from firmloop.ledger.database import Statement
 _MILLION = 1_000_000
 _ANSWERS = {Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED}
 _LEAVE_INBOX = {*_ANSWERS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
+_ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.ESCALATED}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,10 @@ def statements(commit: Commit) -> list[Statement]:
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
         found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
+    if any(entry.kind in _ADD_READERS for entry in entries):
+        found.append(
+            _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")
+        )
     return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries), *commit.also]
 
 
@@ -86,11 +91,20 @@ def _inbox(case: CaseState, entries: Sequence[Entry]) -> list[Statement]:
     leaves = not kinds.isdisjoint(_LEAVE_INBOX)
     found: list[Statement] = [("DELETE FROM firmloop_inbox WHERE case_id = ?", [case.id])] if leaves else []
     if request is not None and (leaves or Kind.REQUESTED in kinds):
-        audiences = audience_keys(request.audience.users, request.audience.roles)
-        found.append(
-            _insert("firmloop_inbox", [(case.id, case.seq, each, request.expires_at or 0) for each in audiences])
-        )
+        found.append(_insert("firmloop_inbox", [(case.id, case.seq, *row) for row in inbox_rows(case)]))
     return found
+
+
+def inbox_rows(case: CaseState) -> list[tuple[str, Instant, str, str]]:
+    if (request := case.workflow.request) is None:
+        return []
+    audiences = audience_keys(request.audience.users, request.audience.roles)
+    return [(each, request.expires_at or 0, case.workflow.domain, request.kind) for each in audiences]
+
+
+def reader_rows(case: CaseState) -> list[tuple[str, Instant]]:
+    work = case.workflow
+    return [(each, work.started_at) for each in audience_keys(work.readers.users, work.readers.roles)]
 
 
 def audience_keys(users: Sequence[str], roles: Sequence[str]) -> list[str]:

@@ -169,28 +169,44 @@ class Ledger:
     # Finding cases
 
     def asked(
-        self, actor: Actor, after: tuple[Instant, str], limit: int
+        self, actor: Actor, after: tuple[Instant, str], conditions: dict[str, Any], limit: int
     ) -> list[tuple[tuple[Instant, str], CaseState]]:
         """Cases whose open Request is addressed to the actor, most urgent first, each with its place."""
         audiences = commits.audience_keys([actor.key], sorted(actor.roles))
+        where, values = _met(conditions)
         page = (
             "SELECT * FROM (SELECT urgency, case_id FROM firmloop_inbox "
-            "WHERE audience = ? AND (urgency, case_id) > (?, ?) "
+            f"WHERE audience = ? AND (urgency, case_id) > (?, ?) AND {where} "
             "ORDER BY urgency, case_id LIMIT ?) AS page"
         )
         rows = self.database.query(
             "SELECT urgency, id, (SELECT state FROM firmloop_cases WHERE firmloop_cases.id = asked.id) "
             f"FROM (SELECT urgency, case_id AS id FROM ({' UNION '.join([page] * len(audiences))}) AS pages "
             "ORDER BY urgency, case_id LIMIT ?) AS asked ORDER BY urgency, id",
-            *(each for audience in audiences for each in (audience, *after, limit)),
+            *(each for audience in audiences for each in (audience, *after, *values, limit)),
             limit,
         )
         return [((urgency, case_id), STATE.validate_json(state)) for urgency, case_id, state in rows]
 
-    def find(self, conditions: dict[str, Any], before: str | None, limit: int) -> list[CaseState]:
-        """Cases that meet each condition (SQL with one parameter) that has a value, newest first."""
-        older = "(started_at, id) < (SELECT started_at, id FROM firmloop_cases WHERE id = ?)"
-        given = {sql: value for sql, value in {**conditions, older: before}.items() if value is not None}
-        where = " AND ".join(given) or "TRUE"
-        query = f"SELECT state FROM firmloop_cases WHERE {where} ORDER BY started_at DESC, id DESC LIMIT ?"
-        return [STATE.validate_json(state) for (state,) in self.database.query(query, *given.values(), limit)]
+    def find(
+        self, conditions: dict[str, Any], before: str | None, limit: int, reader: Actor | None = None
+    ) -> list[CaseState]:
+        """Cases that meet the conditions, newest first. With `reader`, those that list them or a role of theirs."""
+        time, id_ = ("started_at", "id") if reader is None else ("since", "case_id")
+        older = f"({time}, {id_}) < (SELECT started_at, id FROM firmloop_cases WHERE id = ?)"
+        where, values = _met({**conditions, older: before})
+        where, values = f"{where} ORDER BY {time} DESC, {id_} DESC LIMIT ?", [*values, limit]
+        if reader is not None:
+            keys = commits.audience_keys([reader.key], sorted(reader.roles))
+            listed = "firmloop_readers JOIN firmloop_cases ON id = case_id"
+            page = f"SELECT * FROM (SELECT case_id FROM {listed} WHERE reader = ? AND {where}) AS page"
+            where = f"id IN ({' UNION '.join([page] * len(keys))}) ORDER BY started_at DESC, id DESC LIMIT ?"
+            values = [*(each for key in keys for each in (key, *values)), limit]
+        rows = self.database.query(f"SELECT state FROM firmloop_cases WHERE {where}", *values)
+        return [STATE.validate_json(state) for (state,) in rows]
+
+
+def _met(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
+    """SQL for meeting each condition (SQL with one parameter) that has a value, and those values."""
+    given = {sql: value for sql, value in conditions.items() if value is not None}
+    return " AND ".join(given) or "TRUE", [*given.values()]

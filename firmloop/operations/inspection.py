@@ -11,7 +11,7 @@ from firmloop.cases.events import KEYED, Entry, Ref, link, reference
 from firmloop.cases.fold import apply
 from firmloop.cases.forms import STATE
 from firmloop.cases.sessions import CaseState
-from firmloop.ledger.commits import audience_keys
+from firmloop.ledger.commits import inbox_rows, reader_rows
 from firmloop.operations import tombstones
 from firmloop.operations.trails import Payload, Trail
 from firmloop.policy import schedule
@@ -141,10 +141,10 @@ class Inspection:
         # Workers move a timer without recording an event, so only its absence shows.
         if row.due_at is None and schedule.next_timer(case, timedelta(0)) is not None:
             yield "index", "Its timer is gone, so no worker would pick it up.", None
-        request = work.request
-        asked = audience_keys(request.audience.users, request.audience.roles) if request else []
-        if trail.inbox != {(audience, (request and request.expires_at) or 0) for audience in asked}:
+        if trail.inbox != set(inbox_rows(case)):
             yield "index", "Its inbox rows are not those of its open Request.", None
+        if trail.readers != set(reader_rows(case)):
+            yield "index", "It is not listed for exactly those who may read it.", None
 
 
 def stored_state(trail: Trail) -> CaseState | None:

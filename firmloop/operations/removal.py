@@ -16,7 +16,7 @@ from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import span
 from firmloop.ledger import database as databases
-from firmloop.ledger.commits import Commit
+from firmloop.ledger.commits import Commit, reader_rows
 from firmloop.ledger.database import Database
 from firmloop.ledger.ledger import Ledger, Outrun, marks
 from firmloop.ledger.sqlite import Sqlite
@@ -158,6 +158,9 @@ def _remove_on(ledger: Ledger, commits: Sequence[Commit], connection: Any) -> li
             for table in ("outbox", "events") if tombstones.is_tombstone(entry) else ("outbox",):
                 sql = f"DELETE FROM firmloop_{table} WHERE case_id = ? AND seq < ?"
                 database.execute(connection, sql, [case_id, entry.seq])
+            readers = [reader for reader, _ in reader_rows(commit.case)]  # A tombstone names no person.
+            sql = f"DELETE FROM firmloop_readers WHERE case_id = ? AND reader NOT IN ({marks(readers)})"
+            database.execute(connection, sql, [case_id, *readers])
         if ids := [commit.case.id for commit in won]:
             database.execute(connection, f"DELETE FROM firmloop_payloads WHERE case_id IN ({marks(ids)})", ids)
             database.execute(connection, f"UPDATE firmloop_cases SET salt = '' WHERE id IN ({marks(ids)})", ids)

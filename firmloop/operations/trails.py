@@ -51,7 +51,8 @@ class Trail:
     """All that is stored of one case, as of one moment. It can be read only until the next one is asked for."""
 
     row: CaseRow
-    inbox: set[tuple[str, Instant]]
+    inbox: set[Row]
+    readers: set[Row]
     _events: Iterable[Row]
     _bodies: dict[Ref, bytes | None]
     """None for a large one, which is fetched when it is needed."""
@@ -131,14 +132,18 @@ def read_page(ledger: Ledger, ids: list[str]) -> Iterator[Trail]:
             CaseRow(*row) for row in query(f"SELECT {columns} FROM firmloop_cases WHERE id {among} ORDER BY id", ids)
         ]
         events = _by_case(query(f"{_EVENTS} WHERE case_id {among} ORDER BY case_id, seq", ids) if ids[1:] else [])
-        inbox = _by_case(query(f"SELECT case_id, audience, urgency FROM firmloop_inbox WHERE case_id {among}", ids))
+        inbox = _by_case(
+            query(f"SELECT case_id, audience, urgency, domain, kind FROM firmloop_inbox WHERE case_id {among}", ids)
+        )
+        readers = _by_case(query(f"SELECT case_id, reader, since FROM firmloop_readers WHERE case_id {among}", ids))
         count = query(f"SELECT count(*) FROM firmloop_payloads WHERE case_id {among}", ids)[0][0]
         small = f"CASE WHEN length(body) <= {_BYTES_A_PAGE >> count.bit_length()} THEN body END"
         bodies = _by_case(query(f"SELECT case_id, ref, {small} FROM firmloop_payloads WHERE case_id {among}", ids))
         for row in rows:
             yield Trail(
                 row,
-                {(audience, urgency) for _, audience, urgency in inbox[row.id]},
+                {each[1:] for each in inbox[row.id]},
+                {each[1:] for each in readers[row.id]},
                 events[row.id] if ids[1:] else _long_story(query, row.id),
                 {ref: body for _, ref, body in bodies[row.id]},
                 query,

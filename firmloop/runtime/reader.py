@@ -81,11 +81,14 @@ class Reader(Operations):
         """The Requests that wait for an actor: unknown outcomes first, then the soonest to expire."""
         place = (instant(after.expires_at) if after.expires_at else 0, after.case_id) if after else (-1, "")
         now, cases = self.ledger.now(), list[CaseState]()
-        while len(cases) < limit and (page := self.ledger.asked(actor, place, limit)):
+        conditions = {
+            "domain = ?": domain and checked_name("A domain's name", domain),
+            "kind = ?": kind and checked_name("A kind of Request", kind),
+        }
+        while len(cases) < limit and (page := self.ledger.asked(actor, place, conditions, limit)):
             for _, case in page:
                 request = case.workflow.request
-                live = request and authority.awaits(request, actor) and (request.expires_at or now + 1) > now
-                if request and live and domain in (None, case.workflow.domain) and kind in (None, request.kind):
+                if request and authority.awaits(request, actor) and (request.expires_at or now + 1) > now:
                     cases.append(case)
             place = page[-1][0]
             if len(page) < limit:
@@ -116,10 +119,12 @@ class Reader(Operations):
             "overdue_at <= ?": now if overdue else None,
         }
         found: list[CaseState] = []
-        before, size = before and checked_name("A case id", before), limit if by is None else max(limit, 200)
-        while len(found) < limit and (page := self.ledger.find(conditions, before, size)):
+        before = before and checked_name("A case id", before)
+        while len(found) < limit and (page := self.ledger.find(conditions, before, limit, by)):
             found += [case for case in page if by is None or case.workflow.readers.admits(by)]
             before = page[-1].id
+            if len(page) < limit:
+                break
         return self._views(found[:limit])
 
     def _load(self, case_id: str, by: Actor | None) -> CaseState:

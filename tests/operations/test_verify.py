@@ -38,6 +38,7 @@ TAMPERING = {
     ROW.format("overdue_at = NULL"): "index",
     ROW.format("due_at = NULL"): "index",
     "DELETE FROM firmloop_inbox WHERE case_id = ?": "index",
+    "DELETE FROM firmloop_readers WHERE case_id = ?": "index",
     "UPDATE firmloop_inbox SET audience = 'user:eve' WHERE case_id = ?": "index",
     "DELETE FROM firmloop_cases WHERE id = ?": "missing",
 }

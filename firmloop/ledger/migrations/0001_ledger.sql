@@ -45,9 +45,20 @@ CREATE TABLE firmloop_inbox (
     seq BIGINT NOT NULL,
     audience TEXT NOT NULL,
     urgency BIGINT NOT NULL,
+    domain TEXT NOT NULL,
+    kind TEXT NOT NULL,
     PRIMARY KEY (case_id, seq, audience)
 );
 CREATE INDEX firmloop_inbox_audience ON firmloop_inbox (audience, urgency, case_id);
+
+-- One row for each user and role that may read a case. It only finds cases: the folded state admits to them.
+CREATE TABLE firmloop_readers (
+    case_id TEXT NOT NULL,
+    reader TEXT NOT NULL,
+    since BIGINT NOT NULL,
+    PRIMARY KEY (case_id, reader)
+);
+CREATE INDEX firmloop_readers_since ON firmloop_readers (reader, since, case_id);
 
 -- What shared budgets have used, in millionths.
 CREATE TABLE firmloop_counters (
