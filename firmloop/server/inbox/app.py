@@ -1,5 +1,6 @@
 """The inbox as an app of its own, with its security headers and its error page."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -30,8 +31,11 @@ _log = logging.getLogger("firmloop")
 
 
 def inbox_app(runtime: Runtime, authenticator: Authenticator, rate: RateLimit) -> FastAPI:
-    refusals = dict.fromkeys((FirmloopError, RequestValidationError, HTTPException), _refuse)
-    app = FastAPI(openapi_url=None, redirect_slashes=False, exception_handlers=refusals)
+    app = FastAPI(
+        openapi_url=None,
+        redirect_slashes=False,
+        exception_handlers=dict.fromkeys((FirmloopError, RequestValidationError, HTTPException), _refuse),
+    )
     app.state.runtime, app.state.authenticator, app.state.rate = runtime, authenticator, rate
     app.state.provider = Provider.from_environment(authenticator.oidc)
     app.middleware("http")(_secure)
@@ -47,7 +51,11 @@ async def _secure(request: Request, respond: Callable[[Request], Awaitable[Respo
     return response
 
 
-def _refuse(request: Request, error: Any) -> Response:
+async def _refuse(request: Request, error: Any) -> Response:
+    return await asyncio.to_thread(_refusal, request, error)
+
+
+def _refusal(request: Request, error: Any) -> Response:
     if isinstance(error, Unauthenticated):
         return sign_in.demand(request)
     if isinstance(error, FirmloopError):

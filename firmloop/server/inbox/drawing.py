@@ -58,6 +58,19 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts(part)
 
 
+def _brief(arguments: dict[str, Any]) -> str:
+    """Enough to tell one Request in a list from the next."""
+    return ", ".join(f"{name} {spelling.literal(value, 60)}" for name, value in islice(_leaves("", arguments), 6))
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if not isinstance(value, dict):
+        yield path, value
+        return
+    for name, part in value.items():
+        yield from _leaves(f"{path}.{name}" if path else name, part)
+
+
 def _tables(rows: list[previews.Row]) -> list[tuple[str, list[str], list[previews.Row]]]:
     """Each table with its columns and rows. What changes stands next to the key, where no scrolling hides it."""
     tables: dict[str, list[previews.Row]] = {}
@@ -88,6 +101,7 @@ _templates = Environment(
 _templates.globals.update(TITLES=spelling.TITLES, MOST_CHANGES=MOST_CHANGES)
 _templates.tests.update(exceeding=exceeds, plain=spelling.reads_as_text)
 _templates.filters.update(
+    brief=_brief,
     changed_lines=previews.changed_lines,
     gist=spelling.gist,
     inline=spelling.inline,

@@ -57,7 +57,9 @@ class Provider:
     async def begin(self, request: Request, callback: str, then: str) -> Response:
         request.scope["session"] = {"then": then}
         with self._reaching():
-            response: Response = await self._client.authorize_redirect(request, urljoin(setting("FIRMLOOP_URL") or str(request.url), callback))
+            response: Response = await self._client.authorize_redirect(
+                request, urljoin(setting("FIRMLOOP_URL") or str(request.url), callback)
+            )
         self._keep(request, response, "flow", request.session, _FLOW)
         return response
 
