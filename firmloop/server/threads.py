@@ -17,6 +17,7 @@ from firmloop.cases.sessions import Status
 from firmloop.ledger.ledger import Ledger
 from firmloop.server.outbox import Later, Notice, Outbox, Undelivered
 
+_SUBSCRIBER = "threads"
 _MOST_ATTEMPTS = 20
 _log = logging.getLogger("firmloop")
 # The events after which a case stands still and looks different.
@@ -37,7 +38,6 @@ class Threads:
     def __init__(self, ledger: Ledger, app: ASGIApp, headers_for: Callable[[str], dict[str, str]]) -> None:
         self._ledger, self._headers_for = ledger, headers_for
         self._transport = httpx.ASGITransport(app, raise_app_exceptions=False)
-        self._under_way: set[str] = set()
         # `langgraph dev` deletes by a position in a list, and two deletes at once can remove the wrong thread.
         self._deleting = asyncio.Lock()
 
@@ -48,20 +48,13 @@ class Threads:
     @asynccontextmanager
     async def following(self) -> AsyncIterator[None]:
         soon, at_most = timedelta(seconds=0.5), timedelta(seconds=30)
-        outbox = Outbox(self._ledger, "threads", _KINDS, self._deliver, backoff=soon, longest_wait=at_most)
+        outbox = Outbox(self._ledger, _SUBSCRIBER, _KINDS, self._deliver, backoff=soon, longest_wait=at_most)
         async with outbox.running():
             yield
 
     async def _deliver(self, notice: Notice) -> None:
-        if not _may_have_thread(notice.case_id):
-            return
-        if notice.case_id in self._under_way:  # One commit may leave several notices, and one run serves them all.
-            raise Later
-        self._under_way.add(notice.case_id)
-        try:
+        if _may_have_thread(notice.case_id):
             await (self._delete(notice.case_id) if notice.kind == Kind.ERASED else self._follow(notice))
-        finally:
-            self._under_way.remove(notice.case_id)
 
     async def _delete(self, case_id: str) -> None:
         """The thread's runs and checkpoints hold what the ledger no longer does."""
@@ -78,6 +71,9 @@ class Threads:
         stored = await asyncio.to_thread(self._ledger.load, notice.case_id)
         if stored is None or stored.case.workflow.erased or stored.case.workflow.status == Status.RUNNING:
             return  # A later notice says what became of it.
+        later = "SELECT 1 FROM firmloop_outbox WHERE subscriber = ? AND case_id = ? AND seq > ?"
+        if await asyncio.to_thread(self._ledger.database.query, later, _SUBSCRIBER, notice.case_id, notice.seq):
+            return  # One run serves them all, so it is left to whichever process takes the last.
         work, path = stored.case.workflow, _path(notice.case_id)
         thread = _read(await self._call(work.requester, "GET", path))
         if not (assistant := thread.get("metadata", {}).get("assistant_id")):
