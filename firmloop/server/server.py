@@ -22,8 +22,8 @@ from firmloop.server.access import Access
 from firmloop.server.authentication import Authenticate, Authenticator
 from firmloop.server.errors import Misconfigured
 from firmloop.server.graphs import ServedGraph, served_graph
-from firmloop.server.notifications import Notifications
 from firmloop.server.inbox.app import inbox_app
+from firmloop.server.notifications import Notifications
 from firmloop.server.rates import RateLimit
 from firmloop.server.rest import rest_api
 from firmloop.server.settings import API, INBOX, development_url, in_development, setting
