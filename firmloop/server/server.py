@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 
 from fastapi import FastAPI
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.responses import RedirectResponse
 from starlette.routing import Mount
 
 from firmloop.cases.people import Actor, role_names
@@ -75,6 +76,8 @@ class Server:
         api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
         self.app.router.routes.append(api)
         self.app.mount(INBOX, inbox_app(runtime, self.authenticator, self.rate))
+        # A LangGraph server would answer this with its own 404.
+        self.app.add_route(INBOX, lambda request: RedirectResponse(f"{INBOX}/"))
 
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
         """For `graphs` in langgraph.json. With several domains, say which."""
