@@ -14,7 +14,7 @@ demo: .venv/core.installed
 
 # For a part of the suite: make test ARGS="tests/test_docs.py -x"
 test: dev
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .
