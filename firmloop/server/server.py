@@ -76,7 +76,7 @@ class Server:
         api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
         self.app.router.routes.append(api)
         self.app.mount(INBOX, inbox_app(runtime, self.authenticator, self.rate))
-        # A LangGraph server would answer this with its own 404.
+        # A LangGraph server would take this for one of its own paths.
         self.app.add_route(INBOX, lambda request: RedirectResponse(f"{INBOX}/"))
 
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
