@@ -74,7 +74,6 @@ class Site:
         page.on("console", lambda said: "Content Security" in said.text and self.complaints.append(said.text))
         page.on("response", lambda got: got.status == 500 and self.complaints.append(f"500 at {got.url}"))
         page.on("request", lambda to: "//127.0.0.1:" in to.url or self.complaints.append(f"fetched {to.url}"))
-        page.set_default_timeout(int(os.environ.get("T", 30000)))
         self.pages.append(page)
         return page
 

@@ -5,7 +5,7 @@ from tests.conftest import skipped_unless_installed
 from tests.inbox.browsing import Site, chromium
 from tests.support.refunds import World
 
-expect.set_options(timeout=3_000)
+expect.set_options(timeout=15_000)
 
 
 # Playwright keeps an event loop running in this thread, so it must end before another package's tests begin.

@@ -36,7 +36,7 @@ def main():
         os.environ["FIRMLOOP_DATAFIX_DB"] = make_shop(Path(folder))
         with site.serve(Runtime(datafix, store=f"sqlite:///{folder}/firmloop.db")) as runtime:
             case = runtime.start({"sql": SQL}, by=ANN, case_id="fix-countries")
-            screen = {"viewport": {"width": 1200, "height": 760}, "device_scale_factor": 1.5}
+            screen = {"viewport": {"width": 1200, "height": 796}, "device_scale_factor": 1.25}
             page = site.open(ANN, "/request", screen, id=case.pending.id)
             page.screenshot(path=Path(__file__).parents[2] / "docs/images/inbox.png")
 

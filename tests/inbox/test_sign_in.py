@@ -1,5 +1,6 @@
 """Signing in and out, and the guards around a session."""
 
+import csv
 import json
 import re
 import time
@@ -15,7 +16,7 @@ from firmloop import Actor
 from firmloop.cli.scaffold import scaffold
 from firmloop.server import Authenticator, Misconfigured, Oidc, TokenFile
 from tests.inbox.browsing import look, press, token_of
-from tests.server.hosts import BIN, Host, eventually
+from tests.server.hosts import BIN, Host, eventually, langgraph_dev
 from tests.server.provider import Provider, new_key
 from tests.support.refunds import ANN, BO, CY
 
@@ -169,13 +170,29 @@ def test_the_link_that_firmloop_serve_prints_signs_in_and_leaves_the_address_bar
     serve = [BIN / "firmloop", "serve", "--domain", "refunds:refunds", "--port", "{port}", "--as", "dee"]
     with Host(serve, tmp_path) as server:
         link = eventually(lambda: re.search(r"Sign in: (\S+)", server.log.read_text()))[1]
-        task = {"domain": "refunds", "task": {"order_id": "7", "cents": 9900}}
-        server.call("POST", "/api/cases", {"Authorization": f"Bearer {link.partition('=')[2]}"}, json=task)
         page = site.stranger()
         page.goto(link)
         assert page.url == f"{server.url}/inbox/"
+        expect(page.locator(".me")).to_have_text("dee operator")
+        site.leave()
+
+
+def test_two_people_complete_a_new_projects_case_inside_a_langgraph_server(site, tmp_path):
+    scaffold(tmp_path)
+    tokens = {row["name"]: row["token"] for row in csv.DictReader((tmp_path / "tokens.csv").read_text().split("\n"))}
+    with langgraph_dev(tmp_path, {}, "--no-reload") as server:
+        task = {"task": {"order_id": "7", "cents": 9900}}
+        server.call("POST", "/api/cases", {"Authorization": f"Bearer {tokens['ann']}"}, json=task)
+        page = site.stranger()
+        page.goto(f"{server.url}/inbox")
+        sign_in(page, tokens["ann"])
         page.get_by_role("link", name="Correct").click()
         page.get_by_label("Cents").fill("1200")
         press(page, "Send answer")
-        expect(page.get_by_text("dee asked for or edited this")).to_be_visible()
+        expect(page.get_by_text("it is for the role 'finance'")).to_be_visible()
+        press(page, "Sign out")
+        sign_in(page, tokens["bo"])
+        page.get_by_role("link", name="Approval").click()
+        press(page, "Approve")
+        expect(page.get_by_text("Refunded 1200 cents on order 7.")).to_be_visible()
         site.leave()
