@@ -180,6 +180,13 @@ def _plain_key(key: Any, path: str) -> str:
     return plain if isinstance(plain, str) else _ENCODER.encode(plain)
 
 
+def as_shown(value: Any) -> Any:
+    """A value that a person sends back, with any bytes in it as they were shown."""
+    if type(value) is dict:
+        return _restore_bytes({key: as_shown(item) for key, item in value.items()})
+    return [as_shown(item) for item in value] if type(value) is list else value
+
+
 def _restore_bytes(mapping: dict[str, Any]) -> Any:
     if len(mapping) == 1 and isinstance(text := mapping.get(_BYTES), str):
         try:

@@ -9,7 +9,7 @@ from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleReques
 from firmloop.cases.events import Fact, Kind, Ref
 from firmloop.cases.people import Actor, folded
 from firmloop.cases.sessions import OpenRequest, Question
-from firmloop.cases.values import ANY, Schema, as_json, check_size, encode, write
+from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
 from firmloop.policy import authority, closing, settlement
 from firmloop.policy.facts import Facts, keep_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
@@ -145,7 +145,7 @@ def edit(plan: Plan, facts: Facts, name: str, value: Any, actor: Actor, reason: 
     version = facts.case.domain.results[name]
     check_size(name, value, facts.limits.input_bytes, facts.limits.depth)
     value = _fitted(facts, version.question, value) if version.question else value
-    ref = keep_input(facts, name, value, plan.schemas.get(name, ANY))
+    ref = keep_input(facts, name, as_shown(value), plan.schemas.get(name, ANY))
     if ref == version.value:
         return []
     data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}
