@@ -11,6 +11,7 @@ from firmloop.cases.asking import Approval
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name
 from firmloop.policy.plan import ToolKind
+from firmloop.tools.functions import note_local_names
 
 F = TypeVar("F")
 
@@ -109,6 +110,7 @@ class Domain:
             raise DomainError(f"budget= must be a Budget, not {budget!r:.80}.")
         self.task, self.goal, self.version, self.budget = task, goal, str(version), budget
         self.declarations: list[Declaration] = []
+        note_local_names(goal)
 
     def lookup(self, result: str, **options: Unpack[LookupOptions]) -> Callable[[F], F]:
         """Reads the world, and changes nothing. It runs again just before any effect that rests on it."""
@@ -152,6 +154,9 @@ class Domain:
 
         def register(function: F) -> F:
             given = {option: value for option, value in options.items() if value is not None}
+            if getattr(function, "__name__", None) in ("<lambda>", "_"):
+                given.setdefault("name", kind if kind == "say" else f"{kind}_{result}")
+            note_local_names(function, *given.values())
             self.declarations.append(Declaration(kind, result, function, given))
             return function
 

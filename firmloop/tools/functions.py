@@ -1,13 +1,16 @@
 """A user's function, and what its signature says."""
 
 import inspect
+import re
+import traceback
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from operator import or_
-from types import NoneType, SimpleNamespace, UnionType
+from types import FunctionType, NoneType, SimpleNamespace, UnionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 from pydantic.errors import PydanticUserError
@@ -16,6 +19,7 @@ from firmloop.cases.errors import DomainError
 from firmloop.cases.values import Schema
 
 ABSENT: Any = inspect.Parameter.empty
+_LOCAL_NAMES = WeakKeyDictionary[FunctionType, dict[str, Any]]()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +53,30 @@ class Function:
             raise DomainError(f"{self.name}: the annotation {annotation!r} cannot be resolved: {error}.") from None
 
 
+def note_local_names(*functions: Any) -> None:
+    """Keep the local classes that postponed annotations name, while the functions that define them still run."""
+    for function in map(_innermost, functions):
+        if isinstance(function, FunctionType):
+            postponed = " ".join(each for each in inspect.get_annotations(function).values() if isinstance(each, str))
+            mentioned, found = set(re.findall(r"\w+", postponed)), _LOCAL_NAMES.setdefault(function, {})
+            for frame, _ in traceback.walk_stack(inspect.currentframe()):
+                if function.__qualname__.startswith(f"{frame.f_code.co_qualname}.<locals>."):
+                    for name in mentioned.intersection(frame.f_locals):
+                        found.setdefault(name, frame.f_locals[name])
+
+
+def _innermost(function: Any) -> Any:
+    return inspect.unwrap(function.func if isinstance(function, partial) else function)
+
+
 def describe(function: Any, name: str | None = None) -> Function:
-    if hasattr(function, "tool_call_schema"):
+    if hasattr(type(function), "tool_call_schema"):
         from firmloop.tools.langchain import describe_tool
 
         return describe_tool(function, name)
     if not callable(function):
         raise DomainError(f"{name or 'A tool'} must be a function, not {function!r:.80}.")
-    inner = inspect.unwrap(getattr(function, "func", function))
+    inner = _innermost(function)
     body = inner if inspect.isroutine(inner) or inspect.isclass(inner) else type(inner).__call__
     name = name or getattr(inner, "__name__", type(inner).__name__)
     if inspect.isgeneratorfunction(body) or inspect.isasyncgenfunction(body):
@@ -74,8 +94,13 @@ def describe(function: Any, name: str | None = None) -> Function:
         description=inspect.getdoc(inner) or "",
         is_async=inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(body),
         takes_any_name=inspect.Parameter.VAR_KEYWORD in kinds,
-        namespace=getattr(body, "__globals__", None),
+        namespace=_namespace(body),
     )
+
+
+def _namespace(function: Any) -> dict[str, Any] | None:
+    local_names = _LOCAL_NAMES.get(function) if isinstance(function, FunctionType) else None
+    return function.__globals__ | local_names if local_names else getattr(function, "__globals__", None)
 
 
 def schema_of(annotation: Any, owner: str) -> Schema:
