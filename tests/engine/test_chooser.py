@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import pytest
+from langchain_core.language_models import FakeListChatModel
 
 from firmloop import Approval, Budget, Domain
 from tests.engine.helpers import after, in_turn, opened, recorded, sqlite_only
@@ -171,3 +172,16 @@ def test_bad_structured_output_in_a_tool_is_a_failed_attempt_charged_and_bounded
     assert (case.status, kinds(rt, case).count("tool_failed"), len(openai_server.requests)) == ("failed", 3, 3)
     assert case.used["model_calls"] == 3
     assert case.used["tokens"] == 45
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen"),
+    [
+        ("replace\n", "replace (None)"),
+        ('{"action": "replace", "intent": "in blue"}', "replace (in blue)"),
+        ('```json\n{"action": "replace"}\n```', "replace (None)"),
+    ],
+)
+def test_a_model_without_structured_output_answers_in_text(world, text, chosen):
+    rt, case = opened(world, remedies(), model=FakeListChatModel(responses=["Do not refund", text]))
+    assert (remedy(case), kinds(rt, case).count("policy_blocked")) == (chosen, 1)
