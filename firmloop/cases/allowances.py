@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name
-from firmloop.cases.time import check_duration
+from firmloop.cases.time import check_duration, from_seconds
 
 Amount = Decimal | int | float
 _MOST_SHARED = 10**12  # Shared counters are 64-bit millionths.
@@ -83,9 +83,10 @@ class Retry:
 
     attempts: int = 3
     backoff: timedelta = timedelta(seconds=1)
-    """The first wait. Each later one doubles, up to an hour or this, whichever is longer. Zero needs no worker."""
+    """The first wait; a number is seconds. Later ones double, up to an hour or this if longer. Zero needs no worker."""
 
     def __post_init__(self) -> None:
         if type(self.attempts) is not int or self.attempts < 1:
             raise DomainError(f"attempts= must be a whole number from 1, not {self.attempts!r}.")
+        object.__setattr__(self, "backoff", from_seconds(self.backoff))
         check_duration("backoff", self.backoff, zero=True)

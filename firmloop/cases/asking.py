@@ -39,6 +39,8 @@ class Patience:
             check_duration("remind", self.remind)
         for after in self.reminders:
             check_duration("remind", after)
+        if isinstance(self.escalate, Escalation | None):
+            object.__setattr__(self, "escalate", [self.escalate] if self.escalate else ())
         if not isinstance(self.escalate, Sequence) or not all(isinstance(each, Escalation) for each in self.escalate):
             raise DomainError(f"escalate= must be a list of Escalation, not {self.escalate!r}.")
 
@@ -116,6 +118,7 @@ class Interaction(Patience):
         if name not in InteractionType.__members__:
             raise DomainError(f"{self.type!r} is not an Interaction type. Use one of {', '.join(InteractionType)}.")
         object.__setattr__(self, "type", InteractionType(name))
+        object.__setattr__(self, "options", () if self.options is None else self.options)
         if isinstance(self.options, str) or (name in ("CHOICE", "SELECT_TARGET") and not self.options):
             raise DomainError(f"A {name} interaction needs a list of options=.")
         for what, value in (("role", self.role), ("assignee", self.assignee)):

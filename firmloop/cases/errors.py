@@ -63,8 +63,9 @@ class Problem:
 class Invalid(Exception):
     """Raised by a lookup against the candidate that it was given."""
 
-    def __init__(self, *problems: Problem | str) -> None:
-        self.problems = [Problem(each) if isinstance(each, str) else each for each in problems]
+    def __init__(self, *problems: Problem | str | list[Problem]) -> None:
+        listed = [each for given in problems for each in (given if isinstance(given, list) else [given])]
+        self.problems = [Problem(each) if isinstance(each, str) else each for each in listed]
         super().__init__("; ".join(map(str, self.problems)))
 
 

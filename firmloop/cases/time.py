@@ -1,6 +1,7 @@
 """Time as whole microseconds, so that every process and database compares it alike."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from firmloop.cases.errors import DomainError
 
@@ -24,6 +25,12 @@ def instant(moment: datetime) -> Instant:
 
 def moment(at: Instant) -> datetime:
     return _EPOCH + timedelta(microseconds=at)
+
+
+def from_seconds(wait: Any) -> Any:
+    """For short waits, where a bare number can only mean seconds. Anything else is left for `check_duration`."""
+    is_seconds = type(wait) in (int, float) and abs(wait) <= _CENTURY.total_seconds()
+    return timedelta(seconds=wait) if is_seconds else wait
 
 
 def check_duration(name: str, value: object, *, zero: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Opening Requests: who is asked, what they are shown, and when it lapses."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic.errors import PydanticUserError
@@ -96,7 +97,7 @@ def approval(standing: Standing, step: Step, offer: gate.Offer) -> list[Fact]:
 
 def question(plan: Plan, facts: Facts, step: Step, basis: Basis, asked: Interaction) -> list[Fact]:
     size, depth = facts.limits.result_bytes, facts.limits.depth
-    labels = list(asked.options.values()) if isinstance(asked.options, dict) else None
+    labels = list(asked.options.values()) if isinstance(asked.options, Mapping) else None
     body = {"prompt": asked.prompt, "target": step.result if asked.target is None else asked.target}
     body |= {"options": list(asked.options), "labels": labels, "required": asked.required, "default": asked.default}
     if asked.type == InteractionType.FORM:

@@ -13,7 +13,7 @@ from firmloop.cases.allowances import Budget
 from firmloop.cases.commands import Act, Start
 from firmloop.cases.errors import DomainError, InvalidAnswer, NotFound
 from firmloop.cases.people import Actor, checked_name
-from firmloop.cases.time import check_duration
+from firmloop.cases.time import check_duration, from_seconds
 from firmloop.cases.values import Limits
 from firmloop.cases.views import Case
 from firmloop.graph.driver import Driver
@@ -61,7 +61,7 @@ class Runtime(Reader):
             connections: The most that are opened to PostgreSQL.
             telemetry: Where spans and metrics go. By default OpenTelemetry's global providers.
         """
-        lease = timedelta(seconds=lease) if isinstance(lease, int | float) else lease
+        lease = from_seconds(lease)
         check_duration("lease", lease)
         adapters = _adapters(domains)
         super().__init__(store, clock=clock, connections=connections)

@@ -5,7 +5,18 @@ from datetime import timedelta
 import pytest
 from langchain_core.tools import tool
 
-from firmloop import Approval, Budget, Domain, DomainError, Escalation, Interaction, Problem, Retry, SharedBudget
+from firmloop import (
+    Approval,
+    Budget,
+    Domain,
+    DomainError,
+    Escalation,
+    Interaction,
+    Invalid,
+    Problem,
+    Retry,
+    SharedBudget,
+)
 from tests.engine.helpers import AUTOMATIC, opened, sqlite_only, started
 from tests.support.refunds import BO, Order
 
@@ -164,3 +175,13 @@ def test_a_langchain_tool_is_wrapped_with_arguments(world):
     assert case.pending.arguments == {"to": "ann@example.com", "urgent": False}
     assert rt.approve(case.pending.id, by=BO).results["sent"].value == "sent"
     assert sent == [("ann@example.com", False)]
+
+
+def test_options_with_one_possible_meaning_are_taken(world):
+    later = Escalation(timedelta(days=1), "director")
+    assert Retry(backoff=0.5) == Retry(backoff=timedelta(milliseconds=500))
+    assert Approval(escalate=later) == Approval(escalate=[later])
+    assert Invalid([Problem("unknown")]).problems == [Problem("unknown")]
+    domain = Domain("notes", goal="note")
+    domain.ask("note")(lambda: Interaction("TEXT", "Any note?", options=None, escalate=None))
+    assert opened(world, domain)[1].pending.options == []
