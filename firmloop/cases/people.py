@@ -3,8 +3,9 @@
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from uuid import UUID
 
-from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotAuthorized
+from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 
 LONGEST_NAME = 256
 
@@ -43,6 +44,16 @@ class Actor:
 
     def holds(self, role: str) -> bool:
         return folded(role) in self.roles
+
+
+def checked_actor(actor: object) -> Actor:
+    if not isinstance(actor, Actor):
+        raise NotAuthorized(f'Say who acts with an Actor, as in Actor("ann", roles={{"finance"}}), not {actor!r:.80}.')
+    return actor
+
+
+def checked_case_id(case_id: object, error: type[FirmloopError] = NotFound) -> str:
+    return checked_name("A case id", str(case_id) if isinstance(case_id, UUID) else case_id, error)
 
 
 @dataclass(slots=True)

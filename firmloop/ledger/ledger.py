@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from firmloop.cases.errors import DomainError
 from firmloop.cases.events import Entry, Ref
 from firmloop.cases.forms import STATE
 from firmloop.cases.people import Actor
@@ -46,6 +47,10 @@ def marks(items: Collection[Any]) -> str:
 
 class Ledger:
     def __init__(self, url: str | None, clock: Clock | None = None, connections: int = 10) -> None:
+        if clock is not None and not callable(clock):
+            raise DomainError(f"clock= takes a function that returns the time, not {clock!r:.80}.")
+        if type(connections) is not int or connections < 1:
+            raise DomainError(f"connections= must be a whole number from 1, not {connections!r:.80}.")
         self.database, self._clock = open_database(url, connections), clock
         self.audit_key = os.environ.get("FIRMLOOP_AUDIT_KEY", "").strip().encode() or None
         try:

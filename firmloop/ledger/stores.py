@@ -13,14 +13,16 @@ DEFAULT_STORE = "sqlite:///.firmloop/firmloop.db"
 
 
 def open_database(url: str | None, connections: int = 10) -> Database:
-    url = (url or os.environ.get("FIRMLOOP_STORE") or DEFAULT_STORE).strip()
+    url = str(url or os.environ.get("FIRMLOOP_STORE") or DEFAULT_STORE).strip()
     scheme, separator, rest = url.partition("://")
     kind = scheme.lower().partition("+")[0] if separator else ""  # SQLAlchemy's URLs name a driver after a plus.
     if kind in ("postgres", "postgresql"):
         from firmloop.ledger.postgres import Postgres
 
         return Postgres(f"postgresql://{rest}", connections)
-    if kind == "sqlite" and rest.startswith("/") and rest[1:] not in ("", ":memory:"):
+    if kind == "sqlite" and (":memory:" in rest or "?" in rest):
+        raise StoreError("A SQLite store is a file, and its URL takes no options: sqlite:///file.db.")
+    if kind == "sqlite" and rest.startswith("/") and rest[1:]:
         from firmloop.ledger.sqlite import Sqlite
 
         return Sqlite(Path(rest[1:]).expanduser().absolute())

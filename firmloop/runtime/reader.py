@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 
 from firmloop.cases.artifacts import Artifact, artifacts
 from firmloop.cases.errors import InvalidAnswer, NotFound
-from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.people import Actor, checked_actor, checked_case_id, checked_name
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import instant, span
 from firmloop.cases.values import as_json
@@ -79,6 +79,7 @@ class Reader(Operations):
         kind: str | None = None,
     ) -> list[Request]:
         """The Requests that wait for an actor: unknown outcomes first, then the soonest to expire."""
+        checked_actor(actor)
         place = (instant(after.expires_at) if after.expires_at else 0, after.case_id) if after else (-1, "")
         now, cases = self.ledger.now(), list[CaseState]()
         conditions = {
@@ -119,7 +120,8 @@ class Reader(Operations):
             "overdue_at <= ?": now if overdue else None,
         }
         found: list[CaseState] = []
-        before = before and checked_name("A case id", before)
+        by = None if by is None else checked_actor(by)
+        before = before and checked_case_id(before, InvalidAnswer)
         while len(found) < limit and (page := self.ledger.find(conditions, before, limit, by)):
             found += [case for case in page if by is None or case.workflow.readers.admits(by)]
             before = page[-1].id
@@ -128,11 +130,11 @@ class Reader(Operations):
         return self._views(found[:limit])
 
     def _load(self, case_id: str, by: Actor | None) -> CaseState:
-        stored = self.ledger.load(checked_name("A case id", case_id, NotFound))
+        stored = self.ledger.load(checked_case_id(case_id))
         if stored is None:
             raise NotFound(f"There is no case {case_id!r}.")
         if by is not None:
-            authority.check_reader(stored.case, by)
+            authority.check_reader(stored.case, checked_actor(by))
         return stored.case
 
     def _fetch(self, wanted: set[tuple[str, str]]) -> Callable[[str], Read]:

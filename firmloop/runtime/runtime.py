@@ -12,7 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from firmloop.cases.allowances import Budget
 from firmloop.cases.commands import Act, Start
 from firmloop.cases.errors import DomainError, InvalidAnswer, NotFound
-from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.people import Actor, checked_actor, checked_case_id
 from firmloop.cases.time import check_duration, from_seconds
 from firmloop.cases.values import Limits
 from firmloop.cases.views import Case
@@ -63,6 +63,9 @@ class Runtime(Reader):
         """
         lease = from_seconds(lease)
         check_duration("lease", lease)
+        for name, given in (("model", model), ("chooser", chooser)):
+            if isinstance(given, str):
+                raise DomainError(f"{name}= takes a chat model, such as ChatOpenAI(model={given!r:.80}), not its name.")
         adapters = _adapters(domains)
         super().__init__(store, clock=clock, connections=connections)
         self._heartbeat = Heartbeat(self.ledger, lease)
@@ -102,9 +105,9 @@ class Runtime(Reader):
     def start(self, task: Any, by: Actor, *, case_id: str | None = None, domain: str | Domain | None = None) -> Run:
         """Start a case. The same id, task and actor again returns the same case; anything else is a `Conflict`."""
         start = Start(task, domain.name if isinstance(domain, Domain) else domain)
-        case_id = str(uuid.uuid4()) if case_id is None else checked_name("A case id", case_id)
+        case_id = str(uuid.uuid4()) if case_id is None else checked_case_id(case_id, InvalidAnswer)
         # Taken for new without looking: if it is not, the first commit finds out, before anything is done.
-        return Run(self.loop, case_id, [start], by, new=True)
+        return Run(self.loop, case_id, [start], checked_actor(by), new=True)
 
     @driven
     def approve(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
@@ -206,7 +209,7 @@ class Runtime(Reader):
     def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
         if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
             raise NotFound(f"There is no request {act.request!r:.300}.")
-        return Run(self.loop, checked_name("A case id", case_id, NotFound), [act], by)
+        return Run(self.loop, checked_case_id(case_id), [act], checked_actor(by))
 
     def _loaded(self) -> Mapping[str, Adapter]:
         return self.loop.adapters

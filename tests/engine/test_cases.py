@@ -2,10 +2,22 @@
 
 from datetime import timedelta
 from functools import partial
+from uuid import uuid4
 
 import pytest
 
-from firmloop import Actor, Approval, Conflict, Domain, Escalation, InvalidAnswer, NotAuthorized, NotFound, Runtime
+from firmloop import (
+    Actor,
+    Approval,
+    Conflict,
+    Domain,
+    DomainError,
+    Escalation,
+    InvalidAnswer,
+    NotAuthorized,
+    NotFound,
+    Runtime,
+)
 from tests.engine.helpers import DEE, EVE, after, sqlite_only, started, together
 from tests.support.refunds import ANN, BO, CY, OPS, Ticket, kinds
 
@@ -128,3 +140,27 @@ def test_the_events_explain_each_step_and_who_took_it(world):
         assert events[consequence].decision == events[cause].decision == events[cause].seq
     assert events["effect_claimed"].data["arguments"]["refund"] == {"cents": 10}
     assert (len({event.hash for event in events.values()}), events["completed"].hash) == (12, case.head)
+
+
+@sqlite_only
+def test_a_name_in_place_of_an_actor_is_refused_by_every_call(world):
+    rt, case = started(world)
+    for call in (partial(rt.start, {}), partial(rt.approve, case.pending.id), rt.inbox):
+        with pytest.raises(NotAuthorized, match="with an Actor"):
+            call("bo")
+    for read in (partial(rt.get, case.id), rt.cases):
+        with pytest.raises(NotAuthorized, match="with an Actor"):
+            read(by="")
+
+
+@sqlite_only
+def test_a_uuid_serves_as_a_case_id(world):
+    rt, case_id = world.runtime(), uuid4()
+    assert rt.start(Ticket(), by=ANN, case_id=case_id).id == rt.get(case_id).id == str(case_id)
+
+
+@sqlite_only
+@pytest.mark.parametrize("option", [{"model": "gpt"}, {"chooser": "gpt"}, {"clock": "now"}, {"connections": 0}])
+def test_a_wrong_option_is_named_when_the_runtime_is_built(world, option):
+    with pytest.raises(DomainError, match=f"{next(iter(option))}="):
+        world.runtime(**option)

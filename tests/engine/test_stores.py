@@ -1,6 +1,7 @@
 """Opening a store: its URL, its set-up, and its migrations."""
 
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -74,7 +75,18 @@ def test_postgres_urls_work_however_they_are_spelt_and_from_the_environment(post
         assert rt.get(case.id).status == "waiting"
 
 
-@pytest.mark.parametrize("url", ["cases.db", "sqlite://cases.db", "sqlite:///", "sqlite:///:memory:", "mysql:///cases"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "cases.db",
+        "sqlite://cases.db",
+        "sqlite:///",
+        "sqlite:///:memory:",
+        "sqlite:///a.db?timeout=5",
+        Path("a.db"),
+        "mysql:///cases",
+    ],
+)
 def test_anything_else_is_refused_with_the_right_spelling(url, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(StoreError, match="sqlite:///"):
