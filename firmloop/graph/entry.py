@@ -31,8 +31,8 @@ _SUPERSTEPS = 2**31  # The case's Budget is what bounds a run.
 
 def actor_in_context() -> Actor | None:
     runtime: Runtime[Any] = get_runtime()
-    # On a server, context is whatever the client chose to send.
-    actor = None if runtime.server_info else (runtime.context or {}).get("actor")
+    context = None if runtime.server_info else runtime.context  # On a server, it is whatever the client sent.
+    actor = context.get("actor") if isinstance(context, Mapping) else getattr(context, "actor", None)
     if isinstance(actor, Mapping):
         return Actor(actor.get("name", ""), actor.get("roles", ()))
     return actor if isinstance(actor, Actor) else None
@@ -98,11 +98,12 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         if isinstance(given, Run):
             run = given
         else:
-            if configurable.get("thread_id") is None:
+            # LangGraph also takes it at the top of the config.
+            if (thread_id := configurable.get("thread_id", dict(config or {}).get("thread_id"))) is None:
                 raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
             if configurable.get("checkpoint_ns"):
                 raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Call the Runtime from a node.")
-            case_id = checked_name("A thread id", str(configurable["thread_id"]))
+            case_id = checked_name("A thread id", str(thread_id))
             run = Run(self.loop, case_id, [] if jumps else _commands(given))
             run.identify, run.guarded = self.identify, self.guarded
         # The ledger has every step, so a checkpoint is needed only where the graph pauses.

@@ -1,7 +1,7 @@
 """What a command does to a case: the facts to record, or a refusal."""
 
 from firmloop.cases.commands import ANSWERS, Act, Start
-from firmloop.cases.errors import Conflict, FirmloopError, NotFound
+from firmloop.cases.errors import Conflict, FirmloopError, NotFound, StaleRequest
 from firmloop.cases.events import Fact, Kind
 from firmloop.cases.people import Actor, folded
 from firmloop.cases.sessions import Status, Version
@@ -85,6 +85,9 @@ def _edit(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
     if version.fate is not None or Standing(plan, facts).stale(name):
         raise Conflict(f"Version {version.number} of {name} is {version.fate or 'stale'}, so it cannot be edited.")
     edited = answers.edit(plan, facts, name, command.value, actor, keep_reason(facts, command))
+    request = facts.case.workflow.request
+    if edited and command.request and command.request.strip() != (request and request.id):
+        raise StaleRequest(f"Request {command.request:.300} is not the open one. Look at the case again.")
     return [*closing.withdraw(facts, f"{name} was edited."), *edited] if edited else []
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 from langchain_core.language_models import FakeListChatModel
@@ -280,3 +281,19 @@ def test_a_graph_inside_a_tool_runs_under_its_own_recursion_limit(world):
     domain.generate("never")(lambda: endless.invoke({}))
     assert "GraphRecursionError" in world.runtime(domain).start({}, by=ANN).reason
     assert len(steps) == 5
+
+
+@sqlite_only
+def test_the_thread_and_the_actor_may_be_given_in_langgraphs_other_forms(world):
+    rt = world.runtime()
+    out = rt.graph.invoke({"task": {}}, {"thread_id": "flat"}, context=SimpleNamespace(actor=ANN))
+    assert out["__interrupt__"][0].value["id"] == rt.get("flat").pending.id
+
+
+@sqlite_only
+def test_an_edit_from_an_old_card_does_not_overwrite_a_newer_version(world):
+    rt, request = paused(world)
+    first, late = (Command(resume=answer(request, "edit", result="refund", value={"cents": n})) for n in (5, 7))
+    assert [call(rt.graph, first, OPS)["refused"] for _ in range(2)] == [None, None]
+    out = call(rt.graph, late, OPS)
+    assert (out["refused"].partition(":")[0], out["results"]["refund"]) == ("StaleRequest", {"cents": 5})
