@@ -78,7 +78,7 @@ def middleware(store, folder):
         return out["__interrupt__"][0].value["id"]
 
     def approve(domain, case_id, request):
-        out = agent.invoke(None, _thread(case_id), context={"actor": EDITOR, "answer": _approval(request)})
+        out = agent.invoke(Command(resume=_approval(request)), _thread(case_id), context={"actor": EDITOR})
         return out["messages"][-1].content
 
     with FirmloopMiddleware({"publish": Gate(REVIEWED, validate=lambda text: [])}, store=store) as gate:

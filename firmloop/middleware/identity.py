@@ -1,4 +1,4 @@
-"""Who is calling the agent, what they answer, and on whose behalf it works. The model has no say in any of it."""
+"""Who is calling the agent, and on whose behalf it works. The model has no say in any of it."""
 
 import hmac
 from collections.abc import Callable, Mapping
@@ -16,26 +16,13 @@ Identify = Callable[[Runtime[Any]], Actor]
 def caller(runtime: Runtime[Any]) -> Actor:
     if runtime.server_info is not None:  # There, context is whatever the client chose to send.
         return _signed_in(runtime.server_info.user)
-    actor = _in_context(runtime, "actor")
+    context = runtime.context
+    actor = context.get("actor") if isinstance(context, Mapping) else getattr(context, "actor", None)
     if isinstance(actor, Mapping):
         return Actor(actor.get("name", ""), actor.get("roles", ()))
     if not isinstance(actor, Actor):
         raise NotAuthorized("Nobody is named as acting. Pass context={'actor': Actor(...)} to the agent.")
     return actor
-
-
-def answers(runtime: Runtime[Any]) -> list[Any]:
-    """Those in the context, which is the one part of a run that LangGraph never stores.
-
-    A resume value or a state update outlives a failed run, and would count under whoever calls next.
-    """
-    carried = _in_context(runtime, "answer")
-    return list(carried) if isinstance(carried, list | tuple) else [] if carried is None else [carried]
-
-
-def _in_context(runtime: Runtime[Any], name: str) -> Any:
-    context = runtime.context
-    return context.get(name) if isinstance(context, Mapping) else getattr(context, name, None)
 
 
 def _signed_in(user: Any) -> Actor:

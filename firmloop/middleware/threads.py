@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,13 +10,12 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, messages_from_dict, messages_to_dict
 from langgraph.runtime import Runtime as AgentRuntime
 
-from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, LimitExceeded, NotAuthorized, NotFound
+from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, LimitExceeded, NotFound
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Status
-from firmloop.middleware import identity, outputs
+from firmloop.middleware import identity, outputs, resumes
 from firmloop.middleware.rules import CHECKED
 from firmloop.middleware.state import REQUESTER, TURN
-from firmloop.policy.requests import case_of
 from firmloop.runtime.runtime import Runtime
 
 _MOST_OPEN = 1000
@@ -25,11 +24,6 @@ _DIGITS = 24
 
 def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:_DIGITS]
-
-
-def answered_case(answer: Any) -> str | None:
-    request = answer.get("request") if isinstance(answer, Mapping) else None
-    return case_of(request.strip()) if isinstance(request, str) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,15 +52,10 @@ class Thread:
 
     def seal(self) -> list[str]:
         """The requester, for the state of an agent that is being given input."""
-        caller = self.caller()
-        return identity.sealed(self._answered_for(caller) or caller.name, self.id, self.engine.ledger.store_id)
-
-    def _answered_for(self, caller: Actor) -> str | None:
-        """An agent inside another graph can be started anew in an approver's run, which is still another's errand."""
-        for given in identity.answers(self.runtime) if self.scope and not self.runtime.server_info else ():
-            with suppress(NotFound, NotAuthorized):
-                return self.engine.get(answered_case(given) or "", by=caller).requester
-        return None
+        caller, resume = self.caller(), resumes.current()
+        # An agent inside another graph can be started anew in an approver's run, which is still another's errand.
+        name = (resume and resume.requester) or caller.name
+        return identity.sealed(name, self.id, self.engine.ledger.store_id)
 
     def requester(self) -> Actor:
         """Who last gave the agent input. The caller may be an approver, in whose run the model goes on to ask more."""
@@ -80,7 +69,7 @@ class Thread:
 
     @property
     def _prefix(self) -> str:
-        return f"call-{fingerprint(self.agent, self.id)}"
+        return resumes.CALL + fingerprint(self.agent, self.id)
 
     def _cases(self, *conditions: tuple[str, Any]) -> list[CaseState]:
         within = {"id >= ?": self._prefix + "0" * _DIGITS, "id <= ?": self._prefix + "f" * _DIGITS}

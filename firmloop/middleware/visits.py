@@ -8,28 +8,22 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import interrupt
 
-from firmloop.cases.commands import Command, Start, Unread
+from firmloop.cases.commands import Command, Start, Unread, read_act
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, LimitExceeded, StaleRequest
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, to_json
-from firmloop.middleware import identity, injection, outputs
+from firmloop.middleware import injection, outputs, resumes
 from firmloop.middleware.adapter import GatedTool, Lent
 from firmloop.middleware.gates import Call
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT
-from firmloop.middleware.threads import Thread, answered_case
+from firmloop.middleware.threads import Thread
 from firmloop.nodes.display import portable
 from firmloop.nodes.run import Run
 from firmloop.policy.facts import read_json
 from firmloop.tools.langchain import ToolSchema
 
-_ON_A_SERVER = (
-    "A server stores and replays what a run brings, so answer through Firmloop's API or inbox, and then resume."
-)
-_NO_RESUME = (
-    "A resume value is never an answer, because it can be replayed under someone else's name. "
-    'Resume with None and context={"actor": ..., "answer": {"request": "...", "action": "approve"}}.'
-)
+_ENDED = (Status.COMPLETED, Status.CANCELLED, Status.BLOCKED, Status.FAILED)
 _FATES = {"denied": "It is not allowed", "rejected": "It was rejected", "expired": "The approval expired"}
 
 
@@ -63,9 +57,11 @@ class Visit:
                 self._refusal = run.refusal
                 return
         # A case that this run has opened was asked about after the run's answers were given.
-        for given in self._answers(case_id, message) if stored else ():
-            yield (run := self._next(case_id, [Unread(given)], thread.caller()))
-            self._refusal = self._refusal or run.refusal
+        if stored and (resume := resumes.current()):
+            resume.requester = stored.case.workflow.requester
+            for given in self._own(resume.answers, case_id, message):
+                yield (run := self._next(case_id, [Unread(given)], thread.caller()))
+                self._refusal = self._refusal or run.refusal
         if self._run is None:
             yield self._next(case_id, [], None)
 
@@ -87,14 +83,11 @@ class Visit:
         arguments, doubts = self._request.tool_call["args"], thread.doubts(gated.plan.name)
         return Call(thread.id, thread.scope, self._call_id, gated.name, arguments, runtime, doubts)
 
-    def _answers(self, case_id: str, message: AIMessage) -> Iterator[Any]:
-        """Those that this run brought for this call."""
+    def _own(self, answers: list[Any], case_id: str, message: AIMessage) -> Iterator[Any]:
+        """The answers that are for this call."""
         under_way = {self._thread.case_id(message, call["id"]) for call in message.tool_calls}
-        for given in identity.answers(self._thread.runtime):
-            about = answered_case(given)
-            if self._thread.runtime.server_info is not None:
-                self._misdirected = InvalidAnswer(_ON_A_SERVER)
-            elif about is None:
+        for given in answers:
+            if (about := resumes.answered_case(given)) is None:
                 self._misdirected = InvalidAnswer(
                     'An answer names its request, as in {"request": "...", "action": "approve"}.'
                 )
@@ -102,6 +95,17 @@ class Visit:
                 yield {"result": ARGUMENTS, **given} if given.get("action") == "edit" else dict(given)
             elif about not in under_way:
                 self._misdirected = StaleRequest(f"The agent is not waiting for request {given['request']!r:.300}.")
+            else:
+                self._hear_if_late(given, about)
+
+    def _hear_if_late(self, given: Any, case_id: str) -> None:
+        """A parallel call that has ended comes to the gate no more, so it cannot refuse its own answers."""
+        engine = self._thread.engine
+        try:
+            if engine.get(case_id).status in _ENDED:
+                engine.act(read_act(given), self._thread.caller(), case_id=case_id)
+        except FirmloopError as error:
+            self._misdirected = error
 
     def outcome(self) -> Any:
         """What the agent gets for its call, unless it must pause."""
@@ -164,9 +168,6 @@ class Visit:
     def _pause(self, case: Case) -> NoReturn:
         waiting = {"kind": "wait", "case_id": case.id, "status": case.status, "wake_at": case.wake_at}
         shown = {**to_json(case.pending or waiting), "reason": case.reason, "tool_call_id": self._call_id}
-        error, runtime = self._refusal or self._misdirected, self._thread.runtime
-        refused = error and f"{type(error).__name__}: {error}"
-        while True:  # It returns once for each resume value that LangGraph has stored.
-            interrupt(portable({**shown, "refused": refused}))
-            if not identity.answers(runtime):
-                refused = f"InvalidAnswer: {_ON_A_SERVER if runtime.server_info else _NO_RESUME}"
+        error = self._refusal or self._misdirected
+        while True:  # It returns each resume value that LangGraph has stored, and those may be anyone's.
+            interrupt(portable({**shown, "refused": error and f"{type(error).__name__}: {error}"}))

@@ -7,6 +7,7 @@ from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 from firmloop import Actor, Approval, FirmloopMiddleware
 from firmloop.testing import ScriptedModel, tool_call
@@ -92,7 +93,11 @@ class Shop:
         return request
 
     def resume(self, answer=None, by=BO, config=THREAD, **context):
-        return self.agent.invoke(None, config, context={"actor": by, "answer": answer, **context})
+        """With several calls waiting, LangGraph wants a list's answers keyed by the ids of interrupts."""
+        if isinstance(answer, list):
+            answer = dict(zip([each.id for each in self.agent.get_state(config).interrupts], answer, strict=False))
+        given = None if answer is None else Command(resume=answer)
+        return self.agent.invoke(given, config, context={"actor": by, **context})
 
     def kinds(self, request):
         return [event.kind for event in self.gate.runtime.events(request["case_id"])]

@@ -4,7 +4,6 @@ import sys
 from dataclasses import dataclass
 from datetime import timedelta
 from types import SimpleNamespace
-from typing import Any
 
 import pytest
 from langchain.agents import create_agent
@@ -12,7 +11,7 @@ from langchain_core.tools import tool
 from langgraph.types import Command
 from langgraph_sdk import Auth
 
-from firmloop import Actor, Approval, DomainError, NotAuthorized, Runtime
+from firmloop import Actor, Approval, DomainError, NotAuthorized, Runtime, StaleRequest
 from firmloop.middleware import Gate
 from firmloop.testing import Clock, tool_call
 from tests.middleware.shop import ANN, BO, CY, FINANCE, THREAD, approving, asked, refunding, then_done, told
@@ -45,7 +44,7 @@ def test_an_async_tool_runs_on_the_agents_own_event_loop(each_shop):
 
     async def converse():
         (request,) = asked(await shop.agent.ainvoke({"messages": ["Refund"]}, THREAD, context={"actor": ANN}))
-        out = await shop.agent.ainvoke(None, THREAD, context={"actor": BO, "answer": approving(request)})
+        out = await shop.agent.ainvoke(Command(resume=approving(request)), THREAD, context={"actor": BO})
         assert loops == [asyncio.get_running_loop()]
         return told(out)
 
@@ -68,9 +67,12 @@ def test_parallel_calls_are_answered_one_by_one(each_shop):
     shop = each_shop.open([refunding(1), refunding(2), refunding(3)])
     one, two, three = sorted(asked(shop.say()), key=lambda each: each["arguments"]["cents"])
 
-    waiting = asked(shop.resume(approving(two)))
+    waiting = asked(shop.resume([approving(two)]))
     assert {(each["id"], each["refused"]) for each in waiting} == {(one["id"], None), (three["id"], None)}
     assert shop.bank.entries == [("7", 2, "EUR")]
+
+    late = asked(shop.resume([approving(two, "reject")], by=CY))
+    assert ["approved by bo" in each["refused"] for each in late] == [True, True]
 
     out = shop.resume([approving(one, "reject"), approving(three)])
     assert [each.status for each in told(out)] == ["error", "success", "success"]
@@ -113,9 +115,9 @@ def test_a_call_made_in_an_approvers_run_is_still_the_requesters(shop):
 def test_a_requester_cannot_shed_their_name_by_writing_to_the_state(shop):
     request = shop.open(refunding(1), refunding(2)).request()
     seal = shop.agent.get_state(THREAD).values["firmloop_requester"]
-    forged = Command(update={"firmloop_requester": ["zed", seal[1]]})
+    forged = Command(resume=approving(request), update={"firmloop_requester": ["zed", seal[1]]})
     with pytest.raises(NotAuthorized, match="requester"):
-        shop.agent.invoke(forged, THREAD, context={"actor": BO, "answer": approving(request)})
+        shop.agent.invoke(forged, THREAD, context={"actor": BO})
     assert shop.gate.runtime.inbox(BO) == []
 
 
@@ -131,11 +133,10 @@ def test_a_run_with_no_thread_is_refused(shop):
         agent.invoke({"messages": ["Refund"]}, context={"actor": ANN})
 
 
-def test_a_context_schema_can_carry_the_actor_and_the_answer(shop):
+def test_a_context_schema_can_carry_the_actor(shop):
     @dataclass
     class Context:
         actor: Actor
-        answer: Any = None
 
     shop.resume(approving(shop.open(context_schema=Context).request()))
     assert len(shop.bank.entries) == 1
@@ -148,9 +149,10 @@ def on_server(user):
 def test_a_server_believes_its_authentication_and_not_the_context(shop):
     request = shop.open().request(by=CY, config=on_server(SimpleNamespace(identity="ann")))
     assert request["requester"] == "ann"
-    bo = on_server(SimpleNamespace(identity="bo", permissions=["finance"]))
-    (again,) = asked(shop.resume(approving(request), config=bo))
-    assert "inbox" in again["refused"] and shop.bank.entries == []
+    (again,) = asked(shop.resume(approving(request), config=on_server(SimpleNamespace(identity="ann"))))
+    assert again["refused"].startswith("NotAuthorized") and shop.bank.entries == []
+    shop.resume(approving(request), by=ANN, config=on_server(SimpleNamespace(identity="bo", permissions=["finance"])))
+    assert len(shop.bank.entries) == 1
 
 
 @pytest.mark.parametrize("user", [None, Auth.types.StudioUser("studio", True)])
@@ -168,12 +170,32 @@ def test_a_bad_answer_approves_nothing_and_a_good_one_still_works(shop, bad):
     assert len(shop.bank.entries) == 1
 
 
-def test_a_resume_value_is_refused_with_the_way_to_answer(shop):
+def test_an_answer_to_a_thread_that_has_ended_is_refused_aloud(shop):
     request = shop.open().request()
-    (again,) = asked(shop.agent.invoke(Command(resume=approving(request)), THREAD, context={"actor": BO}))
-    assert '"answer"' in again["refused"] and shop.bank.entries == []
     shop.resume(approving(request))
-    assert len(shop.bank.entries) == 1
+    with pytest.raises(StaleRequest, match="has ended"):
+        shop.resume(approving(request, "reject"), by=CY)
+    with pytest.raises(StaleRequest, match="has ended"):
+        asyncio.run(shop.agent.ainvoke(Command(resume=approving(request, "reject")), THREAD, context={"actor": CY}))
+    assert shop.resume("Not for the gate")["messages"][-1].content == "Done."
+
+
+def test_two_streams_read_in_turns_keep_their_own_answers(shop):
+    request = shop.open().request()
+    anns = shop.agent.stream(Command(resume=approving(request)), THREAD, context={"actor": ANN}, stream_mode="values")
+    next(anns)
+    assert asked(shop.resume(by=BO))[0]["id"] == request["id"]
+    list(anns)
+    assert shop.bank.entries == [] and "refused" in shop.kinds(request)
+
+
+def test_an_answer_counts_in_a_stream_of_events(shop):
+    answer = Command(resume=approving(shop.open().request()))
+
+    async def read():
+        return [event async for event in shop.agent.astream_events(answer, THREAD, context={"actor": BO})]
+
+    assert asyncio.run(read()) and len(shop.bank.entries) == 1
 
 
 def test_a_quorum_waits_for_everyone(shop):

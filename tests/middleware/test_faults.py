@@ -113,7 +113,7 @@ def test_an_answer_whose_run_died_never_counts_under_the_next_caller(shop, durab
     yes = approving(request)
     with pytest.raises(ConnectionError):
         every_way = Command(resume=yes, update={"answer": yes})
-        shop.agent.invoke(every_way, THREAD, context={"actor": ANN, "answer": yes}, durability=durability)
+        shop.agent.invoke(every_way, THREAD, context={"actor": ANN}, durability=durability)
     shop.resume(then and approving(request, then))
     assert shop.bank.entries == [] and "approved" not in shop.kinds(request)
     assert ("rejected" in shop.kinds(request)) == bool(then)
@@ -175,7 +175,8 @@ def test_other_middleware_cannot_turn_an_ungated_call_into_a_gated_one(shop, sid
     assert asked(out)[0]["tool"] == "refund" if side == "before" else "needs approval" in told(out)[0].content
 
 
-def test_an_agent_inside_anothers_tool_is_gated_anew_for_each_call(shop):
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_an_agent_inside_anothers_tool_is_gated_anew_and_its_approver_is_not_the_next_requester(shop, elsewhere):
     model = then_done(refunding(id="x"), "Done.", refunding(id="x"))
     inner = create_agent(model, [shop.refund], middleware=[shop.gated()])
 
@@ -186,7 +187,10 @@ def test_an_agent_inside_anothers_tool_is_gated_anew_for_each_call(shop):
 
     outer = then_done(tool_call("delegate"), tool_call("delegate"))
     shop.agent = create_agent(outer, [delegate], checkpointer=InMemorySaver())
-    (second,) = asked(shop.resume(approving(shop.request())))
+    first = shop.request()
+    if elsewhere:
+        shop.gate.runtime.approve(first["id"], by=BO)
+    (second,) = asked(shop.resume(None if elsewhere else approving(first)))
     assert shop.bank.entries == PAID
     assert second["requester"] == "ann"
     shop.resume(approving(second), by=CY)

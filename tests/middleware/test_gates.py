@@ -163,7 +163,6 @@ def test_a_single_input_tool_works(shop):
 class Context:
     actor: Actor
     account: str
-    answer: Any = None
 
 
 class Cart(AgentState):
@@ -192,7 +191,8 @@ def test_a_tool_gets_the_context_and_state_that_were_shown_and_its_command_is_ap
 
     if elsewhere:
         gate.runtime.approve(request["id"], by=BO)
-    out = shop.agent.invoke(Command(update={"item": "sofa"}), THREAD, context=Context(BO, "bo's", approving(request)))
+    changed = Command(resume=approving(request), update={"item": "sofa"})
+    out = shop.agent.invoke(changed, THREAD, context=Context(BO, "bo's"))
     assert shop.bank.entries == [("ann's", "lamp", "eu")]
     assert out["refunded"] and [each.content for each in told(out)] == ["ok"]
 

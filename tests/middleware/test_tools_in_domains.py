@@ -13,6 +13,7 @@ from langchain_core.tools import StructuredTool, ToolException, tool
 from langchain_mcp_adapters.sessions import create_session
 from langchain_mcp_adapters.tools import load_mcp_tools
 from langgraph.prebuilt import ToolRuntime
+from langgraph.types import Command
 from pydantic import BaseModel, Field, model_validator
 
 from firmloop import Domain, DomainError, Retry, Runtime
@@ -110,7 +111,7 @@ def test_an_agents_mcp_tool_is_gated(shop, mcp, cents, status, said):
     agent = shop.open(tool_call("refund", **REFUND | {"cents": cents}), tools=[mcp.refund], gate=gate).agent
     (request,) = asked(mcp.run(agent.ainvoke({"messages": ["Refund"]}, THREAD, context={"actor": ANN})))
     assert request["arguments"] == SHOWN | {"cents": cents}
-    (message,) = told(mcp.run(agent.ainvoke(None, THREAD, context={"actor": BO, "answer": approving(request)})))
+    (message,) = told(mcp.run(agent.ainvoke(Command(resume=approving(request)), THREAD, context={"actor": BO})))
     assert message.status == status and said in message.text and len(mcp.bank.entries) == 1
 
 
