@@ -11,6 +11,7 @@ SIZES = {
     "--at-once": (1000, 1, "cases in the crowd"),
     "--wait-ms": (1000, 1, "how long each model call of the crowd takes"),
     "--due": (600, 2, "cases that the workers find due"),
+    "--rounds": (3, 1, "trials of one worker and of two"),
     "--repeats": (31, 1, "the most calls behind a median; slow calls get fewer"),
 }
 

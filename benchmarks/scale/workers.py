@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from multiprocessing import get_context
+from operator import itemgetter
 
 from benchmarks.harness import cpu_seconds, figure, require, table
 from benchmarks.peers.job import Document
@@ -15,8 +16,9 @@ from firmloop import Runtime
 METHOD = """
     Each case's first draft has failed, and its retry is due. Workers that are already running, with default settings,
     draft, validate and publish them all. Cores busy counts the database too, which shares the machine. Lock waits are
-    sessions found waiting for another's row or table, in looks 50 ms apart. SQLite has one writer at a time."""
-COLUMNS = ["Store", "Workers", "Cases/s", "Against one", "CPU ms a case", "Cores busy", "Shares", "Lock waits"]
+    sessions found waiting for another's row or table, in looks 50 ms apart. SQLite has one writer at a time.
+    One worker and two take turns, and each row is the median round."""
+COLUMNS = ["Store", "Workers", "Cases/s (range)", "Ratio", "CPU ms a case", "Cores busy", "Shares", "Lock waits"]
 _opened = {}
 
 
@@ -60,6 +62,10 @@ def run(bench, kind, count, workers):
 def tables(options, bench):
     rows = []
     for kind in bench.stores:
-        runs = {workers: run(bench, kind, options.due, workers) for workers in (1, 2)}
-        rows += [[kind, n, figure(rate), f"{rate / runs[1][0]:.2f}x", *rest] for n, (rate, rest) in runs.items()]
+        rounds = [[run(bench, kind, options.due, workers) for workers in (1, 2)] for _ in range(options.rounds)]
+        one, two = (sorted(runs, key=itemgetter(0)) for runs in zip(*rounds, strict=True))
+        for workers, runs in {1: one, 2: two}.items():
+            (rate, rest), alone = runs[len(runs) // 2], one[len(one) // 2][0]
+            spread = f"{figure(rate)} ({figure(runs[0][0])} to {figure(runs[-1][0])})"
+            rows.append([kind, workers, spread, f"{rate / alone:.2f}x", *rest])
     yield table(f"Workers, on {options.due:,} due cases", METHOD, COLUMNS, rows)
