@@ -35,16 +35,16 @@ def _act(shell: Shell, act: Act, case_id: str | None = None) -> None:
 
 
 def _value(text: str, file: str | None) -> Any:
-    return parse_json(str(file), text) if inputs.has_suffix(file, ".json") else inputs.json_or_text("VALUE", text)
+    return inputs.value_from("VALUE", text, file)
 
 
 @commands.add
 def start(
     shell: Shell,
-    domain: Annotated[str, Argument(metavar="DOMAIN", help="datafix, module:attribute, or a loaded domain's name.")],
-    task: Annotated[str | None, Option(metavar="JSON", help="The task.")] = None,
+    domain: Annotated[str, Argument(metavar="DOMAIN", help="A .py file, module:attribute, or a loaded name.")],
+    task: Annotated[str | None, Option(metavar="JSON", help="The task: JSON, or text.")] = None,
     file: Annotated[
-        str | None, Option("--file", "-f", metavar="PATH", help="The task in a JSON or .sql file, or - for stdin.")
+        str | None, Option("--file", "-f", metavar="PATH", help="The task or SQL in a file, or - for stdin.")
     ] = None,
     sql: Annotated[str | None, Option("--sql", metavar="SQL", help="For datafix: a statement, or - for stdin.")] = None,
     instruction: Annotated[str | None, Option(metavar="TEXT", help="For datafix: the change, in words.")] = None,
@@ -52,15 +52,18 @@ def start(
 ) -> None:
     """Start a case, and run it to its first pause."""
     inputs.one_of({"--task": task, "--file": file, "--sql": sql, "--instruction": instruction})
+    inputs.refuse_file_name(sql)
+    text = inputs.given_text(task or sql, inputs.STDIN if sql == inputs.STDIN else file)
+    is_sql_for_datafix = domain.strip().lower() == domains.DATAFIX and task is None and not inputs.is_json(text, file)
     if instruction is not None:
         given = {"instruction": instruction}
-    elif sql is not None or inputs.has_suffix(file, ".sql"):
-        given = {"sql": inputs.given_text(sql, inputs.STDIN if sql == inputs.STDIN else file)}
+    elif sql is not None or inputs.has_suffix(file, ".sql") or is_sql_for_datafix:
+        given = {"sql": text}
     else:
-        given = parse_json(file if file and file != inputs.STDIN else "The task", inputs.given_text(task, file))
-    named = {} if ":" in domain else {domains.name_of(each): each for each in shell.domains()}
+        given = inputs.value_from("The task", text, file) if text.strip() else parse_json("The task", text)
+    named = {} if domains.is_code(domain) else {domains.name_of(each): each for each in shell.domains()}
     chosen = named.get(domain.strip()) or domains.load(domain)
-    if ":" in domain and domain not in domains.specs(shell.domain_specs):
+    if domains.is_code(domain) and domain not in domains.specs(shell.domain_specs):
         shell.domain_specs = [domain]  # So that the next command, which this one suggests, finds the domain.
     runner = Runner(shell, [chosen])
     runner.finish(runner.run(lambda: runner.runtime.start(given, shell.actor, case_id=case_id)))

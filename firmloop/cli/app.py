@@ -30,9 +30,18 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _too_early(given: bool) -> None:
+    if given:
+        raise typer.BadParameter("shared options go after the command, as in: firmloop inbox --as bo")
+
+
+_EARLY = typer.Option("--store", "--as", "--role", "--domain", "--json", callback=_too_early, hidden=True)
+
+
 @app.callback()
 def _root(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    _early: Annotated[bool, _EARLY] = False,
 ) -> None:
     """Run cases whose actions have consequences: models suggest, people decide, and what was approved runs once."""
 

@@ -21,7 +21,7 @@ commands = Commands("Test a domain")
 @commands.add
 def check(
     shell: Shell,
-    domain: Annotated[str, Argument(metavar="DOMAIN", help="datafix or module:attribute.")],
+    domain: Annotated[str, Argument(metavar="DOMAIN", help="A .py file, module:attribute, or datafix.")],
     samples: Annotated[
         str | None, Option(metavar="FILE", help="JSON: a list of values for each Result. Others are made up.")
     ] = None,
@@ -38,6 +38,8 @@ def check(
 
     report = explore(loaded, given, run=[name.strip() for name in run or ()], paths=paths)
     shell.emit(report, _lines)
+    if not report and samples is None:
+        shell.note('Made-up values may be the cause. Try --samples FILE: {"task": [...], "RESULT": [...]}')
     if not report or (strict and report.findings):
         raise typer.Exit(ExitCode.FOUND)
 

@@ -30,7 +30,7 @@ _SHARED = [
         list[str] | None,
         "--domain",
         "MODULE:NAME",
-        "A domain to load; may be repeated. By default those in FIRMLOOP_DOMAINS.",
+        "A domain to load, or a .py file of them; may be repeated. By default those in FIRMLOOP_DOMAINS.",
     ),
     _shared("as_json", bool, "--json", None, "Print JSON and nothing else, and never prompt."),
 ]

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -55,9 +56,25 @@ def given_text(inline: str | None, path: str | None) -> str:
     return (inline or "") if path is None else read_text(path)
 
 
+def refuse_file_name(given: str | None) -> None:
+    """Where text is allowed, a file's name would pass for it."""
+    if given and given.lower().endswith((".json", ".sql")) and os.path.isfile(given):
+        raise InvalidAnswer(f"{given} is a file. To read it, use --file. To mean its name, write it as JSON.")
+
+
+def is_json(text: str, path: str | None) -> bool:
+    return has_suffix(path, ".json") or text.lstrip().startswith(("{", "["))
+
+
+def value_from(name: str, text: str, path: str | None) -> Any:
+    if path is None:
+        refuse_file_name(text)
+    return parse_json(str(path), text) if has_suffix(path, ".json") else json_or_text(name, text)
+
+
 def json_or_text(name: str, text: str) -> Any:
     """Text that is not JSON stands for itself, unless it opens as an object or list does."""
-    if not text.lstrip().startswith(("{", "[")):
+    if not is_json(text, None):
         try:
             json.loads(text, parse_int=str)
         except json.JSONDecodeError:

@@ -10,6 +10,7 @@ from firmloop.cases.people import folded
 from firmloop.cases.spelling import field_names, inline, literal
 from firmloop.cases.views import Case, Request, to_json
 from firmloop.cli import inputs, screens
+from firmloop.cli.text import console, joined
 
 _SKIP = "-"
 _DECISIONS = {
@@ -17,6 +18,7 @@ _DECISIONS = {
     **dict.fromkeys(("r", "reject", "n", "no"), "reject"),
 }
 _AMENDMENTS = {"c": "changes", "changes": "changes", "e": "edit", "edit": "edit"}
+_UNFOLD = {"u": "unfold", "unfold": "unfold"}
 
 
 class Later(Exception):
@@ -76,7 +78,10 @@ def ask(case: Case) -> Act:
 
 def _decide(case: Case, request: Request) -> Act:
     amend = "[c]hanges, [e]dit, " if request.editable else ""
-    decision = pick(f"[a]pprove, [r]eject, {amend}or Enter for later", _DECISIONS | (_AMENDMENTS if amend else {}))
+    unfold = "[u]nfold, " if screens.folded_arguments(request) else ""
+    meanings = _DECISIONS | (_AMENDMENTS if amend else {}) | (_UNFOLD if unfold else {})
+    while (decision := pick(f"[a]pprove, [r]eject, {amend}{unfold}or Enter for later", meanings)) == "unfold":
+        console(sys.stdout).print(joined(screens.argument_lines(request, full=True)), soft_wrap=True)
     if decision == "approve":
         return Act("approve", request.id)
     if decision == "reject":

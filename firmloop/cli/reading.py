@@ -12,7 +12,7 @@ from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, to_json
 from firmloop.cli import listings, prompts, screens
 from firmloop.cli.command import Commands
-from firmloop.cli.domains import load, name_of
+from firmloop.cli.domains import is_code, load, name_of
 from firmloop.cli.runner import Runner, now_at
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import joined, plain
@@ -42,7 +42,7 @@ def only_domain(shell: Shell) -> str | None:
     spec, *others = shell.domain_specs
     if others:
         shell.fail("A list can be filtered by one --domain only.")
-    if ":" in spec:
+    if is_code(spec):
         return name_of(load(spec))
     shell.domain_specs = None
     return spec.strip()
@@ -53,12 +53,13 @@ def show(
     shell: Shell,
     case: AnyId,
     result: Annotated[str | None, Option(metavar="NAME", help="Print only this Result's value, whole.")] = None,
+    full: Annotated[bool, Option("--full", help="Show the arguments that a preview leaves folded.")] = False,
 ) -> None:
     """Show where a case stands, and its open request."""
     reader = shell.reader()
     found = reader.get(_case_id(reader, case), by=shell.viewer)
     if result is None:
-        Runner(shell).present(found, now_at(reader), results=True)
+        Runner(shell).present(found, now_at(reader), results=True, full=full)
     elif result.strip() in found.results:
         shell.emit(to_json(found.results[result.strip()])["value"], lambda value: joined(screens.value_lines(value)))
     else:

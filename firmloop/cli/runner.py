@@ -80,12 +80,13 @@ class Runner:
             self._shell.fail(f"Case {case.id} failed. {inline(case.reason)}\n{retry}", ExitCode.CASE_FAILED)
         self.present(case, now_at(self.runtime))
 
-    def present(self, case: Case, now: datetime, *, results: bool = False) -> None:
+    def present(self, case: Case, now: datetime, *, results: bool = False, full: bool = False) -> None:
         shell, asking = self._shell, self._can_ask(case, now)
 
         def render(case: Case) -> Text:
             hint = [] if asking else hints.next_step(shell, case)
-            return joined([*screens.case_lines(case, now, results=results), *([Text(), *hint] if hint else ())])
+            lines = screens.case_lines(case, now, results=results, full=full)
+            return joined([*lines, Text(), *hint] if hint else lines)
 
         shell.emit(case, render)
         if not asking:

@@ -1,7 +1,7 @@
 """A case and its open Request, drawn for the person who must decide."""
 
 from datetime import datetime
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import Any
 
 from rich.text import Text
@@ -23,9 +23,12 @@ STATUS_STYLES = {
 }
 _BRIEF = 140
 _CHANGES_SHOWN = 8
+_ROWS_BESIDE_A_PREVIEW = 8
+_ROW = 100
+_FOLDED = "(folded; `firmloop show --full` has it)"
 
 
-def case_lines(case: Case, now: datetime, *, results: bool = False) -> list[Text]:
+def case_lines(case: Case, now: datetime, *, results: bool = False, full: bool = False) -> list[Text]:
     status = (case.status, f"bold {STATUS_STYLES[case.status]}")
     started = f"  {inline(case.domain)}, for {inline(case.requester)}"
     lines = [Text.assemble(("Case ", "bold"), inline(case.id), "  ", status, (started, "dim"))]
@@ -39,7 +42,7 @@ def case_lines(case: Case, now: datetime, *, results: bool = False) -> list[Text
         lines += labelled("Used: ", ", ".join(f"{what} {amount}" for what, amount in case.used.items()))
     if case.reply:
         lines += [Text(), *labelled("Reply: ", case.reply)]
-    return [*lines, Text(), *request_lines(case.pending, now)] if case.pending else lines
+    return [*lines, Text(), *request_lines(case.pending, now, full=full)] if case.pending else lines
 
 
 def _result(name: str, result: Result) -> Text:
@@ -47,7 +50,7 @@ def _result(name: str, result: Result) -> Text:
     return Text.assemble((inline(name), "cyan"), (f" ({about}) ", "dim"), literal(to_json(result)["value"], _BRIEF))
 
 
-def request_lines(request: Request, now: datetime) -> list[Text]:
+def request_lines(request: Request, now: datetime, *, full: bool = False) -> list[Text]:
     shown = request.preview
     lines = [
         *labelled(f"{TITLES[request.kind]}: ", request.prompt),
@@ -56,8 +59,8 @@ def request_lines(request: Request, now: datetime) -> list[Text]:
     ]
     if request.kind == "interaction":
         return lines + _question(request)
-    lines += section(f"Arguments of {inline(request.tool)}", diffs.fields(request.arguments or {}, shown))
     lines += section("Preview", [] if shown is None else diffs.preview(shown))
+    lines += argument_lines(request, full=full)
     lines += section("Changed since the last request", change_lines(request))
     if request.earlier:
         lines += [Text("This effect has run before. Approving runs it again.", "bold yellow")]
@@ -69,6 +72,29 @@ def request_lines(request: Request, now: datetime) -> list[Text]:
     if request.kind == "resolution":
         lines += labelled("Idempotency key: ", str(request.key))
     return lines + problem_lines(request)
+
+
+def argument_lines(request: Request, *, full: bool = False) -> list[Text]:
+    cut, lines = [] if full else folded_arguments(request), []
+    for name, value in (request.arguments or {}).items():
+        if name in cut:
+            lines.append(Text.assemble((f"{inline(name)}: ", "cyan"), (_FOLDED, "dim")))
+        else:
+            lines += diffs.fields({name: value}, None if full else request.preview)
+    return section(f"Arguments of {inline(request.tool)}", lines)
+
+
+def folded_arguments(request: Request) -> list[str]:
+    """The longest arguments, as many as would push an approval's preview off the screen."""
+    if request.kind != "approval" or not request.preview:
+        return []
+    rows = {
+        name: sum(len(line) // _ROW + 1 for line in diffs.fields({name: value}, request.preview))
+        for name, value in (request.arguments or {}).items()
+    }
+    names = sorted(rows, key=rows.__getitem__)
+    totals = zip(names, accumulate(rows[name] for name in names), strict=True)
+    return [name for name, total in totals if total > _ROWS_BESIDE_A_PREVIEW and rows[name] > 2]
 
 
 def audience(request: Request) -> str:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from firmloop.cli import domains
 from firmloop.cli.command import Commands
 from firmloop.cli.scaffold import scaffold
 from firmloop.cli.shell import Shell
@@ -18,12 +19,12 @@ commands = Commands("Serving")
 
 @commands.add
 def init(shell: Shell, folder: Annotated[Path, typer.Argument(help="Made if it does not exist.")] = Path()) -> None:
-    """Write a small project: a domain, its test, tokens for two people, and a langgraph.json."""
+    """Write a small project: a domain, its test, tokens for three people, and a langgraph.json."""
     try:
         written = scaffold(folder.expanduser())
     except OSError as error:
         shell.fail(f"{error.filename}: {error.strerror}")
-    steps = "pytest", "firmloop serve --domain refunds:refunds --tokens tokens.csv", "langgraph dev"
+    steps = "pip install -e '.[dev]'", "pytest", "firmloop serve refunds.py --tokens tokens.csv"
     shell.emit(
         {"folder": str(folder), "files": written},
         lambda _: plain(f"Wrote {', '.join(written)} in {folder}.\nThere, try:\n  " + "\n  ".join(steps)),
@@ -33,6 +34,7 @@ def init(shell: Shell, folder: Annotated[Path, typer.Argument(help="Made if it d
 @commands.add
 def serve(
     shell: Shell,
+    served: Annotated[list[str] | None, typer.Argument(metavar="DOMAIN", help="The same as --domain.")] = None,
     host: Annotated[str, typer.Option(help="Beyond loopback, this needs tokens or OIDC.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     tokens: Annotated[
@@ -58,7 +60,8 @@ def serve(
     if not authenticator.configured and not is_loopback(host):
         shell.fail(f"To listen on {host!r}, set up a way to sign in: --tokens FILE, or FIRMLOOP_OIDC_ISSUER.")
     listener = _listen(shell, host, port)
-    server = Server(shell.runtime(), authenticator)
+    runtime = shell.runtime(*domains.to_keep_moving([*(served or ()), *(shell.domain_specs or ())]))
+    server = Server(runtime, authenticator)
     server.app.add_route("/", lambda request: RedirectResponse(f"{INBOX}/"))
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     link = None if authenticator.configured else server.sign_in_link(url, shell.actor)
@@ -66,6 +69,7 @@ def serve(
         {"url": url, "sign_in": link},
         lambda _: plain(f"Serving on {url}\n" + (f"Sign in: {link}" if link else f"Inbox: {url}{INBOX}/")),
     )
+    shell.note(f"Running {', '.join(runtime.loop.adapters)} in {runtime.ledger.database.name}.")
     # No access log: a sign-in link carries its token in the address.
     uvicorn.Server(uvicorn.Config(server.app, log_level="warning", timeout_graceful_shutdown=30)).run([listener])
 

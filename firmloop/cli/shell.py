@@ -51,6 +51,8 @@ class Shell:
 
     def __post_init__(self) -> None:
         self.out, self.err = console(self.stdout), console(sys.stderr)
+        # `--role a,b` is two roles, but a directory's `cn=a,ou=b` is one.
+        self.roles = [role for each in self.roles or () for role in ([each] if "=" in each else each.split(","))]
         if self.as_name is None:
             self.as_name = os.environ.get("FIRMLOOP_ACTOR", "").strip() or None
 

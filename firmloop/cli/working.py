@@ -30,11 +30,7 @@ _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 def _runtime(shell: Shell, lease: timedelta) -> "Runtime":
-    loaded = domains.named(shell.domain_specs)
-    # A worker for other domains has no database for datafix, and would fail the datafix cases that it took.
-    if not loaded or os.environ.get("FIRMLOOP_DATAFIX_DB"):
-        loaded = domains.with_datafix(loaded)
-    runtime = shell.runtime(*loaded, lease=lease)
+    runtime = shell.runtime(*domains.to_keep_moving(shell.domain_specs), lease=lease)
 
     def log(case: CaseState, entries: Sequence[Entry]) -> None:
         if case.workflow.status != Status.RUNNING:

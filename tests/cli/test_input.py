@@ -1,6 +1,7 @@
 import json
 import socket
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -144,3 +145,56 @@ def test_code_that_only_the_store_names_is_not_imported(cli, tmp_path):
     assert cli("show", request).code == cli("tick").code == 0
     assert not (tmp_path / "imported").exists()
     assert "a case's id" in cli("approve", "c", "--domain", ECHO).refusal
+
+
+NOTES = """
+from firmloop import Approval, Domain
+notes = Domain("notes", task=str, goal="posted")
+notes.effect("posted", approval=Approval(role="editor"), name="post")(lambda task: task)
+"""
+
+
+@pytest.fixture
+def notes(cli, tmp_path):
+    """A domain's file, in a folder with a space in its name, which imports its neighbour."""
+    (folder := tmp_path / "my project").mkdir()
+    (folder / "neighbour.py").touch()
+    (folder / "notes.py").write_text(f"import neighbour{NOTES}")
+    yield folder / "notes.py"
+    for name in ("notes", "neighbour"):
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize("spec", ["my project/notes.py", ".\\my project\\notes.py:notes", "{}", "{}:notes"])
+def test_a_domain_is_named_by_its_file(cli, notes, spec):
+    spec, bo = spec.format(notes), ("--as", "bo", "--role", "admin, editor", "--json")
+    request = cli("start", spec, "--task", "Hello, all", "--json").request
+    assert [each["id"] for each in cli("inbox", "--domain", spec, *bo).json] == [request]
+    assert cli("approve", request, "--domain", spec, *bo).json["results"]["posted"]["value"] == "Hello, all"
+
+
+def test_a_file_that_gives_no_domain_says_why(cli, notes, monkeypatch):
+    monkeypatch.chdir(notes.parent)
+    (notes.parent / "json.py").write_text(NOTES)
+    causes = {"notes": "such as notes.py", "neighbour.py": "no Domain", "json.py": "Rename", "gone.py": "No such file"}
+    for spec, cause in causes.items():
+        assert cause in cli("start", spec, "--task", "Hello").refusal
+
+
+def test_a_files_name_is_not_taken_for_its_content(cli, customers, notes, tmp_path):
+    (tmp_path / "task.json").write_text('"Hello"')
+    (tmp_path / "fix.sql").write_text(RENAME)
+    assert "--file" in cli("start", notes, "--task", "task.json").refusal
+    assert "--file" in cli("start", "datafix", "--sql", "fix.sql").refusal
+    assert cli("cases", "--json").json == []
+
+
+def test_sql_that_notepad_saved_as_txt_is_sql(cli, customers, tmp_path):
+    (tmp_path / "fix.sql.txt").write_text(RENAME, encoding="utf-8-sig")
+    assert cli("start", "datafix", "--file", "fix.sql.txt", "--json").json["pending"]["preview"]["changed"] == 2
+
+
+def test_a_shared_option_before_the_command_is_told_its_place(cli):
+    ran = cli("--as", "bo", "inbox")
+    assert ran.code == 2
+    assert "after the command" in ran.err

@@ -150,3 +150,25 @@ def test_at_a_terminal_the_demo_does_as_it_is_told(cli, terminal, typed, credit)
     ran = cli("demo", stdin=typed)
     assert "answers for you" not in ran.out
     assert f", {credit}\n" in ran.out
+
+
+LONG = {"history": [f"entry number {at} of the history" for at in range(60)], "note": "word " * 400 + "the end"}
+
+
+def test_a_preview_comes_first_and_long_arguments_do_not_bury_it(cli):
+    shown = cli("start", ECHO, "--task", json.dumps({"preview": "Sends one letter", **LONG}), "--case-id", "c").out
+    assert shown.index("Sends one letter") < shown.index("task: (folded")
+    assert len(shown) < 500
+    whole = cli("show", "c", "--full").out
+    assert "entry number 59" in whole
+    assert "the end" in whole
+
+
+def test_arguments_are_whole_when_they_are_short_or_there_is_no_preview(cli):
+    assert '"to": "bo"' in cli("start", ECHO, "--task", '{"preview": "Sends one letter", "to": "bo"}').out
+    assert "entry number 59" in cli("start", ECHO, "--task", json.dumps(LONG)).out
+
+
+def test_folded_arguments_are_unfolded_at_the_prompt(cli, terminal):
+    shown = cli("start", ECHO, "--task", json.dumps({"preview": "Sends one letter", **LONG}), stdin="u\na\n").out
+    assert shown.index("[u]nfold") < shown.index("entry number 59") < shown.index("completed")
