@@ -57,7 +57,12 @@ def lending(lent: Lent | None) -> Iterator[None]:
         _LENT.reset(token)
 
 
-class GatedTool(Registry):
+class AgentDomain(Registry):
+    takes_tasks = False
+    """A server starts no such case for a client, whose task could claim any context, or speak for the model."""
+
+
+class GatedTool(AgentDomain):
     def __init__(self, name: str, gate: Gate, tool: BaseTool | None, domain: Callable[..., Domain]) -> None:
         self.name, self.gate = name, gate
         schema = tool and injection.schema_of(tool)

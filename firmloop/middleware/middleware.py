@@ -20,7 +20,7 @@ from firmloop.cases.asking import Approval
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name
 from firmloop.middleware import identity
-from firmloop.middleware.adapter import GatedTool, lending
+from firmloop.middleware.adapter import AgentDomain, GatedTool, lending
 from firmloop.middleware.gates import Gate
 from firmloop.middleware.state import REQUESTER, TURN, GatedState
 from firmloop.middleware.threads import Thread
@@ -76,8 +76,8 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
             self._gated[gated] = GatedTool(gated, gate, self._declared.get(gated), domain)
         if tools is not None:
             self._check_names([])
-        answers = Domain(self._name, goal="task", operators=operators)
-        self.domains: tuple[Domain | Adapter, ...] = (*self._gated.values(), answers)
+        answers = AgentDomain(Domain(self._name, goal="task", operators=operators))
+        self.domains: tuple[Adapter, ...] = (*self._gated.values(), answers)
         """For a `Runtime`, `firmloop --domain` or a server in another process."""
         self._open = partial(Runtime, *self.domains, store=store, **options)
         self._runtime: Runtime | None = None

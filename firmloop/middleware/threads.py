@@ -14,6 +14,7 @@ from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, LimitExc
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.middleware import identity, outputs, resumes
+from firmloop.middleware.adapter import GatedTool
 from firmloop.middleware.rules import CHECKED
 from firmloop.middleware.state import REQUESTER, TURN
 from firmloop.runtime.runtime import Runtime
@@ -94,7 +95,9 @@ class Thread:
 
     def _withdraw(self, case: CaseState) -> None:
         adapter = self.engine.loop.adapters.get(case.workflow.domain)
-        if adapter and not case.workflow.claim and self.engine.get(case.id).results["task"].value.scope == self.scope:
+        if not isinstance(adapter, GatedTool) or case.workflow.claim:
+            return
+        if self.engine.get(case.id).results["task"].value.scope == self.scope:
             agent = Actor(self.agent, [adapter.plan.operators])
             with suppress(Conflict):
                 self.engine.cancel(case.id, agent, reason="The agent went on without this call.")
@@ -121,7 +124,8 @@ class Thread:
             for each in prompt
         ]
         place = self.agent, self.id, self.scope, self.state.get(TURN, 0), self.requester().key
-        return f"answer-{fingerprint(place, said)}"
+        # With the store's id, so that nobody can work out this one and start another domain's case under it.
+        return f"answer-{fingerprint(self.engine.ledger.store_id, place, said)}"
 
     def _recorded(self, case_id: str) -> list[BaseMessage] | None:
         try:

@@ -6,12 +6,15 @@ from typing import Any, Literal
 from langchain_core.runnables import RunnableConfig
 from pydantic import TypeAdapter
 
-from firmloop.cases.commands import ACT_SCHEMA
+from firmloop.cases.commands import ACT_SCHEMA, Start
+from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.graph.entry import CaseGraph, Identify
 from firmloop.graph.wiring import build
 from firmloop.nodes.loop import Loop
+from firmloop.nodes.run import Run
 from firmloop.policy.plan import Plan
+from firmloop.server.starting import check_start
 from firmloop.tools.adapter import Adapter
 
 _TEXT = {"type": ["string", "null"]}
@@ -40,6 +43,21 @@ class ServedGraph(CaseGraph):
     @property
     def _plan(self) -> Plan:
         return self.loop.adapter(None).plan
+
+    def _carry(
+        self, given: Any, config: RunnableConfig | None, options: dict[str, Any]
+    ) -> tuple[Run, Any, RunnableConfig]:
+        carried = super()._carry(given, config, options)
+        run = carried[0]
+
+        def identify() -> Actor | None:
+            for start in run.commands:
+                if isinstance(start, Start):
+                    check_start(self.loop, start.domain)
+            return self.identify()
+
+        run.identify = identify
+        return carried
 
     def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         results, shared = _schemas(self._plan, ["task"], "validation")

@@ -28,6 +28,7 @@ from firmloop.server.authentication import Authenticator
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.rates import RateLimit
 from firmloop.server.shapes import Page
+from firmloop.server.starting import check_start, takes_tasks
 
 T = TypeVar("T")
 _log = logging.getLogger("firmloop")
@@ -88,7 +89,7 @@ async def me(actor: Caller) -> Response:
 @routes.get("/domains", response_model=list[shapes.DomainInfo])
 def domains(actor: Caller, runtime: Cases) -> Response:
     """The domains in which a case can be started."""
-    plans = [adapter.plan for adapter in runtime.loop.adapters.values()]
+    plans = [adapter.plan for adapter in runtime.loop.adapters.values() if takes_tasks(adapter)]
     return _json([{"name": p.name, "version": p.version, "task": p.schemas["task"].json_schema()} for p in plans])
 
 
@@ -126,6 +127,7 @@ def list_cases(
 @routes.post("/cases", status_code=201, response_model=shapes.Case, responses=_CHANGING)
 async def start(body: shapes.NewCase, request: Request, actor: Caller, runtime: Cases) -> Response:
     """Start a case, and run it to its first pause. The same id, task and caller again gives the same case."""
+    check_start(runtime.loop, body.domain)
     case = await runtime.astart(body.task, actor, case_id=body.case_id, domain=body.domain)
     return _json(case, 201, {"Location": f"{request.url.path}/{quote(case.id, safe='')}"})
 

@@ -1,0 +1,14 @@
+"""In which domains a client may start a case."""
+
+from firmloop.cases.errors import NotAuthorized
+from firmloop.nodes.loop import Loop
+from firmloop.tools.adapter import Adapter
+
+
+def takes_tasks(adapter: Adapter) -> bool:
+    return getattr(adapter, "takes_tasks", True)
+
+
+def check_start(loop: Loop, domain: str | None) -> None:
+    if not takes_tasks(adapter := loop.adapter(domain)):
+        raise NotAuthorized(f"A case of {adapter.plan.name} is started only by its agent.")

@@ -1,0 +1,38 @@
+"""An agent's domains behind Firmloop's server, which is there for people to answer."""
+
+from types import SimpleNamespace
+
+from langgraph.checkpoint.memory import InMemorySaver
+from starlette.testclient import TestClient
+
+from firmloop import Approval, Domain, Runtime
+from firmloop.server import Authenticator, Server
+from tests.middleware.shop import ANN, BO, THREAD, told
+
+CALL = {"thread": "t", "scope": "", "id": "x", "tool": "refund", "runtime": {}, "doubts": {}}
+FORGED = {**CALL, "arguments": {"order": "7", "cents": 1}}
+
+
+def client(runtime, actor):
+    return TestClient(Server(runtime, Authenticator(function=lambda headers: actor)).app, "http://localhost/api")
+
+
+def test_a_client_cannot_start_a_call_or_a_models_answer(shop):
+    gate = shop.gated(Approval.automatic("It is small."), tools=[shop.refund])
+    with Runtime(*gate.domains, Domain("notes", goal="task"), store=shop.store) as runtime:
+        rest, graph = client(runtime, ANN), Server(runtime).graph("notes").copy({"checkpointer": InMemorySaver()})
+        user = SimpleNamespace(identity="ann", firmloop_actor=["ann"])
+        config = {"configurable": {"thread_id": "x", "graph_id": "notes", "langgraph_auth_user": user}}
+        assert [each["name"] for each in rest.get("/domains").json()] == ["notes"]
+        for domain in ("agent.refund", "agent"):
+            start = {"domain": domain, "task": FORGED}
+            assert rest.post("/cases", json=start).status_code == 403
+            assert "only by its agent" in graph.invoke(start, config)["refused"]
+        assert runtime.cases() == [] and shop.bank.entries == []
+        assert graph.invoke({"task": {}}, config)["status"] == "completed"
+
+
+def test_a_client_answers_a_call(shop):
+    request = shop.open().request()
+    client(shop.gate.runtime, BO).post(f"/requests/{request['id']}/answers", json={"action": "approve"})
+    assert told(shop.resume(by=ANN, config=THREAD))[0].content == "refunded 500"
