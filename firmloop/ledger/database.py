@@ -83,9 +83,9 @@ class Database(ABC):
         with self.translated(), self.connection() as connection, self.begin(connection):
             yield connection
 
+    @abstractmethod
     def lend(self, connection: Any) -> AbstractContextManager[Any]:
         """Give a user's function a part of the transaction, which it can undo by raising but cannot commit."""
-        return self.begin(connection)
 
     @contextmanager
     def translated(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import tuple_row
 from psycopg_pool import ConnectionPool, PoolClosed
 
 from firmloop.cases.errors import StoreError
@@ -60,6 +61,16 @@ class Postgres(Database):
 
     def begin(self, connection: psycopg.Connection[Row]) -> AbstractContextManager[Any]:
         return connection.transaction()
+
+    @contextmanager
+    def lend(self, connection: psycopg.Connection[Row]) -> Iterator[None]:
+        with self.begin(connection):
+            try:
+                yield
+            finally:
+                connection.row_factory = tuple_row
+            # Left until the commit, a deferred constraint would undo the record of the attempt as well.
+            connection.execute("SET CONSTRAINTS ALL IMMEDIATE")
 
     def execute(self, connection: Any, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         cursor = psycopg.RawCursor(connection).execute(_numbered(sql), parameters, binary=bool(parameters))

@@ -85,6 +85,7 @@ class Sqlite(Database):
                 raise
             finally:
                 connection.set_authorizer(None)
+                connection.row_factory, connection.text_factory = None, str
 
     def execute(self, connection: Any, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         rows: list[Row] = connection.execute(sql, parameters).fetchall()

@@ -1,13 +1,15 @@
 """An effect that writes to the ledger's own database commits with its record, or not at all."""
 
 import asyncio
+from contextlib import closing
 from functools import partial
 
 import pytest
+from psycopg.rows import dict_row
 
 from firmloop import Approval, Changed, Domain, DomainError
 from tests.engine.helpers import AT_ONCE, connect, in_turn, opened, sqlite_only, together
-from tests.support.refunds import ANN, kinds
+from tests.support.refunds import ANN, World, kinds
 
 
 @pytest.fixture
@@ -66,3 +68,21 @@ def test_it_cannot_be_async(world):
     domain.effect("credit", approval=Approval())(credit)
     with pytest.raises(DomainError, match="credit"):
         world.runtime(domain)
+
+
+def test_a_deferred_constraint_fails_the_effect_like_any_other(postgres_url):
+    with closing(World(postgres_url)) as world, connect(postgres_url) as database:
+        database.execute("CREATE TABLE credits (cents INTEGER UNIQUE DEFERRABLE INITIALLY DEFERRED)")
+        rt, case = crediting(world, lambda transaction: transaction.execute("INSERT INTO credits VALUES (10)"))
+        case = rt.approve(case.pending.id, by=ANN)
+        assert (case.status, "UniqueViolation" in case.reason) == ("failed", True)
+
+
+def test_a_row_factory_that_an_effect_sets_does_not_reach_the_ledger(world, credits):
+    def as_dicts(transaction):
+        is_sqlite = world.store.startswith("sqlite")
+        transaction.row_factory = (lambda cursor, row: dict(enumerate(row))) if is_sqlite else dict_row
+
+    rt, case = crediting(world, as_dicts)
+    rt.approve(case.pending.id, by=ANN)
+    assert [rt.get(case.id).status for _ in range(3)] == ["completed"] * 3
