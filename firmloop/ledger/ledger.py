@@ -186,7 +186,7 @@ class Ledger:
         )
         rows = self.database.query(
             "SELECT urgency, id, (SELECT state FROM firmloop_cases WHERE firmloop_cases.id = asked.id) "
-            f"FROM (SELECT urgency, case_id AS id FROM ({' UNION '.join([page] * len(audiences))}) AS pages "
+            f"FROM (SELECT urgency, case_id AS id FROM ({_union(page, len(audiences))}) AS pages "
             "ORDER BY urgency, case_id LIMIT ?) AS asked ORDER BY urgency, id",
             *(each for audience in audiences for each in (audience, *after, *values, limit)),
             limit,
@@ -205,10 +205,17 @@ class Ledger:
             keys = commits.audience_keys([reader.key], sorted(reader.roles))
             listed = "firmloop_readers JOIN firmloop_cases ON id = case_id"
             page = f"SELECT * FROM (SELECT case_id FROM {listed} WHERE reader = ? AND {where}) AS page"
-            where = f"id IN ({' UNION '.join([page] * len(keys))}) ORDER BY started_at DESC, id DESC LIMIT ?"
+            where = f"id IN ({_union(page, len(keys))}) ORDER BY started_at DESC, id DESC LIMIT ?"
             values = [*(each for key in keys for each in (key, *values)), limit]
         rows = self.database.query(f"SELECT state FROM firmloop_cases WHERE {where}", *values)
         return [STATE.validate_json(state) for (state,) in rows]
+
+
+def _union(select: str, times: int) -> str:
+    if times <= _BATCH:  # SQLite takes no more terms in one UNION.
+        return " UNION ".join([select] * times)
+    halves = (_union(select, half) for half in (times // 2, times - times // 2))
+    return " UNION ".join(f"SELECT * FROM ({half}) AS half" for half in halves)
 
 
 def _met(conditions: dict[str, Any]) -> tuple[str, list[Any]]:

@@ -164,3 +164,9 @@ def test_a_uuid_serves_as_a_case_id(world):
 def test_a_wrong_option_is_named_when_the_runtime_is_built(world, option):
     with pytest.raises(DomainError, match=f"{next(iter(option))}="):
         world.runtime(**option)
+
+
+def test_someone_in_very_many_groups_has_an_inbox(world):
+    rt, case = started(world)
+    joiner = Actor("jo", roles={"finance", *(f"group-{number}" for number in range(600))})
+    assert [request.case_id for request in rt.inbox(joiner)] == [each.id for each in rt.cases(by=joiner)] == [case.id]
