@@ -1,7 +1,6 @@
 """The ledger: the only authority on what has happened to each case."""
 
 import os
-import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -16,6 +15,7 @@ from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits
+from firmloop.ledger.clock import DatabaseClock, local_time
 from firmloop.ledger.database import Statement, Violation
 from firmloop.ledger.stores import migrate, open_database
 
@@ -55,7 +55,7 @@ class Ledger:
         self.audit_key = os.environ.get("FIRMLOOP_AUDIT_KEY", "").strip().encode() or None
         try:
             self.store_id = migrate(self.database)
-            self._set_time(self.database.query(f"SELECT {self.database.now}")[0][0])
+            self._shared_clock = DatabaseClock(lambda: self.database.query(f"SELECT {self.database.now}")[0][0])
         except BaseException:
             self.close()
             raise
@@ -64,11 +64,7 @@ class Ledger:
         self.database.close()
 
     def now(self) -> Instant:
-        """The database's time, which all workers share, carried forward from the last reading of it."""
-        return instant(self._clock()) if self._clock else time.time_ns() // 1000 + self._skew
-
-    def _set_time(self, now: Instant) -> None:
-        self._skew = now - time.time_ns() // 1000
+        return instant(self._clock()) if self._clock else self._shared_clock.now()
 
     def load(self, case_id: str, *, with_payloads: bool = False) -> Stored | None:
         """`with_payloads` saves a short case a second round trip, by bringing its small payloads along."""
@@ -77,11 +73,12 @@ class Ledger:
             " UNION ALL SELECT NULL, ref, NULL, NULL, body FROM firmloop_payloads WHERE case_id = ? "
             "AND length(body) <= 16384 AND (SELECT seq FROM firmloop_cases WHERE id = ?) <= 32"
         )
-        rows = self.database.query(query + small * with_payloads, *[case_id] * (3 if with_payloads else 1))
+        statement = (query + small, case_id, case_id, case_id) if with_payloads else (query, case_id)
+        asked_at, rows = local_time(), self.database.query(*statement)
         payloads = {ref: body for state, ref, _, _, body in rows if state is None}
         for state, salt, leased_until, now, _ in rows:
             if state is not None:
-                self._set_time(now)
+                self._shared_clock.note(now, asked_at)
                 return Stored(STATE.validate_json(state), salt, leased_until, payloads)
         return None
 

@@ -2,13 +2,13 @@
 
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from firmloop.cases.errors import NotPerformed, StoreError
+from firmloop.ledger.clock import local_time
 from firmloop.ledger.database import Database, Row, Statement
 
 
@@ -34,7 +34,7 @@ class Sqlite(Database):
 
     def connect(self, synchronous: str = "FULL") -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, timeout=5, isolation_level=None, check_same_thread=False)
-        connection.create_function("firmloop_now", 0, lambda: time.time_ns() // 1000)
+        connection.create_function("firmloop_now", 0, local_time)
         for pragma in ("journal_mode=WAL", f"synchronous={synchronous}", "fullfsync=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
         return connection

@@ -1,11 +1,16 @@
 """Opening a store: its URL, its set-up, and its migrations."""
 
+import os
+import socket
+import time
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
 import pytest
 
 from firmloop import Runtime, StoreError
+from firmloop.cases.time import moment
 from firmloop.ledger import stores
 from tests.engine.helpers import connect, started, together
 from tests.support.refunds import ANN, BO, Ticket, World
@@ -107,3 +112,34 @@ def test_a_missing_database_is_named_without_its_password(postgres_url):
     with pytest.raises(StoreError, match="missing") as error:
         Runtime(store=f"{postgres_url}{'&' if '?' in postgres_url else '?'}dbname=missing&password=hunter2")
     assert "hunter2" not in str(error.value)
+
+
+def test_a_connection_that_goes_silent_is_given_up_by_both_ends(postgres_url):
+    with Runtime(store=postgres_url) as rt, rt.ledger.database.connection() as connection:
+        with socket.socket(fileno=os.dup(connection.fileno())) as ours:
+            if ours.family == socket.AF_UNIX or not hasattr(socket, "TCP_USER_TIMEOUT"):
+                pytest.skip("It needs TCP on Linux.")
+            assert 0 < ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE) <= 60
+            assert 0 < ours.getsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT) <= 60_000
+        assert int(connection.execute("SHOW tcp_keepalives_idle").fetchone()[0]) <= 60
+
+
+def test_the_time_is_the_databases_when_this_machines_clock_is_set(postgres_url, monkeypatch):
+    with Runtime(World(postgres_url).domain(), store=postgres_url) as rt:
+        monkeypatch.setattr(time, "time_ns", lambda true=time.time_ns: true() - 86400 * 10**9)
+        assert abs(rt.start(Ticket(), by=ANN).started_at - datetime.now(UTC)) < timedelta(hours=1)
+
+
+def test_a_stall_while_the_time_is_read_does_not_put_the_clock_back(tmp_path, monkeypatch):
+    with Runtime(store=f"sqlite:///{tmp_path}/cases.db") as rt:
+        case, query = start_in(rt.ledger.database.name), rt.ledger.database.query
+
+        def stalling(*arguments):
+            rows = query(*arguments)
+            for clock in ("time_ns", "monotonic_ns"):
+                monkeypatch.setattr(time, clock, partial(lambda true: true() + 3600 * 10**9, getattr(time, clock)))
+            return rows
+
+        monkeypatch.setattr(rt.ledger.database, "query", stalling)
+        rt.ledger.load(case.id)
+        assert moment(rt.ledger.now()) >= case.started_at + timedelta(minutes=59)
