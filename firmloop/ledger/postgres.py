@@ -15,6 +15,8 @@ from firmloop.cases.errors import StoreError
 from firmloop.ledger.database import Database, Row, Statement
 
 _SCHEMA_LOCK = int.from_bytes(b"firmloop")
+# Left to the system, a peer that vanishes is waited for during two hours: by us for its answer, by it with our locks.
+_KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4, "tcp_user_timeout": 30_000}
 
 
 class Postgres(Database):
@@ -34,7 +36,7 @@ class Postgres(Database):
         self.name = f"postgresql://{host}:{given.get('port', 5432)}/{given.get('dbname', '')}"
         if "@" in str(given.get("host", ""))[1:] or not str(given.get("port", 0)).replace(",", "").isdigit():
             raise StoreError("The store's URL is malformed. Percent-encode any @, / or : in its password.")
-        options: dict[str, Any] = {"connect_timeout": 10, "application_name": "firmloop", **given}
+        options: dict[str, Any] = {"connect_timeout": 10, "application_name": "firmloop", **_KEEPALIVES, **given}
         options |= {"autocommit": True, "client_encoding": "utf8"}
         # A pool would hide why it cannot connect.
         with self.translated(), psycopg.connect(**options) as probe:
@@ -102,6 +104,8 @@ def _configure(connection: psycopg.Connection[Any]) -> None:
     connection.execute(
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
     )
+    settings = (f"SET tcp_{name.removeprefix('tcp_')} = {value}" for name, value in _KEEPALIVES.items())
+    connection.execute("; ".join(settings))
 
 
 @lru_cache(maxsize=512)
