@@ -18,12 +18,13 @@ from langgraph.types import Command
 from firmloop.cases.allowances import Budget
 from firmloop.cases.asking import Approval
 from firmloop.cases.errors import DomainError
-from firmloop.cases.people import checked_name
+from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.sessions import Status
 from firmloop.middleware import identity
 from firmloop.middleware.adapter import AgentDomain, GatedTool, lending
 from firmloop.middleware.gates import Gate
 from firmloop.middleware.state import REQUESTER, TURN, GatedState
-from firmloop.middleware.threads import Thread
+from firmloop.middleware.threads import Thread, cases_of
 from firmloop.middleware.visits import Visit
 from firmloop.runtime.runtime import Runtime
 from firmloop.tools.adapter import Adapter
@@ -89,6 +90,17 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         with self._opening:
             self._runtime = self._runtime or self._open()
             return self._runtime
+
+    def erase(self, thread_id: str, *, by: Actor, reason: str | None = None) -> int:
+        """Erase all of a thread's cases: a call's arguments are also in the model's answer, and may be in later calls.
+
+        Calls that were turned down or failed are cancelled first. One that still waits is a `Conflict`.
+        """
+        cases = list(cases_of(self.runtime, self._name, str(thread_id)))
+        for case in cases:
+            if case.workflow.status in (Status.BLOCKED, Status.FAILED):
+                self.runtime.cancel(case.id, by, reason="Its thread is being erased.")
+        return self.runtime.erase(*(case.id for case in cases), by=by, reason=reason) if cases else 0
 
     def close(self) -> None:
         with self._opening:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -19,12 +19,26 @@ from firmloop.middleware.rules import CHECKED
 from firmloop.middleware.state import REQUESTER, TURN
 from firmloop.runtime.runtime import Runtime
 
-_MOST_OPEN = 1000
+_ANSWER = "answer-"
+_PAGE = 1000
 _DIGITS = 24
 
 
 def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:_DIGITS]
+
+
+def _ids(prefix: str) -> dict[str, str]:
+    return {"id >= ?": prefix + "0" * _DIGITS, "id <= ?": prefix + "f" * _DIGITS}
+
+
+def cases_of(engine: Runtime, agent: str, thread: str) -> Iterator[CaseState]:
+    """A thread's calls, and the model's answers that made them."""
+    for kind in (resumes.CALL, _ANSWER):
+        before = None
+        while page := engine.ledger.find(_ids(kind + fingerprint(agent, thread)), before, _PAGE):
+            yield from (case for case in page if f"{case.workflow.domain}.".startswith(f"{agent}."))
+            before = page[-1].id
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +87,7 @@ class Thread:
         return resumes.CALL + fingerprint(self.agent, self.id)
 
     def _cases(self, *conditions: tuple[str, Any]) -> list[CaseState]:
-        within = {"id >= ?": self._prefix + "0" * _DIGITS, "id <= ?": self._prefix + "f" * _DIGITS}
-        return self.engine.ledger.find({**within, **dict(conditions)}, None, _MOST_OPEN)
+        return self.engine.ledger.find({**_ids(self._prefix), **dict(conditions)}, None, _PAGE)
 
     def doubts(self, domain: str) -> dict[str, list[dict[str, Any]]]:
         found = {}
@@ -125,7 +138,7 @@ class Thread:
         ]
         place = self.agent, self.id, self.scope, self.state.get(TURN, 0), self.requester().key
         # With the store's id, so that nobody can work out this one and start another domain's case under it.
-        return f"answer-{fingerprint(self.engine.ledger.store_id, place, said)}"
+        return _ANSWER + fingerprint(self.agent, self.id) + fingerprint(self.engine.ledger.store_id, place, said)
 
     def _recorded(self, case_id: str) -> list[BaseMessage] | None:
         try:
