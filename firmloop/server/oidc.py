@@ -70,17 +70,24 @@ class Oidc:
 
     def actor(self, claims: Mapping[str, Any]) -> Actor:
         """Who claims that have been verified stand for."""
-        if self.name_claim == "email" and claims.get("email_verified") in (False, "false"):
+        if self.name_claim == "email" and claims.get("email_verified") not in (True, "true"):
             raise Unauthenticated("The provider has not verified this email address.")
-        name, roles = _claim(claims, self.name_claim), _claim(claims, self.roles_claim) or []
-        if not isinstance(name, str):
+        if not isinstance(name := _claim(claims, self.name_claim), str):
             raise Unauthenticated(f"The token has no {self.name_claim!r} claim to name its holder.")
-        if not isinstance(roles, str | list | dict):
-            raise Unauthenticated(f"The token's {self.roles_claim!r} claim is not a list of roles.")
         try:
-            return Actor(name, roles.replace(",", " ").split() if isinstance(roles, str) else list(roles))
+            return Actor(name, self._roles(_claim(claims, self.roles_claim) or []))
         except FirmloopError as error:
             raise Unauthenticated(str(error)) from None
+
+    def _roles(self, claim: Any) -> list[Any]:
+        if isinstance(claim, str):
+            # Providers send a list of one as text, and the group "Finance Interns" must not give the role "finance".
+            return claim.split() if self.roles_claim in ("scope", "scp") else [claim]
+        if isinstance(claim, dict):  # Each role with true, or with an object that says where it holds.
+            return [role for role, held in claim.items() if held is True or (held and isinstance(held, dict))]
+        if not isinstance(claim, list):
+            raise Unauthenticated(f"The token's {self.roles_claim!r} claim is not a list of roles.")
+        return claim
 
     @cached_property
     def _keys(self) -> jwt.PyJWKClient:

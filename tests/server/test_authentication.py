@@ -48,6 +48,18 @@ def test_a_providers_token_gives_the_name_and_roles(me, provider, claim, claims)
 
 
 @pytest.mark.parametrize(
+    ("claim", "roles"),
+    [
+        ("Finance Interns", ["finance interns"]),
+        ("CN=Interns,finance", ["cn=interns,finance"]),
+        ({"finance": False, "operator": "false", "dba": True, "editor": {"1": "acme"}, "owner": {}}, ["dba", "editor"]),
+    ],
+)
+def test_a_roles_claim_of_another_shape_gives_no_role_that_it_does_not_grant(me, provider, claim, roles):
+    assert me(trusting(provider), provider.token(roles=claim)).json()["roles"] == roles
+
+
+@pytest.mark.parametrize(
     "fault",
     [
         {"exp": time.time() - 600},
@@ -75,7 +87,8 @@ def test_a_faulty_token_is_refused(me, provider, fault):
 def test_an_unverified_email_names_nobody(me, provider):
     by_email = trusting(provider, name_claim="email")
     assert me(by_email, provider.token(email="bo@example.com", email_verified=True)).json()["name"] == "bo@example.com"
-    assert me(by_email, provider.token(email="bo@example.com", email_verified=False)).status_code == 401
+    for verified in (False, "False", None):
+        assert me(by_email, provider.token(email="bo@example.com", email_verified=verified)).status_code == 401
 
 
 def test_a_provider_that_is_down_is_asked_again_but_not_for_each_token(me):
