@@ -1,9 +1,12 @@
 """LangGraph's checkpointers, in the same database as the ledger and able to serve `ainvoke`."""
 
 import logging
+import sqlite3
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -19,6 +22,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from firmloop.cases.events import canonical
 from firmloop.ledger.database import Database, Statement
+from firmloop.ledger.forks import ForkAware
 from firmloop.ledger.sqlite import Sqlite
 
 InThread = Callable[..., Awaitable[Any]]
@@ -42,6 +46,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
     writes_table: str
 
     def _tolerant(self, call: Callable[[], Any], otherwise: Any = None) -> Any:
+        self.database.check_open()
         for _ in range(2):
             try:
                 return call()
@@ -140,16 +145,34 @@ def open_checkpointer(database: Database, in_thread: InThread) -> Checkpointer:
 def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> Checkpointer:
     from langgraph.checkpoint.sqlite import SqliteSaver
 
-    class Saver(Checkpointer, SqliteSaver):
+    class Saver(Checkpointer, SqliteSaver, ForkAware):
         writes_table = "writes ({}, value)"
 
-        def close(self) -> None:
-            self.conn.close()
+        @cached_property
+        def conn(self) -> sqlite3.Connection:  # type: ignore[override]
+            database.check_open()
+            return database.connect(synchronous="NORMAL")
 
-    with database.translated():
-        saver = Saver(database.connect(synchronous="NORMAL"), serde=serde)
-    database.patiently(lambda _: saver.setup())
-    return saver
+        def close(self) -> None:
+            if connection := vars(self).pop("conn", None):
+                connection.close()
+
+        def before_fork(self) -> None:
+            if self.lock.acquire(blocking=False):
+                self.close()
+                self.lock.release()
+
+        def after_fork(self) -> None:
+            self.lock = threading.Lock()
+
+    def set_up(connection: sqlite3.Connection) -> Saver:
+        saver = Saver(connection, serde=serde)
+        saver.setup()
+        del saver.conn  # That one was the ledger's. It opens its own when the graph is first called directly.
+        saver.watch_forks()
+        return saver
+
+    return database.patiently(set_up)
 
 
 def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
@@ -172,8 +195,11 @@ def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
                 database.lock_schema(connection)
                 Saver(connection).setup()
 
+    class PooledSaver(Saver):
+        conn = property(lambda self: database.pool, lambda self, pool: None)  # A fork replaces the pool.
+
     database.patiently(set_up)
-    saver = Saver(database.pool, serde=serde)
+    saver = PooledSaver(database.pool, serde=serde)
     # The stock lock guards a single connection; over a pool it would make unrelated cases queue.
     saver.lock = cast("Any", nullcontext())
     return saver

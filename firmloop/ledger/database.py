@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 from firmloop.cases.errors import StoreError
+from firmloop.ledger.forks import ForkAware
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
@@ -20,7 +21,7 @@ class Violation(Exception):
     """A constraint refused a write. The ledger uses constraints to settle races."""
 
 
-class Database(ABC):
+class Database(ForkAware, ABC):
     name: str
     """The store's address without its password."""
     bytes_type: str
@@ -29,6 +30,7 @@ class Database(ABC):
     """An expression for the database's clock, in microseconds."""
     error: type[Exception]
     integrity_error: type[Exception]
+    closed = False
 
     @abstractmethod
     def connection(self) -> AbstractContextManager[Any]:
@@ -58,6 +60,10 @@ class Database(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def check_open(self) -> None:
+        if self.closed:
+            raise StoreError(f"The store {self.name} was closed.")
 
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """One statement that is safe to repeat."""

@@ -1,8 +1,9 @@
 """The store for more than one machine."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any
 
@@ -17,6 +18,8 @@ from firmloop.ledger.database import Database, Row, Statement
 _SCHEMA_LOCK = int.from_bytes(b"firmloop")
 # Left to the system, a peer that vanishes is waited for during two hours: by us for its answer, by it with our locks.
 _KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 4, "tcp_user_timeout": 30_000}
+_INHERITED: list[object] = []
+"""A parent process's pools, kept so that no finaliser touches them."""
 
 
 class Postgres(Database):
@@ -43,7 +46,8 @@ class Postgres(Database):
             pooled = probe.execute("SELECT pg_backend_pid()").fetchall() != [(probe.info.backend_pid,)]
         # A pooler such as PgBouncer gives each transaction any backend, so nothing may be left in a session.
         options["prepare_threshold"] = None if pooled else 2
-        self.pool = ConnectionPool(
+        self._open_pool = partial(
+            ConnectionPool,
             kwargs=options,
             min_size=1,
             max_size=connections,
@@ -52,14 +56,30 @@ class Postgres(Database):
             configure=None if pooled else _configure,
             open=True,
         )
+        self._pool: ConnectionPool | None = None
+        self._opening = threading.Lock()
+        self.watch_forks()
+
+    @property
+    def pool(self) -> ConnectionPool:
+        with self._opening:
+            self.check_open()
+            if self._pool is None:
+                self._pool = self._open_pool()
+            return self._pool
+
+    def after_fork(self) -> None:
+        _INHERITED.append(self._pool)
+        self._pool, self._opening = None, threading.Lock()
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
-        connection = self.pool.getconn()
+        pool = self.pool
+        connection = pool.getconn()
         try:
             yield connection
         finally:
-            self.pool.putconn(connection)
+            pool.putconn(connection)
 
     def begin(self, connection: psycopg.Connection[Row]) -> AbstractContextManager[Any]:
         return connection.transaction()
@@ -96,7 +116,10 @@ class Postgres(Database):
         return isinstance(error, psycopg.OperationalError) and not isinstance(error, PoolClosed)
 
     def close(self) -> None:
-        self.pool.close()
+        with self._opening:
+            self.closed = True
+        if self._pool is not None:
+            self._pool.close()
 
 
 def _configure(connection: psycopg.Connection[Any]) -> None:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, f"sqlite:///{path}"
         self._idle: list[sqlite3.Connection] = []
-        self._closed = False
         # Threads queue here; waiting on SQLite's own lock means sleeping and polling.
         self._writing = threading.RLock()
         try:
@@ -31,6 +30,7 @@ class Sqlite(Database):
                 path.touch(mode=0o600)
         except OSError as error:
             raise StoreError(f"The store {self.name} cannot be created: {error.strerror}.") from None
+        self.watch_forks()
 
     def connect(self, synchronous: str = "FULL") -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, timeout=5, isolation_level=None, check_same_thread=False)
@@ -41,8 +41,7 @@ class Sqlite(Database):
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
-        if self._closed:
-            raise StoreError(f"The store {self.name} was closed.")
+        self.check_open()
         try:
             connection = self._idle.pop()
         except IndexError:
@@ -51,6 +50,8 @@ class Sqlite(Database):
             yield connection
         finally:
             self._idle.append(connection)
+            if self.closed:
+                self._close_idle()
 
     @contextmanager
     def begin(self, connection: sqlite3.Connection) -> Iterator[None]:
@@ -106,6 +107,17 @@ class Sqlite(Database):
         return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL)
 
     def close(self) -> None:
-        self._closed = True
-        while self._idle:
-            self._idle.pop().close()
+        self.closed = True
+        self._close_idle()
+
+    def before_fork(self) -> None:
+        # With any connection inherited, SQLite believes that the child holds file locks, and its commits can be lost.
+        self._close_idle()
+
+    def after_fork(self) -> None:
+        self._writing = threading.RLock()
+
+    def _close_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()

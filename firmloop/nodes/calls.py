@@ -11,12 +11,15 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar, cast
 
+from firmloop.ledger.forks import ForkAware
+from firmloop.ledger.ledger import Ledger
 from firmloop.nodes.heartbeat import Heartbeat
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import METER, Usage
 
 T = TypeVar("T")
 _ASYNC_THREAD = "firmloop-async"
+_TOOL_THREADS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,16 +46,21 @@ class Call:
 Work = Generator[Call, Reply, T]
 
 
-class Caller:
-    def __init__(self, heartbeat: Heartbeat, ledger_threads: int, tool_threads: int = 32) -> None:
-        self._heartbeat = heartbeat
+class Caller(ForkAware):
+    def __init__(self, ledger: Ledger, lease: timedelta, connections: int) -> None:
+        self._database, self._heartbeat, self._connections = ledger.database, Heartbeat(ledger, lease), connections
+        self.after_fork()
+        self.watch_forks()
+
+    def after_fork(self) -> None:
         # Apart, so that slow tools cannot keep answers from being recorded.
-        self._ledger_threads = ThreadPoolExecutor(ledger_threads, "firmloop-ledger")
-        self._tool_threads = ThreadPoolExecutor(tool_threads, "firmloop-tool")
+        self._ledger_threads = ThreadPoolExecutor(self._connections, "firmloop-ledger")
+        self._tool_threads = ThreadPoolExecutor(_TOOL_THREADS, "firmloop-tool")
         self._event_loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
 
     def close(self) -> None:
+        self._heartbeat.close()
         self._tool_threads.shutdown(wait=False)
         self._ledger_threads.shutdown(wait=False)
         if self._event_loop is not None and not self._event_loop.is_closed():
@@ -73,6 +81,7 @@ class Caller:
         return step
 
     def in_thread(self, function: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+        self._database.check_open()
         return asyncio.wrap_future(self._ledger_threads.submit(contextvars.copy_context().run, function, *arguments))
 
     def call(self, call: Call) -> Reply:

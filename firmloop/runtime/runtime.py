@@ -22,7 +22,6 @@ from firmloop.graph.wiring import build
 from firmloop.ledger.checkpoints import open_checkpointer
 from firmloop.ledger.ledger import Clock
 from firmloop.nodes.calls import Caller
-from firmloop.nodes.heartbeat import Heartbeat
 from firmloop.nodes.loop import Loop
 from firmloop.nodes.run import Run
 from firmloop.operations.telemetry import Telemetry
@@ -68,8 +67,12 @@ class Runtime(Reader):
                 raise DomainError(f"{name}= takes a chat model, such as ChatOpenAI(model={given!r:.80}), not its name.")
         adapters = _adapters(domains)
         super().__init__(store, clock=clock, connections=connections)
-        self._heartbeat = Heartbeat(self.ledger, lease)
-        caller = Caller(self._heartbeat, connections)
+        caller = Caller(self.ledger, lease, connections)
+        try:
+            self._checkpointer = open_checkpointer(self.ledger.database, caller.in_thread)
+        except BaseException:
+            self.ledger.close()
+            raise
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
         telemetry = telemetry or Telemetry()
@@ -85,15 +88,13 @@ class Runtime(Reader):
             [telemetry.committed],
             telemetry,
         )
-        self._checkpointer = open_checkpointer(self.ledger.database, caller.in_thread)
         self.graph = build(self.loop, actor_in_context, self._checkpointer)
         self.driver: Driver = Driver(self.graph, self._checkpointer)
 
     def close(self) -> None:
-        self._heartbeat.close()
+        super().close()
         self.loop.caller.close()
         self._checkpointer.close()
-        super().close()
 
     async def __aenter__(self) -> Self:
         return self

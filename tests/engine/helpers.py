@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -61,6 +62,13 @@ def in_turn(*steps):
         return step() if callable(step) else step
 
     return next_step
+
+
+def eventually(holds):
+    give_up = time.monotonic() + PATIENCE
+    while not holds() and time.monotonic() < give_up:
+        time.sleep(0.01)
+    return holds()
 
 
 def together(*calls):
