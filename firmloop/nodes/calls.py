@@ -6,6 +6,7 @@ import inspect
 import threading
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -107,9 +108,17 @@ class Caller(ForkAware):
                 seconds = call.timeout and call.timeout.total_seconds()
                 done, _ = await asyncio.wait([asyncio.wrap_future(future)], timeout=seconds or None)
             except asyncio.CancelledError:
+                if call.timeout is None:
+                    self._keep_lease_until(future, call)
                 _give_up(call, future)
                 raise
             return future.result() if done else _give_up(call, future)
+
+    def _keep_lease_until(self, future: Future[Reply], call: Call) -> None:
+        """The caller has gone but the call goes on, so nobody else may take it for dead and settle it."""
+        beating = ExitStack()
+        beating.enter_context(self._heartbeat.during(call.case_id))
+        future.add_done_callback(lambda _: beating.close())
 
     def _called(self, call: Call, usage: Usage) -> Reply:
         reply = called(call.function, usage)
@@ -146,7 +155,9 @@ class Caller(ForkAware):
 
 def _serve(event_loop: asyncio.AbstractEventLoop) -> None:
     with asyncio.Runner(loop_factory=lambda: event_loop) as runner:
-        runner.get_loop().run_forever()
+        while True:
+            with suppress(SystemExit, KeyboardInterrupt):  # A tool raised it, and its caller gets it too.
+                return runner.get_loop().run_forever()
 
 
 def _resume(work: Work[T], reply: Reply | None) -> Call | T:

@@ -1,7 +1,7 @@
 """Leases, heartbeats, and workers side by side."""
 
+import asyncio
 import threading
-import time
 from datetime import timedelta
 
 from firmloop import Domain
@@ -13,6 +13,7 @@ from tests.engine.helpers import (
     after,
     cents,
     connect,
+    eventually,
     in_turn,
     recorded,
     sqlite_only,
@@ -86,11 +87,29 @@ def test_heartbeats_keep_the_lease_of_a_long_call(world):
     case = rt.start(Ticket(), by=ANN)
     with stall.during(lambda: rt.approve(case.pending.id, by=BO)):
         world.clock.advance(hours=1)
-        give_up = time.monotonic() + PATIENCE
-        while rt.ledger.load(case.id).leased_until <= rt.ledger.now() and time.monotonic() < give_up:
-            time.sleep(0.01)
+        assert eventually(lambda: rt.ledger.load(case.id).leased_until > rt.ledger.now())
         assert after(world, other, case).status == "running"
     assert (rt.get(case.id).status, "effect_unknown" in kinds(rt, case)) == ("completed", False)
+
+
+def test_an_effect_that_outlives_its_cancelled_caller_keeps_its_lease(world):
+    stall, paying = Stall(), threading.Event()
+    world.on_pay = lambda: (paying.set(), stall())
+    rt = world.runtime(lease=timedelta(milliseconds=80))
+    case = rt.start(Ticket(), by=ANN)
+
+    async def hang_up():
+        call = asyncio.create_task(rt.aapprove(case.pending.id, by=BO))
+        await asyncio.to_thread(paying.wait, PATIENCE)
+        call.cancel()
+        await asyncio.wait([call])
+
+    asyncio.run(hang_up())
+    world.clock.advance(hours=1)
+    assert eventually(lambda: rt.ledger.load(case.id).leased_until > rt.ledger.now())
+    assert after(world, rt, case).status == "running"
+    stall.release()
+    assert eventually(lambda: rt.get(case.id).status == "completed")
 
 
 def test_a_repeated_start_does_not_ask_a_model_that_is_still_thinking(world):
