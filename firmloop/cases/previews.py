@@ -71,6 +71,8 @@ def without(values: Mapping[str, Any], *names: str) -> dict[str, Any]:
 
 
 def _text_diff(before: str | None, after: str | None) -> list[str]:
+    if before and after and before[-1] == after[-1] == "\n":  # The end of the last line, and not one more line.
+        before, after = before[:-1], after[:-1]
     old, new = ([] if side is None else side.split("\n") for side in (before, after))
     return list(unified(old, new))
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -46,7 +47,7 @@ def marks(items: Collection[Any]) -> str:
 
 
 class Ledger:
-    def __init__(self, url: str | None, clock: Clock | None = None, connections: int = 10) -> None:
+    def __init__(self, url: str | Path | None, clock: Clock | None = None, connections: int = 10) -> None:
         if clock is not None and not callable(clock):
             raise DomainError(f"clock= takes a function that returns the time, not {clock!r:.80}.")
         if type(connections) is not int or connections < 1:

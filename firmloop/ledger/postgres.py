@@ -1,5 +1,6 @@
 """The store for more than one machine."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -32,8 +33,10 @@ class Postgres(Database):
     def __init__(self, url: str, connections: int) -> None:
         try:
             given = conninfo_to_dict(url)
-        except psycopg.Error:
-            # The driver's message would quote the URL, password included.
+        except psycopg.Error as error:
+            # The driver's message may quote the URL, password included.
+            if unknown := re.search(r'invalid URI query parameter: "(\w+)"', str(error)):
+                raise StoreError(f"PostgreSQL has no option {unknown[1]}=. Remove it from the store's URL.") from None
             raise StoreError("The store's URL is malformed. Percent-encode any special characters in it.") from None
         host = str(given.get("host", "")).rpartition("@")[2]
         self.name = f"postgresql://{host}:{given.get('port', 5432)}/{given.get('dbname', '')}"

@@ -1,6 +1,7 @@
 """Opening a store by its URL, and bringing its tables up to date."""
 
 import os
+import re
 import secrets
 from importlib.resources import files
 from pathlib import Path
@@ -12,16 +13,19 @@ from firmloop.ledger.database import Database
 DEFAULT_STORE = "sqlite:///.firmloop/firmloop.db"
 
 
-def open_database(url: str | None, connections: int = 10) -> Database:
-    url = str(url or os.environ.get("FIRMLOOP_STORE") or DEFAULT_STORE).strip()
+def open_database(url: str | Path | None, connections: int = 10) -> Database:
+    url = f"sqlite:///{url}" if isinstance(url, Path) else url
+    url = (url or os.environ.get("FIRMLOOP_STORE") or DEFAULT_STORE).strip()
     scheme, separator, rest = url.partition("://")
     kind = scheme.lower().partition("+")[0] if separator else ""  # SQLAlchemy's URLs name a driver after a plus.
     if kind in ("postgres", "postgresql"):
         from firmloop.ledger.postgres import Postgres
 
         return Postgres(f"postgresql://{rest}", connections)
-    if kind == "sqlite" and (":memory:" in rest or "?" in rest):
-        raise StoreError("A SQLite store is a file, and its URL takes no options: sqlite:///file.db.")
+    if ":memory:" in url:
+        raise StoreError("A store outlives its process, so it is a file. For a test, use testing.throwaway_store().")
+    if kind == "sqlite" and (options := re.search(r"\?\w+=.*", rest)):
+        raise StoreError(f"A SQLite store takes no options. Remove {options[0]!r:.80} from its URL.")
     if kind == "sqlite" and rest.startswith("/") and rest[1:]:
         from firmloop.ledger.sqlite import Sqlite
 

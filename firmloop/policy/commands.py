@@ -60,7 +60,7 @@ def refusal(facts: Facts, error: FirmloopError, action: str | None, actor: Actor
 def _result(facts: Facts, command: Act) -> tuple[str, Version]:
     name = (command.result or "").strip()
     if name not in facts.case.domain.results:
-        raise NotFound(f"This case has no Result {name!r:.80}.")
+        raise NotFound(f"This case has no Result {name!r:.80}. It has {', '.join(facts.case.domain.results)}.")
     return name, facts.case.domain.results[name]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Protocol, Self
 
@@ -41,7 +42,7 @@ class Place(Protocol):
 class Reader(Operations):
     """With `by`, a read is refused unless that actor is the requester, an operator, or someone who was asked."""
 
-    def __init__(self, store: str | None = None, *, clock: Clock | None = None, connections: int = 10) -> None:
+    def __init__(self, store: str | Path | None = None, *, clock: Clock | None = None, connections: int = 10) -> None:
         self.ledger = Ledger(store, clock, connections)
 
     def close(self) -> None:
@@ -86,7 +87,7 @@ class Reader(Operations):
             "domain = ?": domain and checked_name("A domain's name", domain),
             "kind = ?": kind and checked_name("A kind of Request", kind),
         }
-        while len(cases) < limit and (page := self.ledger.asked(actor, place, conditions, limit)):
+        while len(cases) < limit and (page := self.ledger.asked(checked_actor(actor), place, conditions, limit)):
             for _, case in page:
                 request = case.workflow.request
                 if request and authority.awaits(request, actor) and (request.expires_at or now + 1) > now:

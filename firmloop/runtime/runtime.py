@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import cache
+from pathlib import Path
 from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
@@ -41,7 +42,7 @@ class Runtime(Reader):
     def __init__(
         self,
         *domains: Domain | Adapter,
-        store: str | None = None,
+        store: str | Path | None = None,
         model: BaseChatModel | None = None,
         chooser: BaseChatModel | Callable[[Case, list[str]], Any] | None = None,
         clock: Clock | None = None,
@@ -209,7 +210,7 @@ class Runtime(Reader):
 
     def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
         if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
-            raise NotFound(f"There is no request {act.request!r:.300}.")
+            raise NotFound(f"There is no request {act.request!r:.80}. A request's id is a case's `pending.id`.")
         return Run(self.loop, checked_case_id(case_id), [act], checked_actor(by))
 
     def _loaded(self) -> Mapping[str, Adapter]:

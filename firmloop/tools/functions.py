@@ -104,6 +104,8 @@ def _namespace(function: Any) -> dict[str, Any] | None:
 
 
 def schema_of(annotation: Any, owner: str) -> Schema:
+    if isinstance(annotation, dict):
+        raise DomainError(f"{owner} needs a type, such as a Pydantic model. Check a JSON Schema in a validator.")
     try:
         return _cached_schema(annotation) if isinstance(annotation, type) else TypeAdapter(annotation)
     except PydanticUserError as error:

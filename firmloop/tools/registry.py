@@ -41,6 +41,7 @@ class Registry:
     def __init__(self, domain: Domain) -> None:
         tools = [(each, describe(each.function, each.options.get("name"))) for each in domain.declarations]
         checks.declarations(tools)
+        self._declarations = domain.declarations
         self._schemas = _schemas(domain, tools)
         self._arguments: dict[str, Arguments] = {}
         self._reconcilers: dict[str, Function] = {}
@@ -53,6 +54,8 @@ class Registry:
         checks.wiring(self.plan)
 
     def decide(self, facts: Facts) -> Next:
+        if late := self._declarations[len(self.plan.steps) :]:  # Going on without it could skip a validator.
+            raise DomainError(f"{late[0].kind}({late[0].result!r}) was declared after this Runtime was built.")
         return decide(self.plan, facts)
 
     def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:

@@ -5,7 +5,6 @@ import socket
 import time
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -86,9 +85,6 @@ def test_postgres_urls_work_however_they_are_spelt_and_from_the_environment(post
         "cases.db",
         "sqlite://cases.db",
         "sqlite:///",
-        "sqlite:///:memory:",
-        "sqlite:///a.db?timeout=5",
-        Path("a.db"),
         "mysql:///cases",
     ],
 )

@@ -29,7 +29,9 @@ def configured_path() -> Path:
     setting = os.environ.get("FIRMLOOP_DATAFIX_DB", "").strip()
     if not setting:
         raise Unavailable("Set FIRMLOOP_DATAFIX_DB to the path of the SQLite database to change.")
-    path = Path(os.path.realpath(os.path.expanduser(setting)))
+    if "://" in setting.removeprefix("sqlite:///"):  # Not quoted, since it may hold a password.
+        raise Unavailable("FIRMLOOP_DATAFIX_DB must be the path of a SQLite file. datafix changes no other database.")
+    path = Path(os.path.realpath(os.path.expanduser(setting.removeprefix("sqlite:///"))))
     if not os.path.isfile(path):
         raise Unavailable(f"FIRMLOOP_DATAFIX_DB names {path}, but there is no such file.")
     return path
