@@ -76,6 +76,9 @@ def _check_settled(facts: Facts) -> None:
 
 
 def _edit(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
+    # First, since the other refusals tell of the case. A Result's editors need not be among its readers.
+    if not any(map(actor.holds, [plan.operators, *plan.editors((command.result or "").strip())])):
+        authority.check_reader(facts.case, actor)
     name, version = _result(facts, command)
     _check_settled(facts)
     authority.check_editor(plan, facts.case, name, actor)

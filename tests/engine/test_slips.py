@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmloop import Domain, DomainError, Problem, Runtime, StoreError
+from firmloop import Actor, Domain, DomainError, NotAuthorized, Problem, Runtime, StoreError
 from tests.support.refunds import ANN, Ticket, World
 
 
@@ -20,6 +20,13 @@ def test_a_validator_declared_too_late_is_not_skipped(world):
     case = runtime.start(Ticket(), by=ANN)
     assert (case.status, case.pending) == ("blocked", None)
     assert "validate('refund') was declared after" in case.reason
+
+
+def test_a_stranger_learns_nothing_from_a_refused_edit(world):
+    runtime = world.runtime()
+    case = runtime.start(Ticket(), by=ANN)
+    with pytest.raises(NotAuthorized):
+        runtime.edit(case.id, "no_such_result", 1, by=Actor("eve"))
 
 
 def test_a_json_schema_is_not_a_type(world):

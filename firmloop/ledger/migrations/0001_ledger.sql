@@ -90,3 +90,9 @@ CREATE TABLE firmloop_threads (
     owner TEXT NOT NULL,
     PRIMARY KEY (case_id, owner)
 );
+
+-- How an identity provider spelt each name when it first signed in, as hashes. Another spelling is another person.
+CREATE TABLE firmloop_spellings (
+    name TEXT PRIMARY KEY,
+    spelling TEXT NOT NULL
+);
