@@ -42,6 +42,8 @@ class Call:
     timeout: timedelta | None = None
     late: Callable[[Reply], None] | None = None
     """Takes the answer if it comes after the waiting has ended: a thread cannot be stopped."""
+    unmade: Callable[[], None] | None = None
+    """Told if the call was recorded and then never made."""
 
 
 Work = Generator[Call, Reply, T]
@@ -74,16 +76,27 @@ class Caller(ForkAware):
         return step
 
     async def adrive(self, work: Work[T]) -> T:
-        step: Call | T = await self.in_thread(_resume, work, None)
+        step = await self._aresume(work, None)
         while isinstance(step, Call):
-            reply = await self.acall(step)
-            # An answer in hand is recorded even if the caller stops waiting.
-            step = await asyncio.shield(self.in_thread(_resume, work, reply))
+            step = await self._aresume(work, await self.acall(step))
         return step
 
+    async def _aresume(self, work: Work[T], reply: Reply | None) -> Call | T:
+        future: Future[Call | T] = self._submit(_resume, work, reply)
+        waiting = asyncio.wrap_future(future)
+        try:
+            # An answer in hand is recorded even if the caller stops waiting.
+            return await (waiting if reply is None else asyncio.shield(waiting))
+        except asyncio.CancelledError:
+            future.add_done_callback(_report_unmade)
+            raise
+
     def in_thread(self, function: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+        return asyncio.wrap_future(self._submit(function, *arguments))
+
+    def _submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         self._database.check_open()
-        return asyncio.wrap_future(self._ledger_threads.submit(contextvars.copy_context().run, function, *arguments))
+        return self._ledger_threads.submit(contextvars.copy_context().run, function, *arguments)
 
     def call(self, call: Call) -> Reply:
         usage = Usage()
@@ -166,6 +179,12 @@ def _resume(work: Work[T], reply: Reply | None) -> Call | T:
     except StopIteration as stop:
         result: T = stop.value
         return result
+
+
+def _report_unmade(resumed: Future[Any]) -> None:
+    step = None if resumed.cancelled() or resumed.exception() else resumed.result()
+    if isinstance(step, Call) and step.unmade is not None:
+        threading.Thread(target=step.unmade, daemon=True).start()
 
 
 def called(function: Bound, usage: Usage) -> Reply:

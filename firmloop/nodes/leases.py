@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from firmloop.cases.errors import FirmloopError, NotPerformed
@@ -80,7 +81,11 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
         run.load()
         run.hold(lambda run: give_up(run) if holds(run, lease) else None, urgent=True)
         return
-    reply = yield Call(run.case_id, lease.tool, run.loop.observer.tool(run, lease.tool, function), timeout, late)
+    # Other calls are simply made again once their lease is over. An effect would be left in doubt.
+    cancelled = Reply(Usage(), error=NotPerformed("its caller was cancelled before the call"))
+    unmade = partial(late, cancelled) if lease.kind == Kind.EFFECT_CLAIMED else None
+    observed = run.loop.observer.tool(run, lease.tool, function)
+    reply = yield Call(run.case_id, lease.tool, observed, timeout, late, unmade)
     run.read_clock()
     run.hold(recorder(reply), urgent=True)
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from firmloop import Approval, Domain, Interaction, NotAuthorized, Problem, Runtime
-from tests.engine.helpers import AT_ONCE, AUTOMATIC, PATIENCE, after, in_turn, opened, sqlite_only
+from tests.engine.helpers import AT_ONCE, AUTOMATIC, PATIENCE, after, eventually, in_turn, opened, sqlite_only
 from tests.support.refunds import ANN, BO, OPS, Refund, Ticket
 
 TENANT = ContextVar("tenant")
@@ -154,3 +154,25 @@ def test_a_cancellation_from_within_a_tool_is_a_failed_attempt(world):
     domain = Domain("cancelled", goal="it")
     domain.lookup("it", retry=AT_ONCE)(as_async(lambda: in_turn(asyncio.CancelledError())()))
     assert opened(world, domain)[1].status == "failed"
+
+
+def test_a_call_cancelled_between_the_claim_and_the_effect_leaves_no_doubt(world):
+    rt, claimed, cancelled = world.runtime(), threading.Event(), threading.Event()
+    case = rt.start(Ticket(), by=ANN)
+
+    def hold_the_claim(state, entries):
+        if entries[-1].kind == "effect_claimed":
+            claimed.set()
+            cancelled.wait(PATIENCE)
+
+    async def hang_up():
+        call = asyncio.create_task(rt.aapprove(case.pending.id, by=BO))
+        await asyncio.to_thread(claimed.wait, PATIENCE)
+        call.cancel()
+        await asyncio.wait([call])
+
+    rt.loop.listeners.append(hold_the_claim)
+    asyncio.run(hang_up())
+    cancelled.set()
+    assert eventually(lambda: rt.get(case.id).wake_at) and world.payments == []
+    assert (after(world, rt, case, seconds=1).status, world.payments) == ("completed", [10])
