@@ -49,7 +49,7 @@ class Database(ForkAware, ABC):
 
     @abstractmethod
     def lock_schema(self, connection: Any) -> None:
-        """Keep other processes from migrating until this transaction ends."""
+        """Keep other processes from migrating until this transaction ends. It must be its first statement."""
 
     @abstractmethod
     def has_table(self, connection: Any, name: str) -> bool: ...

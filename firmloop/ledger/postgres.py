@@ -109,6 +109,8 @@ class Postgres(Database):
         self.execute(connection, f"WITH {parts} {main[0]}" if rest else main[0], parameters)
 
     def lock_schema(self, connection: Any) -> None:
+        # At a stricter level, what the lock's last holder did would stay unseen.
+        self.execute(connection, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
         self.execute(connection, "SELECT pg_advisory_xact_lock(?)", [_SCHEMA_LOCK])
 
     def has_table(self, connection: Any, name: str) -> bool:

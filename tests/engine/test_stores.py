@@ -139,3 +139,9 @@ def test_a_stall_while_the_time_is_read_does_not_put_the_clock_back(tmp_path, mo
         monkeypatch.setattr(rt.ledger.database, "query", stalling)
         rt.ledger.load(case.id)
         assert moment(rt.ledger.now()) >= case.started_at + timedelta(minutes=59)
+
+
+def test_a_database_that_defaults_to_serializable_is_set_up_at_once_too(postgres_url):
+    with connect(postgres_url) as database:
+        database.execute(f"ALTER DATABASE {database.info.dbname} SET default_transaction_isolation = 'serializable'")
+    assert [case.status for case in together(*[partial(start_in, postgres_url)] * 4)] == ["waiting"] * 4
