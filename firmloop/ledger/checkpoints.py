@@ -47,12 +47,11 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
     def _tolerant(self, call: Callable[[], Any], otherwise: Any = None) -> Any:
         self.database.check_open()
-        for _ in range(2):
-            try:
-                return call()
-            except self.database.error as error:
-                _log.warning("The checkpointer failed with %s; the ledger is unaffected.", type(error).__name__)
-        return otherwise
+        try:
+            return self.database.retried(call)
+        except self.database.error as error:
+            _log.warning("The checkpointer failed with %s; the ledger is unaffected.", type(error).__name__)
+            return otherwise
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return cast("CheckpointTuple | None", self._tolerant(lambda: super(Checkpointer, self).get_tuple(config)))

@@ -71,17 +71,24 @@ class Database(ForkAware, ABC):
 
     def patiently(self, work: Callable[[Any], T]) -> T:
         """Do repeatable work on a connection, riding out a restart of the database."""
-        deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.005
+
+        def attempt() -> T:
+            with self.connection() as connection:
+                return work(connection)
+
         with self.translated():
-            while True:
-                try:
-                    with self.connection() as connection:
-                        return work(connection)
-                except self.error as error:
-                    if not self.is_passing(error) or time.monotonic() > deadline:
-                        raise
-                time.sleep(pause)
-                pause = min(pause * 2, 0.5)
+            return self.retried(attempt)
+
+    def retried(self, attempt: Callable[[], T]) -> T:
+        deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.005
+        while True:
+            try:
+                return attempt()
+            except self.error as error:
+                if not self.is_passing(error) or time.monotonic() > deadline:
+                    raise
+            time.sleep(pause)
+            pause = min(pause * 2, 0.5)
 
     @contextmanager
     def transaction(self) -> Iterator[Any]:

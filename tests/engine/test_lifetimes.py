@@ -3,13 +3,14 @@
 import asyncio
 import multiprocessing
 import threading
+from contextlib import ExitStack
 from datetime import timedelta
 
 import pytest
 
 from firmloop import Approval, Domain, Runtime, StoreError
 from tests.engine.helpers import PATIENCE, after, connect, eventually, in_turn, opened, sqlite_only, started
-from tests.support.refunds import ANN, BO, Ticket
+from tests.support.refunds import ANN, BO, Ticket, World
 
 forks = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
@@ -101,3 +102,12 @@ def test_an_async_tool_that_exits_does_not_take_later_ones_with_it(world):
     with pytest.raises(SystemExit):
         rt.approve(case.pending.id, by=ANN)
     assert after(world, rt, case, minutes=2).status == "completed"
+
+
+def test_a_threads_state_is_found_when_every_pooled_connection_has_died(postgres_url):
+    with Runtime(World(postgres_url).domain(), store=postgres_url) as rt, connect(postgres_url) as database:
+        thread = {"configurable": {"thread_id": rt.start(Ticket(), by=ANN).id}}
+        with ExitStack() as held:
+            backends = [held.enter_context(rt.ledger.database.connection()).info.backend_pid for _ in range(4)]
+        database.execute("SELECT pg_terminate_backend(pid, 5000) FROM unnest(%s::int[]) AS pid", [backends])
+        assert rt.graph.get_state(thread).next == ("approval",)
