@@ -16,7 +16,7 @@ from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import Command
 
 from firmloop.cases import commands
-from firmloop.cases.errors import InvalidAnswer
+from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.people import Actor, checked_name
 from firmloop.ledger.checkpoints import Checkpointer
 from firmloop.nodes.loop import Loop
@@ -27,6 +27,7 @@ Identify = Callable[[], Actor | None]
 """Says who is calling. It runs inside a node."""
 _INTERRUPT_ID = re.compile("[0-9a-f]{32}")
 _SUPERSTEPS = 2**31  # The case's Budget is what bounds a run.
+_MOST_NEW_MESSAGES = 1000  # They go in one commit, and a statement takes only so many parameters.
 
 
 def actor_in_context() -> Actor | None:
@@ -154,4 +155,6 @@ def _messages(given: Any) -> list[commands.Command]:
         if message.type != "human" or (message.id or "").startswith("said-"):
             break
         new.append(commands.Act("send", text=str(message.text), key=message.id))
+    if len(new) > _MOST_NEW_MESSAGES:
+        raise LimitExceeded(f"One call may bring at most {_MOST_NEW_MESSAGES:,} new messages.")
     return new[::-1]

@@ -11,7 +11,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, Send
 
-from firmloop import Approval, Domain, Interaction, InvalidAnswer, StoreError
+from firmloop import Approval, Domain, Interaction, InvalidAnswer, LimitExceeded, StoreError
 from firmloop.cases.views import to_json
 from tests.engine.helpers import EVE, in_turn, recorded, sqlite_only
 from tests.support.refunds import ANN, BO, OPS, kinds
@@ -297,3 +297,13 @@ def test_an_edit_from_an_old_card_does_not_overwrite_a_newer_version(world):
     assert [call(rt.graph, first, OPS)["refused"] for _ in range(2)] == [None, None]
     out = call(rt.graph, late, OPS)
     assert (out["refused"].partition(":")[0], out["results"]["refund"]) == ("StaleRequest", {"cents": 5})
+
+
+def test_more_messages_than_one_commit_can_hold_are_refused(world):
+    domain = Domain("chat", goal=lambda: False)
+    domain.say(lambda conversation: f"{len(conversation)} heard")
+    rt = world.runtime(domain)
+    with pytest.raises(LimitExceeded, match="1,000"):
+        call(rt.graph, {"messages": ["Hello"] * 1001}, ANN)
+    out = call(rt.graph, {"messages": [f"Line {number}" for number in range(1000)]}, ANN)
+    assert out["messages"][-1]["content"] == "1000 heard"
