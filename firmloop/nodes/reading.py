@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
 from firmloop.cases.asking import Interaction
@@ -26,7 +27,15 @@ def _call(run: Run, step: Step, given: Sequence[str]) -> Work[Reply]:
 
 def failed(run: Run, tool: str, reply: Reply) -> Fact:
     again = reply.error.retry if isinstance(reply.error, NotPerformed) else not isinstance(reply.error, DomainError)
-    return settlement.failure(run.plan, run, tool, reply.trouble, again=again)
+    return settlement.failure(run.plan, run, tool, reply.trouble, again=again, at_least=_retry_after(reply.error))
+
+
+def _retry_after(error: Any) -> timedelta:
+    """The wait that an HTTP error asks for. The loop retries in the client's place, so it must heed that too."""
+    try:
+        return timedelta(seconds=int(error.response.headers["retry-after"]))
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        return timedelta(0)
 
 
 def _record_failure(run: Run, step: Step, reply: Reply) -> bool:

@@ -27,13 +27,21 @@ def _backoff(retry: Retry, failures: int) -> int:
 
 
 def failure(
-    plan: Plan, facts: Facts, tool: str, error: str, *, again: bool = True, wait: timedelta | None = None
+    plan: Plan,
+    facts: Facts,
+    tool: str,
+    error: str,
+    *,
+    again: bool = True,
+    wait: timedelta | None = None,
+    at_least: timedelta = timedelta(0),
 ) -> Fact:
     """An attempt that certainly changed nothing. `wait` overrides the schedule's."""
     retry, earlier = _retry(plan, tool), facts.case.workflow.failures.get(tool)
     data: dict[str, Any] = {"tool": tool, "attempt": earlier.count + 1 if earlier else 1}
     if again and data["attempt"] < retry.attempts:
-        data["retry_at"] = facts.now + (_backoff(retry, data["attempt"]) if wait is None else span(wait))
+        pause = _backoff(retry, data["attempt"]) if wait is None else span(wait)
+        data["retry_at"] = facts.now + max(pause, span(min(at_least, _LONGEST_BACKOFF)))
     return Fact(Kind.TOOL_FAILED, data, {"error": keep_json(facts, storable(error))})
 
 

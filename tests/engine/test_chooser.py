@@ -185,3 +185,10 @@ def test_bad_structured_output_in_a_tool_is_a_failed_attempt_charged_and_bounded
 def test_a_model_without_structured_output_answers_in_text(world, text, chosen):
     rt, case = opened(world, remedies(), model=FakeListChatModel(responses=["Do not refund", text]))
     assert (remedy(case), kinds(rt, case).count("policy_blocked")) == (chosen, 1)
+
+
+def test_a_rate_limited_model_is_left_alone_for_as_long_as_it_asks(world, openai_server):
+    openai_server.script(Failure(429, retry_after=30), {"action": "replace", "intent": None})
+    rt, case = opened(world, remedies(), model=openai_server.model(max_retries=0))
+    assert (after(world, rt, case, seconds=29).pending, len(openai_server.requests)) == (None, 1)
+    assert remedy(after(world, rt, case, seconds=1)) == "replace (None)"
