@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -19,6 +20,7 @@ from firmloop.server.outbox import Later, Notice, Outbox, Undelivered
 
 _SUBSCRIBER = "threads"
 _MOST_ATTEMPTS = 20
+_MADE_ID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _log = logging.getLogger("firmloop")
 # The events after which a case stands still and looks different.
 _KINDS = (
@@ -62,7 +64,9 @@ class Threads:
         runners = await asyncio.to_thread(query, f"SELECT owner {rows}", case_id)
         stored = await asyncio.to_thread(self._ledger.load, case_id)
         # A run that names no thread leaves no runner, and may still keep the thread that was made for it.
-        for name in [name for (name,) in runners] or [(stored and stored.case.workflow.requester) or "firmloop"]:
+        # LangGraph's server would take another spelling of such an id for it, and delete another case's thread.
+        unnamed = [(stored and stored.case.workflow.requester) or "firmloop"] if _MADE_ID.fullmatch(case_id) else []
+        for name in [name for (name,) in runners] or unnamed:
             async with self._deleting:
                 _read(await self._call(name, "DELETE", _path(case_id)))
         await asyncio.to_thread(query, f"DELETE {rows}", case_id)

@@ -279,6 +279,17 @@ def test_removing_a_cases_content_deletes_its_thread_with_runs_and_checkpoints(s
         assert thread not in [each["thread_id"] for each in site.sdk(name).threads.search(limit=100)]
 
 
+def test_erasing_a_case_whose_id_is_another_spelling_of_a_threads_leaves_that_thread(site):
+    thread, _ = site.start()
+    twin, waiting = thread.upper(), "SELECT 1 FROM firmloop_outbox WHERE case_id = %s"
+    site.rest("eve", "/cases", {"task": {"note": "x"}, "case_id": twin}).raise_for_status()
+    site.rest("eve", f"/cases/{twin}/actions", {"action": "cancel"}).raise_for_status()
+    with Reader(site.store) as reader, site.database() as store:
+        reader.erase(twin, by=Actor("cy", {"operator"}))
+        eventually(lambda: not store.execute(waiting, [twin]).fetchall())
+    assert site.shown(thread)["status"] == "waiting"
+
+
 def test_an_unauthorised_approval_that_met_a_database_error_is_not_replayed_as_the_approvers(site):
     thread, request = site.start()
     with site.database() as store:
