@@ -1,7 +1,7 @@
 """Who is calling the agent, and on whose behalf it works. The model has no say in any of it."""
 
 import hmac
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from langgraph.runtime import Runtime
@@ -9,6 +9,7 @@ from langgraph_sdk import Auth
 
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
+from firmloop.graph.entry import actor_in_context
 
 Identify = Callable[[Runtime[Any]], Actor]
 
@@ -16,11 +17,7 @@ Identify = Callable[[Runtime[Any]], Actor]
 def caller(runtime: Runtime[Any]) -> Actor:
     if runtime.server_info is not None:  # There, context is whatever the client chose to send.
         return _signed_in(runtime.server_info.user)
-    context = runtime.context
-    actor = context.get("actor") if isinstance(context, Mapping) else getattr(context, "actor", None)
-    if isinstance(actor, Mapping):
-        return Actor(actor.get("name", ""), actor.get("roles", ()))
-    if not isinstance(actor, Actor):
+    if (actor := actor_in_context()) is None:
         raise NotAuthorized("Nobody is named as acting. Pass context={'actor': Actor(...)} to the agent.")
     return actor
 

@@ -12,7 +12,7 @@ from typing import Any
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, StoreError
 from firmloop.cases.events import KEYED, Entry, Kind, link
 from firmloop.cases.fold import apply
-from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.people import Actor, checked_actor, checked_name
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import span
 from firmloop.ledger import database as databases
@@ -127,9 +127,10 @@ def prune(
 
 
 def _noted(by: Actor, reason: str | None) -> dict[str, Any]:
-    if not isinstance(by, Actor):
-        raise NotAuthorized("Nobody is named as acting. Pass by=Actor(...).")
-    return {"roles": sorted(by.roles), **({} if reason is None else {"reason": checked_name("A reason", reason)})}
+    return {
+        "roles": sorted(checked_actor(by).roles),
+        **({} if reason is None else {"reason": checked_name("A reason", reason)}),
+    }
 
 
 def _final(ledger: Ledger, case: CaseState, by: Actor, data: dict[str, Any]) -> Commit:

@@ -142,7 +142,7 @@ def test_a_refused_erasure_says_what_to_do_and_deletes_nothing(world):
     rt.cancel(finished(rt, "doubtful").id, ANN)
     for case_ids, by, error, advice in [
         (["done"], ANN, NotAuthorized, "needs the role 'operator'"),
-        (["done"], "olga", NotAuthorized, "by=Actor"),
+        (["done"], "olga", NotAuthorized, "with an Actor"),
         (["done", "waits"], OPS, Conflict, "Cancel it first"),
         (["done", "doubtful"], OPS, Conflict, "Settle that"),
         (["done", "typo"], OPS, NotFound, "typo"),
