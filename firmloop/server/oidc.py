@@ -1,8 +1,8 @@
 """Bearer tokens from an OpenID Connect provider, or any issuer of JWTs that publishes its keys."""
 
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -22,7 +22,7 @@ _TIMEOUT_SECONDS = 5
 _log = logging.getLogger("firmloop")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Oidc:
     issuer: str
     audience: str
@@ -32,6 +32,8 @@ class Oidc:
     """A claim's name, or a path such as `realm_access.roles`."""
     name_claim: str = "sub"
     """Whoever can change this claim can pass for someone else, so choose one that users cannot edit."""
+    check_spelling: Callable[[str], None] = field(default=lambda name: None, init=False, repr=False, compare=False)
+    """Set by the server, which has the store."""
 
     def __post_init__(self) -> None:
         _check_url(self.jwks_url or self.issuer)
@@ -75,9 +77,12 @@ class Oidc:
         if not isinstance(name := _claim(claims, self.name_claim), str):
             raise Unauthenticated(f"The token has no {self.name_claim!r} claim to name its holder.")
         try:
-            return Actor(name, self._roles(_claim(claims, self.roles_claim) or []))
+            actor = Actor(name, self._roles(_claim(claims, self.roles_claim) or []))
         except FirmloopError as error:
             raise Unauthenticated(str(error)) from None
+        # Subjects are case-sensitive. Addresses and user names are not, but "ß" is not "ss" in either.
+        self.check_spelling(name if self.name_claim == "sub" else name.encode().lower().decode())
+        return actor
 
     def _roles(self, claim: Any) -> list[Any]:
         if isinstance(claim, str):

@@ -28,6 +28,7 @@ from firmloop.server.notifications import Notifications
 from firmloop.server.rates import RateLimit
 from firmloop.server.rest import rest_api
 from firmloop.server.settings import API, INBOX, development_url, in_development, setting
+from firmloop.server.spellings import first_spelling_only
 from firmloop.server.threads import Threads
 from firmloop.server.users import Users, with_every_role
 from firmloop.tools.adapter import Adapter
@@ -58,6 +59,8 @@ class Server:
             notifications: By default from the environment.
         """
         self.runtime, self.authenticator = runtime, authenticator or Authenticator.from_environment()
+        if self.authenticator.oidc:
+            self.authenticator.oidc.check_spelling = first_spelling_only(runtime.ledger)
         self.rate = RateLimit(requests_per_minute)
         self._users = Users(runtime.loop, _studio_roles(studio_roles))
         self._access = Access(self.authenticator, self._users, self.rate)

@@ -84,6 +84,27 @@ def test_a_faulty_token_is_refused(me, provider, fault):
     assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
 
 
+@pytest.mark.parametrize(
+    ("claim", "first", "later", "status"),
+    [
+        ("sub", "00uAb", "00uaB", 401),
+        ("sub", "dee", "dee ", 401),
+        ("sub", "Ren\u00e9", "Rene\u0301", 401),
+        ("upn", "kim@example.com", "\u212aim@example.com", 401),
+        ("upn", "ross@example.com", "ro\u00df@example.com", 401),
+        ("upn", "lee@example.com", "Lee@Example.com", 200),
+    ],
+)
+def test_a_second_person_cannot_sign_in_under_another_spelling_of_a_name(store, provider, claim, first, later, status):
+    def sign_in(name):
+        with World(store).runtime() as runtime:
+            client = TestClient(Server(runtime, trusting(provider, name_claim=claim)).app)
+            token = provider.token(**{claim: name})
+            return client.get("/api/me", headers={"Authorization": f"Bearer {token}"}).status_code
+
+    assert [sign_in(name) for name in (first, later, first)] == [200, status, 200]
+
+
 def test_an_unverified_email_names_nobody(me, provider):
     by_email = trusting(provider, name_claim="email")
     assert me(by_email, provider.token(email="bo@example.com", email_verified=True)).json()["name"] == "bo@example.com"

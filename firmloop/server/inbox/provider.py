@@ -1,5 +1,6 @@
 """Signing in at an OpenID Connect provider: the authorization code flow, with PKCE."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -72,7 +73,7 @@ class Provider:
             claims = (await self._client.authorize_access_token(request)).get("userinfo")
         if not claims:
             raise Unauthenticated("The identity provider sent no ID token.")
-        return self._oidc.actor(claims), request.session["then"]
+        return await asyncio.to_thread(self._oidc.actor, claims), request.session["then"]
 
     def remember(self, request: Request, response: Response, actor: Actor) -> None:
         self._keep(request, response, "identity", [actor.name, *sorted(actor.roles)], cookies.SESSION)
