@@ -1,0 +1,91 @@
+"""Events about the case as a whole, and its conversation."""
+
+from decimal import Decimal
+
+from firmloop.cases.events import Entry, Kind
+from firmloop.cases.fold.rules import drop_pick, fresh_start, note_progress, on
+from firmloop.cases.people import Audience, folded
+from firmloop.cases.sessions import CaseState, Status, Version
+
+
+@on(Kind.STARTED)
+def _started(case: CaseState, entry: Entry) -> None:
+    work, data = case.workflow, entry.data
+    work.domain, work.requester, work.operators = data["domain"], entry.actor or "", data["operators"]
+    work.started_at, work.deadline_at = entry.at, data.get("deadline_at")
+    work.readers = Audience([folded(work.requester)], [work.operators])
+    case.domain.results["task"] = Version(1, entry.content["task"], "task")
+
+
+@on(Kind.WAITING, Kind.BLOCKED, Kind.FAILED, Kind.COMPLETED)
+def _paused(case: CaseState, entry: Entry) -> None:
+    work = case.workflow
+    work.status, work.reason, work.wake_at = Status(entry.kind), entry.content.get("reason"), entry.data.get("until")
+    work.cause, work.completed = entry.data.get("cause"), entry.kind == Kind.COMPLETED
+
+
+@on(Kind.WOUND_UP)
+def _wound_up(case: CaseState, entry: Entry) -> None:
+    case.workflow.status = Status.CANCELLED
+
+
+@on(Kind.RECOVERED)
+def _recovered(case: CaseState, entry: Entry) -> None:
+    case.workflow.crashes += 1
+
+
+@on(Kind.CANCELLED)
+def _cancelled(case: CaseState, entry: Entry) -> None:
+    work = case.workflow
+    work.cancelled, work.completed, work.consent = entry.content["reason"], False, None
+    fresh_start(case)
+
+
+@on(Kind.RETRIED)
+def _retried(case: CaseState, entry: Entry) -> None:
+    work = case.workflow
+    fresh_start(case)
+    drop_pick(case)
+    case.domain.epoch += 1
+    work.raised.update({what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()})
+    work.deadline_at = entry.data.get("deadline_at", work.deadline_at)
+    work.contradiction = None
+    if "reopens" in entry.data:
+        work.declined, work.rejections = {}, []
+        for name in entry.data["reopens"]:
+            version = case.domain.results[name]
+            version.fate, version.fate_reason = None, None
+        _ask_again(case)
+
+
+def _ask_again(case: CaseState) -> None:
+    while case.domain.unanswered:
+        tool = case.domain.unanswered.pop()
+        case.domain.generations.pop(tool, None)
+        case.workflow.failures.pop(tool, None)
+
+
+@on(Kind.ERASED)
+def _erased(case: CaseState, entry: Entry) -> None:
+    case.workflow.erased = True
+
+
+@on(Kind.MESSAGE)
+def _message(case: CaseState, entry: Entry) -> None:
+    content = case.domain
+    content.messages, content.spoken, content.news = content.messages + 1, content.spoken + 1, content.news + 1
+    content.reply, case.workflow.awaits_message = None, False
+    _ask_again(case)
+    for tool in entry.data.get("retries", ()):
+        del case.workflow.failures[tool]
+    if case.workflow.request is None and case.workflow.consent is None:
+        drop_pick(case)
+
+
+@on(Kind.REPLIED)
+def _replied(case: CaseState, entry: Entry) -> None:
+    case.domain.messages += 1
+    case.domain.replied_to, case.domain.reply = entry.data["news"], entry.content["text"]
+    case.workflow.awaits_message = case.domain.replied_to == case.domain.news
+    drop_pick(case)
+    note_progress(case, entry)

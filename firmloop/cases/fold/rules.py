@@ -1,0 +1,70 @@
+"""The table of rules, one for each kind of event, and the changes that several of them make."""
+
+from collections.abc import Callable
+from decimal import Decimal
+
+from firmloop.cases.events import Entry, Kind
+from firmloop.cases.sessions import CaseState, Failure, Lease, Source, Version
+
+Rule = Callable[[CaseState, Entry], None]
+
+RULES: dict[str, Rule] = {}
+
+
+def on(*kinds: Kind) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        RULES.update(dict.fromkeys(kinds, rule))
+        return rule
+
+    return register
+
+
+def charge(case: CaseState, what: str, amount: Decimal | int) -> None:
+    case.workflow.used[what] = case.workflow.used.get(what, Decimal(0)) + amount
+
+
+def note_progress(case: CaseState, entry: Entry) -> None:
+    case.workflow.crashes = 0
+    case.workflow.failures.pop(entry.data.get("tool", ""), None)
+
+
+def drop_pick(case: CaseState) -> None:
+    work = case.workflow
+    work.proposal, work.pick, work.intent, work.refused_picks = None, None, None, 0
+
+
+def fresh_start(case: CaseState) -> None:
+    work = case.workflow
+    work.failures, work.mismatches, work.mismatch, work.crashes, work.awaits_message = {}, 0, None, 0, False
+
+
+def new_version(case: CaseState, entry: Entry, source: Source) -> Version:
+    results, data = case.domain.results, entry.data
+    version = Version(data["version"], entry.content["value"], source, data.get("tool"), data.get("inputs", {}))
+    for name in version.inputs:
+        if name in results and results[name].source != "effect":
+            inherit_authors(version, results[name].authors)
+            version.revised = max(version.revised, results[name].revised)
+    results[data["result"]] = version
+    return version
+
+
+def inherit_authors(version: Version, authors: dict[str, bool]) -> None:
+    for author, as_operator in authors.items():
+        version.authors[author] = as_operator and version.authors.get(author, True)
+
+
+def drop_consent(case: CaseState) -> None:
+    work = case.workflow
+    if work.consent is not None:
+        work.replaced, work.consent = work.consent.request or work.replaced, None
+
+
+def take_lease(case: CaseState, entry: Entry) -> None:
+    case.workflow.lease = Lease(entry.seq, entry.data["tool"], entry.data["until"], entry.kind)
+
+
+@on(Kind.TOOL_FAILED)
+def note_failure(case: CaseState, entry: Entry) -> None:
+    failures, tool = case.workflow.failures, entry.data["tool"]
+    failures[tool] = Failure(entry.data["attempt"], entry.content["error"], entry.data.get("retry_at"))
