@@ -71,6 +71,9 @@ class Kind(StrEnum):
     ERASED = "erased"
 
 
+ANSWER_KINDS = (Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED)
+
+
 @dataclass(slots=True)
 class Fact:
     """Something to record. `data` holds names and numbers; business content goes in `content`, by reference."""

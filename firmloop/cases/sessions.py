@@ -18,6 +18,11 @@ RequestKind = Literal["interaction", "approval", "resolution"]
 Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
 
 
+def results_in(basis: Basis) -> Basis:
+    """Without the counts of messages and outcomes, whose names start with a tilde."""
+    return {name: number for name, number in basis.items() if not name.startswith("~")}
+
+
 class Status(StrEnum):
     RUNNING = "running"
     WAITING = "waiting"
@@ -82,6 +87,11 @@ class Version:
     @property
     def is_open(self) -> bool:
         return self.is_judgement and self.fate is None
+
+    @property
+    def stands(self) -> bool:
+        """It is open or was used: nothing has turned it down."""
+        return self.fate in (None, "done")
 
 
 @dataclass(slots=True)
@@ -317,6 +327,10 @@ class CaseState:
             if name in undone.snapshot.uses:
                 return Version(*undone.snapshot.results[name], "generated", fate="done")
         return self.domain.results.get(name)
+
+    def next_number(self, name: str) -> int:
+        version = self.version(name)
+        return version.number + 1 if version else 1
 
     def basis(self, names: Iterable[str]) -> Basis:
         return {name: version.number for name in names if (version := self.version(name)) is not None}

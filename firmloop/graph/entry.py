@@ -111,7 +111,9 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         options["durability"] = options.get("durability") or "exit"
         carried: RunnableConfig = {**(config or {}), "configurable": {**configurable, RUN: run}}
         carried["recursion_limit"] = _SUPERSTEPS
-        return run, Command(goto=given.goto if jumps else POLICY) if jumps or run.defers else {}, carried
+        if jumps:
+            return run, Command(goto=given.goto), carried
+        return run, Command(goto=POLICY) if run.defers else {}, carried
 
 
 def _observed(run: Run) -> AbstractContextManager[None]:

@@ -187,9 +187,8 @@ def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
 
     def set_up(connection: Any) -> None:
         exists = database.has_table(connection, "checkpoint_migrations")
-        if not exists or database.execute(connection, "SELECT count(*) FROM checkpoint_migrations")[0][0] < len(
-            Saver.MIGRATIONS
-        ):
+        applied = database.execute(connection, "SELECT count(*) FROM checkpoint_migrations")[0][0] if exists else 0
+        if applied < len(Saver.MIGRATIONS):
             with database.begin(connection):
                 database.lock_schema(connection)
                 Saver(connection).setup()

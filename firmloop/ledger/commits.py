@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.events import Entry, Kind, Ref, canonical
+from firmloop.cases.events import ANSWER_KINDS, Entry, Kind, Ref, canonical
 from firmloop.cases.forms import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.time import Instant
 from firmloop.ledger.database import Statement
 
 _MILLION = 1_000_000
-_ANSWERS = {Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED}
-_LEAVE_INBOX = {*_ANSWERS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
+_LEAVE_INBOX = {*ANSWER_KINDS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
 _ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.ESCALATED}
 
 

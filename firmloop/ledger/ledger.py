@@ -109,7 +109,7 @@ class Ledger:
         ]
 
     def commit(self, commit: commits.Commit, transaction: Any = None) -> None:
-        database, statements, last = self.database, commits.statements(commit), commit.entries[-1]
+        database, statements = self.database, commits.statements(commit)
         try:
             if transaction is None:
                 self.write(statements)
@@ -120,10 +120,11 @@ class Ledger:
             if "drawn" in str(violation):
                 raise Overdrawn from None
             # If the connection broke just as the commit went through, the repeat lost to the first try.
-            if transaction is not None or [last.hash] != [
-                each.hash for each in self.entries(commit.case.id, (), last.seq, 1)
-            ]:
+            if transaction is not None or not self._holds(commit.case.id, commit.entries[-1]):
                 raise Outrun from None
+
+    def _holds(self, case_id: str, entry: Entry) -> bool:
+        return any(each.hash == entry.hash for each in self.entries(case_id, since=entry.seq, limit=1))
 
     def write(self, statements: Sequence[Statement]) -> None:
         """Run writes that are safe to repeat: all of them, or none."""

@@ -102,7 +102,7 @@ def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
     results = {
         name: _cut(run.read(version.value)[: 4 * _LONGEST_VALUE + 4].decode(errors="ignore"), _LONGEST_VALUE)
         for name, version in run.case.domain.results.items()
-        if version.fate in (None, "done")
+        if version.stands
     }
     view = {
         "results": results,

@@ -85,10 +85,14 @@ def _settle(run: Run, claim: Claim, *, reconcile: bool) -> Work[None]:
     except DomainError as error:
         function = partial(_raise, error)  # It counts as an attempt, so that in the end a person is asked.
     began = leased(run, Kind.RECONCILING if reconcile else Kind.EFFECT_RESENT, step.name, [], claim=claim.seq)
-    # A no counts by when it was asked for, not by when it came back.
-    wait_until = at if reconcile and (at := settlement.settles_at(run.plan, run, claim)) > run.now else None
-    outcome = partial(_reconciled, claim, wait_until) if reconcile else partial(_sent, claim)
+    outcome = partial(_reconciled, claim, _too_early_until(run, claim)) if reconcile else partial(_sent, claim)
     yield from call_recorded(run, began, function, step.timeout, outcome)
+
+
+def _too_early_until(run: Run, claim: Claim) -> int | None:
+    """A no from `reconcile` counts by when it was asked for, not by when it came back."""
+    settles_at = settlement.settles_at(run.plan, run, claim)
+    return settles_at if settles_at > run.now else None
 
 
 def _raise(error: Exception) -> None:

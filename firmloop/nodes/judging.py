@@ -7,7 +7,7 @@ from typing import Any
 
 from firmloop.cases.errors import FirmloopError, NotPerformed
 from firmloop.cases.events import Fact, Kind
-from firmloop.cases.sessions import Basis, Lease
+from firmloop.cases.sessions import Basis, Lease, results_in
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.cases.views import Revision
@@ -125,12 +125,8 @@ def _judgement(run: Run, step: Step, basis: Basis, origin: str, reason: str | No
         return failed(run, step.name, Reply(reply.usage, error=error))
     if step.kind == "say":
         return Fact(Kind.REPLIED, {"tool": step.name, "news": run.case.domain.news}, {"text": ref})
-    data["inputs"] = {name: number for name, number in basis.items() if not name.startswith("~")}
-    data |= {
-        "version": run.case.basis([step.result]).get(step.result, 0) + 1,
-        "origin": origin,
-        "policy": run.plan.version,
-    }
+    version = run.case.next_number(step.result)
+    data |= {"inputs": results_in(basis), "version": version, "origin": origin, "policy": run.plan.version}
     if step.reconsider is not None:
         data["reconsider_at"] = run.now + span(step.reconsider)
     return Fact(Kind.GENERATED, data, {"value": ref, **({"reason": keep_json(run, reason)} if reason else {})})

@@ -61,6 +61,7 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
         return  # The next Decision comes here again, and finds which budget it was.
     lease = run.case.workflow.lease
     assert lease is not None
+    is_first_send = lease.kind == Kind.EFFECT_CLAIMED  # Only then does a call that is not made mean not performed.
 
     def recorder(reply: Reply) -> Callable[[Run], None]:
         return lambda run: run.record([] if run.case.workflow.erased else charged(outcome(run, lease, reply), reply))
@@ -74,16 +75,14 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
     run.read_clock()
     if run.now >= lease.until:
         # This worker stalled, and another may have settled the call already. Making it now could double it.
-        stalled = (NotPerformed if lease.kind == Kind.EFFECT_CLAIMED else TimeoutError)(
-            "its lease ran out before the call"
-        )
-        give_up = recorder(Reply(Usage(), error=stalled))
+        stalled = NotPerformed if is_first_send else TimeoutError
+        give_up = recorder(Reply(Usage(), error=stalled("its lease ran out before the call")))
         run.load()
         run.hold(lambda run: give_up(run) if holds(run, lease) else None, urgent=True)
         return
     # Other calls are simply made again once their lease is over. An effect would be left in doubt.
     cancelled = Reply(Usage(), error=NotPerformed("its caller was cancelled before the call"))
-    unmade = partial(late, cancelled) if lease.kind == Kind.EFFECT_CLAIMED else None
+    unmade = partial(late, cancelled) if is_first_send else None
     observed = run.loop.observer.tool(run, lease.tool, function)
     reply = yield Call(run.case_id, lease.tool, observed, timeout, late, unmade)
     run.read_clock()

@@ -62,11 +62,10 @@ def look_up(run: Run, decision: CallTool) -> Work[bool]:
         except Exception as error:  # A schema's own validators may raise anything.
             return _record_failure(run, step, Reply(reply.usage, error=NotPerformed(str(error), retry=False)))
         current = case.domain.results.get(step.result)
+        on_record = case.domain.readings.get(step.result) == Reading(step.name, basis, case.domain.epoch)
         if current is None or current.value != value:
             fact.data["version"], fact.content["value"] = current.number + 1 if current else 1, value
-        elif case.domain.readings.get(step.result) == Reading(step.name, basis, case.domain.epoch) and _is_routine(
-            run, step, reply
-        ):
+        elif on_record and _is_routine(run, step, reply):
             return True
     run.record(charged([fact], reply))
     return True

@@ -79,7 +79,8 @@ class Run:
 
     def load(self) -> None:
         self._reset()
-        stored, self._new = None if self._new else self.loop.ledger.load(self.case_id, with_payloads=True), False
+        stored = None if self._new else self.loop.ledger.load(self.case_id, with_payloads=True)
+        self._new = False
         self.case = stored.case if stored else CaseState(self.case_id)
         if stored is not None:
             if stored.case.head.startswith(KEYED) and self.loop.ledger.audit_key is None:

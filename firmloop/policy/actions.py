@@ -30,7 +30,7 @@ def wanted(standing: Standing) -> list[str]:
         for name, version in case.domain.results.items():
             if version.is_open and not version.accepted:
                 names.append(name)
-            if version.is_open and (version.feedback or standing.fixes(name) - {"warn"}):
+            if version.is_open and (version.feedback or standing.has_problems(name)):
                 names += [each for step in standing.plan.of("repair", name) for each in step.watches]
     return standing.behind(names)
 
@@ -73,11 +73,10 @@ def _outstanding(standing: Standing, step: Step) -> bool:
     if per is None:
         return earlier is None or repeats(standing, step) is not None
     version = standing.case.version(per)
-    if version is None or version.fate not in (None, "done"):
+    if version is None or not version.stands:
         return False
-    return (
-        earlier is None or earlier.snapshot.results.get(per, (0,))[0] != version.number or bool(repeats(standing, step))
-    )
+    used = earlier.snapshot.results.get(per) if earlier else None
+    return used is None or used[0] != version.number or repeats(standing, step) is not None
 
 
 def inputs(standing: Standing, step: Step) -> Given | None:
@@ -86,7 +85,7 @@ def inputs(standing: Standing, step: Step) -> Given | None:
     def usable(name: str) -> bool:
         if name == step.result and step.kind != "effect":
             version = standing.case.version(name)
-            return version is not None and version.fate in (None, "done")
+            return version is not None and version.stands
         return standing.valid(name)
 
     # Going ahead without an optional input that is being redone would lose it without a word.

@@ -6,16 +6,15 @@ from typing import Any
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
-from firmloop.cases.events import Fact, Kind, Ref
+from firmloop.cases.events import ANSWER_KINDS, Fact, Kind, Ref
 from firmloop.cases.people import Actor, folded
-from firmloop.cases.sessions import OpenRequest, Question
+from firmloop.cases.sessions import OpenRequest, Question, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
 from firmloop.policy import authority, closing, settlement
 from firmloop.policy.facts import Facts, keep_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
 from firmloop.policy.requests import seq_of
 
-_ANSWERED = (Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED)
 _FITTING = {
     "approval": ("approve", "reject", "request_changes"),
     "interaction": ("answer",),
@@ -64,7 +63,7 @@ def answer(plan: Plan, facts: Facts, act: Act, actor: Actor) -> list[Fact]:
 
 def _repeat_or_refuse(facts: Facts, request_id: str, fingerprint: Ref, actor: Actor) -> list[Fact]:
     seq = seq_of(request_id)
-    kinds = (Kind.REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN, *_ANSWERED)
+    kinds = (Kind.REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN, *ANSWER_KINDS)
     story = [entry for entry in facts.entries(kinds, seq) if entry.decision == seq] if seq else []
     if not story or story[0].kind != Kind.REQUESTED or story[0].data["request"] != request_id:
         raise NotFound(f"This case has no request {request_id!r:.300}.")
@@ -91,11 +90,10 @@ def _reject(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Act
 
 def _request_changes(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
     assert request.snapshot is not None
-    names = (
-        [act.result] if act.result else closing.proposal_of(plan, facts.case, request.subject, request.snapshot.uses)
-    )
-    names.sort(key=lambda name: not plan.of("repair", name))
-    name = next((name for name in [*names, *(() if act.result else request.about)] if name in request.about), None)
+    proposal = closing.proposal_of(plan, facts.case, request.subject, request.snapshot.uses)
+    repairable_first = sorted(proposal, key=lambda name: not plan.of("repair", name))
+    names = [act.result] if act.result else [*repairable_first, *request.about]
+    name = next((name for name in names if name in request.about), None)
     if name is None or facts.case.workflow.cancelled:
         raise InvalidAnswer(f"{act.result or 'This request'} holds nothing that can be changed. Approve or reject it.")
     return [Fact(Kind.CHANGES_REQUESTED, {"result": name}, {"reason": keep_text(facts, "reason", act.reason)})]
@@ -118,10 +116,9 @@ def _answer(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Act
 
 def _answered(plan: Plan, facts: Facts, request: OpenRequest, value: Ref) -> Fact:
     result = plan.steps[request.subject].result
-    data = {"request": request.id, "tool": request.subject, "result": result, "basis": request.inputs}
-    inputs = {name: number for name, number in request.inputs.items() if not name.startswith("~")}
-    version = facts.case.basis([result]).get(result, 0) + 1
-    return Fact(Kind.ANSWERED, {**data, "version": version, "inputs": inputs}, {"value": value}, decision=request.seq)
+    data: dict[str, Any] = {"request": request.id, "tool": request.subject, "result": result, "basis": request.inputs}
+    data |= {"version": facts.case.next_number(result), "inputs": results_in(request.inputs)}
+    return Fact(Kind.ANSWERED, data, {"value": value}, decision=request.seq)
 
 
 def _fitted(facts: Facts, question: Question, value: Any) -> Any:

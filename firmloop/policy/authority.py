@@ -70,9 +70,8 @@ def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
     version, request = case.domain.results[name], case.workflow.request
     asked = request is not None and name in request.about and request.audience.admits(actor)
     if version.question is not None:
-        may = version.question.audience.admits(actor) or (
-            asked and request is not None and request.purpose == "correct"
-        )
+        is_correction = request is not None and request.purpose == "correct"
+        may = version.question.audience.admits(actor) or (asked and is_correction)
     else:
         may = asked or any(map(actor.holds, [plan.operators, *plan.editors(name)]))
     if not may:

@@ -79,9 +79,8 @@ def overdrawn(draw: Draw) -> Fail:
 def moved_by(case: CaseState, fact: Fact) -> list[Draw]:
     """How recording a fact moves the shared counters."""
     claim = case.workflow.claim
-    if claim and (
-        fact.kind == Kind.EFFECT_FAILED or (fact.kind, fact.data.get("cause")) == (Kind.POLICY_BLOCKED, "changed")
-    ):
+    raised_changed = fact.kind == Kind.POLICY_BLOCKED and fact.data.get("cause") == "changed"
+    if claim and (fact.kind == Kind.EFFECT_FAILED or raised_changed):
         return [Draw(draw.counter, -draw.amount) for draw in claim.draws]
     return [from_data(Draw, each) for each in fact.data.get("draws", ())]
 

@@ -21,11 +21,8 @@ def start(plan: Plan, facts: Facts, command: Start, actor: Actor) -> list[Fact]:
     task = keep_input(facts, "task", command.task, plan.schemas["task"])
     if case.seq:
         same_domain = command.domain in (None, work.domain)
-        if (
-            work.erased
-            or not same_domain
-            or (task, actor.key) != (case.domain.results["task"].value, folded(work.requester))
-        ):
+        same_task = not work.erased and task == case.domain.results["task"].value
+        if not (same_domain and same_task and actor.key == folded(work.requester)):
             raise Conflict(f"Case {case.id} exists already, with another task, domain or requester.")
         return []
     data: dict[str, object] = {"domain": plan.name, "policy": plan.version, "operators": plan.operators}
@@ -134,7 +131,7 @@ def _retry(plan: Plan, facts: Facts, command: Act, actor: Actor) -> list[Fact]:
         raise Conflict(f"Case {case.id} is {work.shown_status}, so there is nothing to retry.")
     data = budgets.raise_to(case, command.budget) if command.budget else {}
     if work.status == Status.BLOCKED and work.cause == "stuck":
-        data["reopens"] = [name for name, version in case.domain.results.items() if version.fate not in (None, "done")]
+        data["reopens"] = [name for name, version in case.domain.results.items() if not version.stands]
     elif idle and work.wake_at is None and command.budget is None:
         data["reopens"] = []
     return [Fact(Kind.RETRIED, data, {"reason": keep_text(facts, "reason", command.reason)} if command.reason else {})]

@@ -106,7 +106,7 @@ def _needs_mending(standing: Standing, name: str) -> bool:
     version = standing.case.version(name)
     if version is None or not version.is_open or not standing.present(name):
         return False
-    return version.feedback is not None or bool(standing.fixes(name) - {"warn"})
+    return version.feedback is not None or standing.has_problems(name)
 
 
 def _mend(standing: Standing, wanted: list[str]) -> Decision | None:

@@ -60,7 +60,7 @@ def _reconsiderations(case: CaseState) -> dict[str, Instant]:
     if work.completed or work.cancelled or work.claim or work.lease or work.status in (Status.BLOCKED, Status.FAILED):
         return {}
     results = case.domain.results.items()
-    return {name: each.reconsider_at for name, each in results if each.reconsider_at and each.fate in (None, "done")}
+    return {name: each.reconsider_at for name, each in results if each.reconsider_at and each.stands}
 
 
 def next_timer(case: CaseState, lease: timedelta) -> Instant | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from firmloop.cases.sessions import Basis, Check, Version
+from firmloop.cases.sessions import Basis, Check, Version, results_in
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.facts import Facts
 from firmloop.policy.plan import Condition, Plan, Reads, Step, reachable
@@ -34,7 +34,7 @@ class Standing:
             current = self.case.version(source)
             if current is None or not current.is_judgement or name in self.plan.upstream.get(source, (name,)):
                 continue
-            if current.number != number or current.fate not in (None, "done") or self.stale(source):
+            if current.number != number or not current.stands or self.stale(source):
                 return source
         return None
 
@@ -48,7 +48,7 @@ class Standing:
             return False
         if version.source == "lookup":
             return self._once("present", name, lambda: self._fresh(name) and not self._invalid(name))
-        return version.fate in (None, "done") and version.revision is None and not self.stale(name)
+        return version.stands and version.revision is None and not self.stale(name)
 
     def valid(self, name: str) -> bool:
         return self._once("valid", name, lambda: self.present(name) and self._passes(name))
@@ -58,12 +58,11 @@ class Standing:
         assert version is not None
         if version.fate == "done":
             return True
-        if version.source == "lookup":  # It may have run on a candidate, for that candidate's validators.
-            sources = (each for each in self.case.domain.readings[name].basis if not each.startswith("~"))
-            if not all(map(self.valid, sources)):
-                return False
+        # A lookup may have run on a candidate, for that candidate's validators.
+        if version.source == "lookup" and not all(map(self.valid, results_in(self.case.domain.readings[name].basis))):
+            return False
         checked = all(self.verdict(validator) for validator in self.plan.of("validate", name))
-        return checked and version.feedback is None and not self.fixes(name) - {"warn"}
+        return checked and version.feedback is None and not self.has_problems(name)
 
     def verdicts(self, name: str) -> dict[str, Check]:
         """The checks that hold for a Result now, by the validator or lookup that made them."""
@@ -75,6 +74,9 @@ class Standing:
 
     def fixes(self, name: str) -> set[str]:
         return {fix for check in self.verdicts(name).values() for fix in check.fixes}
+
+    def has_problems(self, name: str) -> bool:
+        return bool(self.fixes(name) - {"warn"})
 
     def verdict(self, validator: Step) -> Check | None:
         version = self.case.version(validator.result)
@@ -107,7 +109,7 @@ class Standing:
         if step.kind in ("generate", "ask"):
             # A lookup only passes on the judgement that it was given, so a new version of that makes this one stale.
             behind = self.judgements(name for name in names if self.plan.of("lookup", name)).items()
-            names += [name for name, version in behind if name != step.result and version.fate in (None, "done")]
+            names += [name for name, version in behind if name != step.result and version.stands]
         basis = self.case.basis(names)
         content, supplied = self.case.domain, step.reads.supplied
         if step.repeat:

@@ -16,7 +16,7 @@ def why_stuck(standing: Standing, wanted: list[str]) -> str:
 def _results(standing: Standing, wanted: list[str]) -> Iterator[str]:
     facts, content = standing.facts, standing.case.domain
     for name, version in content.results.items():
-        if version.fate not in (None, "done"):
+        if not version.stands:
             yield f"{name} was {version.fate}: {read_json(facts, version.fate_reason)}"
         elif version.revision is not None:
             yield f"no generator can revise {name} now"
@@ -32,17 +32,14 @@ def _results(standing: Standing, wanted: list[str]) -> Iterator[str]:
 
 def _tools(standing: Standing) -> Iterator[str]:
     for step in actions.candidates(standing):
+        needs = (step.reads | step.when.reads if step.when else step.reads).needs
         if step.effect and (refusal := actions.declined(standing, step)):
             yield f"{step.name} was {refusal.fate}: {read_json(standing.facts, refusal.reason)}"
         elif standing.valid(step.result):
             continue
         elif actions.ruled_out(standing, step):
             yield f"{step.name} is ruled out by when="
-        elif lacks := [
-            name
-            for name in (step.reads | step.when.reads if step.when else step.reads).needs
-            if not standing.valid(name)
-        ]:
+        elif lacks := [name for name in needs if not standing.valid(name)]:
             yield f"{step.name} lacks {', '.join(lacks)}"
         elif standing.present(step.result):
             yield f"{step.result} cannot be validated, as a validator lacks an input"
