@@ -59,6 +59,9 @@ class Access:
             self._rate.count(actor)
         if action == "create" and "metadata" not in value:
             raise NotAuthorized("A thread cannot be copied: the copy would show a case that is not its own.")
+        if action == "create_run" and isinstance(run := value.get("kwargs"), dict) and run.get("webhook"):
+            # By default LangGraph's server would post to any address in its private network.
+            raise NotAuthorized("A run cannot name a webhook. The server's own notifications can call one.")
         thread_id = str(value.get("thread_id") or "")
         owner = self._owner(thread_id, actor)
         if owner != actor.key and action not in ("read", "search", "create_run"):

@@ -1,6 +1,7 @@
 """A project from `firmloop init` through the official client: on `langgraph dev`, and on two workers of Aegra."""
 
 import csv
+import json
 import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -78,6 +79,10 @@ def site(request, tmp_path_factory, postgres):
         store = stack.enter_context(postgres.database())
         env = {"FIRMLOOP_STORE": store, "BANK_LOG": str(folder / "bank.log"), "PYTHONPATH": str(ROOT)}
         if request.param == "langgraph":
+            config = json.loads((folder / "langgraph.json").read_text())
+            # Relaxed, so that a webhook to this server itself gets as far as our own refusal.
+            config["webhooks"] = {"url": {"disable_loopback": False, "require_https": False}}
+            (folder / "langgraph.json").write_text(json.dumps(config))
             servers = [hosts.langgraph_dev(folder, env, "--no-reload", "--n-jobs-per-worker", "4")]
         else:
             with skipped_unless_installed("Aegra needs it. FIRMLOOP_TEST_PYTHON312 can name a Python."):
@@ -230,7 +235,7 @@ def test_an_approver_cannot_take_over_delete_or_copy_a_thread(site):
     assert site.sdk("ann").threads.update(thread, metadata={"owner": "eve"})["metadata"]["owner"] == "ann"
 
 
-def test_nobody_can_make_assistants_crons_or_stored_items(site):
+def test_nobody_can_make_assistants_crons_stored_items_or_webhooks(site):
     client = site.sdk("cy")
     for call in (
         lambda: client.assistants.create("refunds"),
@@ -239,6 +244,9 @@ def test_nobody_can_make_assistants_crons_or_stored_items(site):
     ):
         with refused(403):
             call()
+    if site.kind == "langgraph":  # Aegra has none.
+        with refused(403):
+            client.runs.create(None, "refunds", input={}, webhook=f"{site.servers[0].url}/api/health")
 
 
 def test_an_answer_in_the_cli_moves_the_thread_on_with_one_more_run(site):
