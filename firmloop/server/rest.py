@@ -4,9 +4,8 @@ import asyncio
 import json
 import logging
 from collections.abc import Callable
-from datetime import datetime
 from importlib.metadata import version
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
@@ -75,11 +74,6 @@ _ACTING = {204: {"description": "Done, by someone who may not read the case."}, 
 routes = APIRouter(responses=_refusals(401, 422, 429, 503))
 
 
-class _Place(NamedTuple):
-    expires_at: datetime | None
-    case_id: str
-
-
 @routes.get("/me", response_model=shapes.Me)
 async def me(actor: Caller) -> Response:
     """Who the server takes the caller for."""
@@ -104,7 +98,7 @@ def inbox(
 ) -> Response:
     """The Requests that wait for the caller, most urgent first."""
     expiry, _, case_id = (after or "").partition(":")
-    place = _Place(moment(int(expiry)), case_id) if after else None
+    place = shapes.Place(moment(int(expiry)), case_id) if after else None
     found = runtime.inbox(actor, limit + 1, after=place, domain=domain, kind=kind)
     return _page(found, limit, lambda last: f"{instant(last.expires_at) if last.expires_at else 0}:{last.case_id}")
 

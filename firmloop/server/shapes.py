@@ -1,7 +1,8 @@
 """What the REST API takes and gives, as its OpenAPI document describes it."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Generic, TypeVar
+from datetime import datetime
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, create_model
 
@@ -49,6 +50,13 @@ class Page(Generic[T]):
     items: list[T]
     next: str | None
     """Pass it as `after` for the next page. Null on the last."""
+
+
+class Place(NamedTuple):
+    """Where a page of an inbox ended."""
+
+    expires_at: datetime | None
+    case_id: str
 
 
 class Refusal(BaseModel):

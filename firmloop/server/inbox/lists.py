@@ -1,6 +1,6 @@
 """The two lists: what waits for the visitor, and the cases that they may read."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from fastapi import APIRouter, Response
 from pydantic import AwareDatetime
@@ -8,14 +8,10 @@ from pydantic import AwareDatetime
 from firmloop.cases.people import checked_name
 from firmloop.cases.sessions import RequestKind, Status
 from firmloop.server.inbox.visits import Visit, Visiting
+from firmloop.server.shapes import Place
 
 routes = APIRouter()
 PAGE = 25
-
-
-class _Last(NamedTuple):
-    expires_at: AwareDatetime | None
-    case_id: str
 
 
 @routes.get("/")
@@ -26,7 +22,7 @@ def waiting(
     after: str = "",
     expiry: AwareDatetime | None = None,
 ) -> Response:
-    last = _Last(expiry, checked_name("A case id", after)) if after else None
+    last = Place(expiry, checked_name("A case id", after)) if after else None
     found = visit.runtime.inbox(visit.actor, PAGE + 1, after=last, domain=domain or None, kind=kind or None)
     return visit.page(
         "inbox.html",
