@@ -90,7 +90,9 @@ def _note_problems(run: Run, fact: Fact, problems: Sequence[Problem]) -> None:
 
 def verdict(run: Run, step: Step, basis: Basis, reply: Reply) -> Fact:
     problems: Any = reply.error.problems if isinstance(reply.error, Invalid) else reply.value
-    problems = [] if problems is None else [problems] if isinstance(problems, Problem) else problems
+    problems = (
+        [] if problems is None and step.may_return_none else [problems] if isinstance(problems, Problem) else problems
+    )
     if reply.error is not None and not isinstance(reply.error, Invalid):
         return failed(run, step.name, reply)
     if not isinstance(problems, list | tuple) or not all(isinstance(each, Problem) for each in problems):

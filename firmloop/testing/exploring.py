@@ -117,7 +117,8 @@ class _Survey:
         findings = [*self._findings.values(), *self._of_tools(stand_ins.plan)]
         if not self._completed:
             findings.append(Finding("never_completes", "warning", "No path that was tried completes the case."))
-        tried = f"tried {self.walked} paths through {len(self._states)} states; {self._completed} completed."
+        paths = "1 path" if self.walked == 1 else f"{self.walked} paths"
+        tried = f"tried {paths} through {len(self._states)} states; {self._completed} completed."
         return Report(f"{stand_ins.plan.name}: {tried}", self.walked, findings, limits)
 
     def _of_tools(self, plan: Plan) -> Iterator[Finding]:

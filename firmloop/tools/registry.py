@@ -104,7 +104,9 @@ class Registry:
             effect, reads = self._effect(options, arguments)
         ignored = options.get("ignore", ())
         self._ignored[name] = [path.split(".") for path in ([ignored] if isinstance(ignored, str) else ignored)]
-        returns = function.resolve(function.returns) if declared.kind in ("generate", "effect") else ABSENT
+        returns = function.resolve(function.returns) if declared.kind in ("generate", "effect", "validate") else ABSENT
+        # A validator that says it returns a list, and forgets to, must not pass everything.
+        unsaid = declared.kind == "validate" and returns in (ABSENT, Any)
         return Step(
             name=name,
             kind=declared.kind,
@@ -115,7 +117,7 @@ class Registry:
             retry=options.get("retry", Retry()),
             timeout=options.get("timeout"),
             repeat=options.get("repeat", False),
-            may_return_none=options.get("repeat", False) or allows_none(returns),
+            may_return_none=options.get("repeat", False) or unsaid or allows_none(returns),
             attempts=options.get("attempts", 3),
             editors=tuple(role_names(f"The editors= of {name}", options.get("editors"))),
             reconsider=options.get("reconsider"),

@@ -22,6 +22,18 @@ def test_a_validator_declared_too_late_is_not_skipped(world):
     assert "validate('refund') was declared after" in case.reason
 
 
+def test_a_validator_that_forgets_to_return_its_list_passes_nothing(world):
+    domain = world.domain()
+
+    @domain.validate("refund")
+    def forgetful() -> list[Problem]:
+        [Problem("no")]
+
+    case = world.runtime(domain).start(Ticket(), by=ANN)
+    assert (case.status, case.pending) == ("failed", None)
+    assert "must return a list of Problem" in case.reason
+
+
 def test_a_stranger_learns_nothing_from_a_refused_edit(world):
     runtime = world.runtime()
     case = runtime.start(Ticket(), by=ANN)

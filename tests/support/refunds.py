@@ -38,7 +38,7 @@ class Clock:
 
 
 class World:
-    """`drafts` and `repairs` are given out in turn, and the last repeats. `on_pay` may raise, or do things meanwhile."""
+    """`drafts` and `repairs` are given in turn, and the last repeats. `on_pay` may raise, or do things meanwhile."""
 
     def __init__(self, store):
         self.store, self.clock = store, Clock()
