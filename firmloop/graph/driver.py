@@ -3,7 +3,7 @@
 import asyncio
 import contextvars
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -50,6 +50,11 @@ class Driver:
                 await asyncio.create_task(through(), context=_apart())
                 if await run.loop.caller.in_thread(self._finish, run):
                     return run
+
+    def on_running_loop(self) -> Callable[[Run], Run]:
+        """A `drive` for other threads that keeps to this event loop, to which the tools' async clients are bound."""
+        event_loop = asyncio.get_running_loop()
+        return lambda run: asyncio.run_coroutine_threadsafe(self.adrive(run), event_loop).result()
 
     def _finish(self, run: Run) -> bool:
         """Whether the run is over. It is not if its last commit lost a race."""

@@ -183,7 +183,11 @@ class Runtime(Reader):
         return Worker(self.loop, concurrency).tick()
 
     async def atick(self, concurrency: int = 4) -> int:
-        return await asyncio.to_thread(self.tick, concurrency)
+        worker = Worker(self.loop, concurrency, self.driver.on_running_loop())
+        try:
+            return await asyncio.to_thread(worker.tick)
+        finally:
+            worker.stop()
 
     astart = adriven(start)
     aapprove = adriven(approve)

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from firmloop.cases.errors import StoreError
@@ -16,7 +17,8 @@ _SUSPECT_PICKUPS = 3
 
 
 class Worker:
-    def __init__(self, loop: Loop, concurrency: int = 4) -> None:
+    def __init__(self, loop: Loop, concurrency: int = 4, drive: Callable[[Run], object] | None = None) -> None:
+        self._drive_run = drive or loop.drive
         self._loop, self._concurrency = loop, max(concurrency, 1)
         self._domains = list(loop.adapters)
         self._stopping = threading.Event()
@@ -80,7 +82,7 @@ class Worker:
 
     def _drive(self, case_id: str) -> None:
         try:
-            self._loop.drive(Run(self._loop, case_id, picked_up=True))
+            self._drive_run(Run(self._loop, case_id, picked_up=True))
         except Exception as error:
             # Only the type: a message may quote a Result. The case comes due again after one lease.
             _log.error(

@@ -176,3 +176,21 @@ def test_a_call_cancelled_between_the_claim_and_the_effect_leaves_no_doubt(world
     cancelled.set()
     assert eventually(lambda: rt.get(case.id).wake_at) and world.payments == []
     assert (after(world, rt, case, seconds=1).status, world.payments) == ("completed", [10])
+
+
+def test_an_async_tick_runs_async_tools_on_the_callers_loop(world):
+    domain, loops, outcome = Domain("loops", goal="stock"), [], in_turn(OSError("down"), 3)
+
+    @domain.lookup("stock")
+    async def count() -> int:
+        loops.append(asyncio.get_running_loop())
+        return outcome()
+
+    async def serve():
+        rt = world.runtime(domain)
+        case = await rt.astart({}, by=ANN)
+        world.clock.advance(seconds=1)
+        assert (await rt.atick(), (await rt.aget(case.id)).status) == (1, "completed")
+        assert loops == [asyncio.get_running_loop()] * 2
+
+    asyncio.run(serve())
