@@ -103,7 +103,7 @@ class Server:
 
     @asynccontextmanager
     async def _timers(self) -> AsyncIterator[None]:
-        worker = Worker(self.runtime.loop)
+        worker = Worker(self.runtime.loop, drive=self.runtime.driver.on_running_loop())
         thread = threading.Thread(target=worker.run, name="firmloop-timers", daemon=True)
         thread.start()
         try:
