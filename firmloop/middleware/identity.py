@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from langgraph.runtime import Runtime
-from langgraph_sdk import Auth
 
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.graph.entry import actor_in_context
+from firmloop.graph.users import actor_of, is_studio
 
 Identify = Callable[[Runtime[Any]], Actor]
 
@@ -23,11 +23,10 @@ def caller(runtime: Runtime[Any]) -> Actor:
 
 
 def _signed_in(user: Any) -> Actor:
-    if carried := getattr(user, "firmloop_actor", None):
-        return Actor(carried[0], carried[1:])
+    if actor := actor_of(user):
+        return actor
     # On a development server, anyone who sends one header is taken for Studio.
-    is_studio = isinstance(user, Auth.types.StudioUser) or getattr(user, "kind", None) == "StudioUser"
-    if is_studio or not getattr(user, "identity", None) or not getattr(user, "is_authenticated", True):
+    if is_studio(user) or not getattr(user, "identity", None) or not getattr(user, "is_authenticated", True):
         raise NotAuthorized("Nobody is signed in. Give the server authentication, or the middleware identify=.")
     return Actor(user.identity, getattr(user, "permissions", None) or ())
 

@@ -10,11 +10,12 @@ from langgraph_sdk import Auth
 
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.people import Actor, checked_name, folded
+from firmloop.graph.users import user_of
 from firmloop.server.authentication import Authenticator, bearer, same_secret
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.rates import RateLimit
 from firmloop.server.threads import note_runner
-from firmloop.server.users import Users, user_of
+from firmloop.server.users import Users
 
 OWNER = "owner"
 """The key in a thread's metadata. Aegra keeps the creator's identity under the same one."""

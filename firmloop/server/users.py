@@ -1,24 +1,18 @@
-"""Actors as a LangGraph server carries them, from its authentication into a run."""
+"""Which of a LangGraph server's users are believed, and what Studio's may do."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from langgraph.runtime import get_runtime
-from langgraph_sdk import Auth
 
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
+from firmloop.graph.users import actor_of, is_studio
 from firmloop.nodes.loop import Loop
 from firmloop.server.settings import development_url, in_development
 
-_ACTOR = "firmloop_actor"
 STUDIO = "studio"
-
-
-def user_of(actor: Actor) -> dict[str, Any]:
-    # A server compares identities exactly, and Firmloop without regard to case.
-    return {"identity": actor.key, "display_name": actor.name, _ACTOR: [actor.name, *sorted(actor.roles)]}
 
 
 def with_every_role(loop: Loop, name: str) -> Actor:
@@ -39,9 +33,9 @@ class Users:
 
     def actor(self, user: Any) -> Actor:
         """Only a user that our authentication made is believed: Aegra goes on without it if it fails to load."""
-        if carried := getattr(user, _ACTOR, None):
-            return Actor(carried[0], carried[1:])
-        if not isinstance(user, Auth.types.StudioUser) and getattr(user, "kind", None) != "StudioUser":
+        if actor := actor_of(user):
+            return actor
+        if not is_studio(user):
             raise NotAuthorized("Nobody is signed in. In langgraph.json, auth.path must name the server's `auth`.")
         if development_url():
             return with_every_role(self.loop, STUDIO)

@@ -12,8 +12,8 @@ from langgraph_sdk import Auth
 
 from firmloop import Actor, Runtime
 from firmloop.domains.datafix import datafix
+from firmloop.graph.users import user_of
 from firmloop.server import Authenticator, Server
-from firmloop.server.users import user_of
 from tests.server.hosts import ROOT, eventually, langgraph_dev
 from tests.support.refunds import World
 
