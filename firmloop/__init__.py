@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from firmloop.cases.allowances import Budget, Retry, SharedBudget
     from firmloop.cases.artifacts import Artifact
     from firmloop.cases.asking import Approval, Escalation, Interaction, InteractionType
+    from firmloop.cases.budgets import Budget, Retry, SharedBudget
     from firmloop.cases.errors import (
         Changed,
         Conflict,
@@ -72,7 +72,7 @@ __all__ = [
 # Each name is loaded on first use, from the first of these that has it. LangGraph takes about a second to import,
 # and pytest imports this package in every run.
 _HOMES = (
-    *("cases.errors", "cases.people", "cases.allowances", "cases.asking", "cases.sessions", "cases.values"),
+    *("cases.errors", "cases.people", "cases.budgets", "cases.asking", "cases.sessions", "cases.values"),
     *("cases.views", "cases.artifacts", "tools.domain", "tools.adapter", "runtime.runtime", "middleware"),
 )
 

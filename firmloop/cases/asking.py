@@ -24,7 +24,7 @@ class Escalation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Patience:
+class RequestTiming:
     """How long a Request waits, and what happens meanwhile."""
 
     expires: timedelta = timedelta(days=7)
@@ -52,7 +52,7 @@ class Patience:
 
 
 @dataclass(frozen=True)
-class Approval(Patience):
+class Approval(RequestTiming):
     """Who must consent to an effect: the requester, or with `role`, holders who had no hand in the proposal."""
 
     role: str | None = None
@@ -96,7 +96,7 @@ class InteractionType(StrEnum):
 
 
 @dataclass(frozen=True)
-class Interaction(Patience):
+class Interaction(RequestTiming):
     """A question whose answer becomes a Result."""
 
     type: InteractionType | str

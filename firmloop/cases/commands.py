@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import ConfigDict, StrictBool, TypeAdapter, ValidationError, with_config
 
-from firmloop.cases.allowances import Budget
+from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.values import explain
 
@@ -40,13 +40,13 @@ class Act:
 
 
 @dataclass(frozen=True, slots=True)
-class Unread:
+class RawCommand:
     """An act as a client sent it. It is read where a refusal can be recorded."""
 
     data: Any
 
 
-Command = Start | Act | Unread
+Command = Start | Act | RawCommand
 ACT = TypeAdapter(Act)
 ACT_SCHEMA: dict[str, Any] = {
     "title": "Answer",

@@ -75,7 +75,7 @@ ANSWER_KINDS = (Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWE
 
 
 @dataclass(slots=True)
-class Fact:
+class NewEvent:
     """Something to record. `data` holds names and numbers; business content goes in `content`, by reference."""
 
     kind: Kind
@@ -86,7 +86,7 @@ class Fact:
 
 
 @dataclass(slots=True)
-class Entry:
+class StoredEvent:
     """A fact in its place in a case's chain."""
 
     seq: int
@@ -115,7 +115,7 @@ def reference(salt: str, body: bytes) -> Ref:
 KEYED = "k"
 
 
-def link(case_id: str, previous: str, entry: Entry, key: bytes | None) -> str:
+def link(case_id: str, previous: str, entry: StoredEvent, key: bytes | None) -> str:
     """An entry's hash, which covers every entry before it. A keyed one starts with `KEYED`."""
     body = canonical(
         [case_id, previous, entry.seq, entry.kind, entry.at, entry.actor, entry.decision, entry.data, entry.content]

@@ -10,7 +10,7 @@ from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, Not
 LONGEST_NAME = 256
 
 
-def folded(name: str) -> str:
+def normalize_name(name: str) -> str:
     """The form in which names and roles are compared, so that "Ann" cannot approve the work of "ann"."""
     return unicodedata.normalize("NFC", name.strip()).casefold()
 
@@ -24,7 +24,7 @@ def checked_name(what: str, name: object, error: type[FirmloopError] = InvalidAn
 
 def role_names(what: str, roles: str | Collection[str] | None) -> list[str]:
     listed = [] if roles is None else [roles] if isinstance(roles, str) else roles
-    return sorted({folded(checked_name(what, role, DomainError)) for role in listed})
+    return sorted({normalize_name(checked_name(what, role, DomainError)) for role in listed})
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +40,10 @@ class Actor:
 
     @property
     def key(self) -> str:
-        return folded(self.name)
+        return normalize_name(self.name)
 
     def holds(self, role: str) -> bool:
-        return folded(role) in self.roles
+        return normalize_name(role) in self.roles
 
 
 def checked_actor(actor: object) -> Actor:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.changes import Change
 from firmloop.cases.errors import Problem
-from firmloop.cases.events import Entry, Ref
+from firmloop.cases.events import Ref, StoredEvent
 from firmloop.cases.people import Audience
 from firmloop.cases.sessions import CaseState, Fate, OpenRequest, RequestKind, Source, Status
 from firmloop.cases.time import moment
@@ -140,7 +140,7 @@ class Event:
     hash: str
 
 
-def event_view(entry: Entry, read: Read) -> Event:
+def event_view(entry: StoredEvent, read: Read) -> Event:
     data = dict(entry.data)
     for name, ref in entry.content.items():
         group, _, part = name.rpartition(".")
@@ -182,40 +182,40 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
 
 
 def reason_view(case: CaseState, read: Read) -> str | None:
-    work = case.workflow
-    reason = work.reason or work.cancelled or (work.mismatch if work.status == Status.WAITING else None)
+    workflow = case.workflow
+    reason = workflow.reason or workflow.cancelled or (workflow.mismatch if workflow.status == Status.WAITING else None)
     return as_json(read(reason)) if reason else None
 
 
 def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -> Case:
-    work = case.workflow
+    workflow = case.workflow
     results = {}
     for name, version in case.domain.results.items():
         body = read(version.value)
         results[name] = Result(typed(name, body), version.number, version.source, version.fate, body)
     return Case(
         id=case.id,
-        domain=work.domain,
-        requester=work.requester,
-        status=work.shown_status,
+        domain=workflow.domain,
+        requester=workflow.requester,
+        status=workflow.shown_status,
         reason=reason_view(case, read),
-        pending=request_view(case, work.request, read) if work.request else None,
+        pending=request_view(case, workflow.request, read) if workflow.request else None,
         results=results,
         reply=as_json(read(case.domain.reply)) if case.domain.reply else None,
-        wake_at=None if work.wake_at is None else moment(work.wake_at),
-        used=dict(work.used),
-        started_at=moment(work.started_at),
-        erased=work.erased,
+        wake_at=None if workflow.wake_at is None else moment(workflow.wake_at),
+        used=dict(workflow.used),
+        started_at=moment(workflow.started_at),
+        erased=workflow.erased,
         head=case.head,
     )
 
 
 def shown_refs(case: CaseState) -> set[Ref]:
     """The payloads that a view of the case reads, so that they can be fetched together."""
-    work = case.workflow
+    workflow = case.workflow
     refs = {version.value for version in case.domain.results.values()}
-    refs.update(ref for ref in (work.reason, work.cancelled, work.mismatch, case.domain.reply) if ref)
-    return refs | request_refs(work.request) if work.request else refs
+    refs.update(ref for ref in (workflow.reason, workflow.cancelled, workflow.mismatch, case.domain.reply) if ref)
+    return refs | request_refs(workflow.request) if workflow.request else refs
 
 
 def request_refs(request: OpenRequest) -> set[Ref]:

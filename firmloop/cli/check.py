@@ -6,11 +6,11 @@ import typer
 from rich.text import Text
 from typer import Argument, Option
 
-from firmloop.cases.spelling import inline, parse_json
 from firmloop.cli import domains, inputs
 from firmloop.cli.command import Commands
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import barred, joined, labelled, plain
+from firmloop.presentation.formatting import inline, parse_json
 
 if TYPE_CHECKING:
     from firmloop.testing.reports import Report

@@ -7,9 +7,9 @@ from typing import Any
 from rich.text import Text
 
 from firmloop.cases.changes import Change
-from firmloop.cases.previews import Row, changed_lines, read_preview, without
-from firmloop.cases.spelling import inline, literal, reads_as_text, visible
 from firmloop.cli.text import barred, indented
+from firmloop.presentation.formatting import inline, literal, reads_as_text, visible
+from firmloop.presentation.previews import Row, changed_lines, read_preview, without
 
 _ONE_LINE = 90
 _SCREENFUL = 20

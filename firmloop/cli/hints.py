@@ -6,9 +6,9 @@ from rich.text import Text
 
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.sessions import Status
-from firmloop.cases.spelling import inline
 from firmloop.cases.views import Case, Request
 from firmloop.cli.shell import Shell
+from firmloop.presentation.formatting import inline
 
 _ANSWERS = {InteractionType.CONFIRM: "yes|no", InteractionType.REVIEW_DIFF: "yes|no", InteractionType.FORM: "JSON"}
 

@@ -13,9 +13,9 @@ import typer
 
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
-from firmloop.cases.people import folded
-from firmloop.cases.spelling import parse_json
+from firmloop.cases.people import normalize_name
 from firmloop.cases.values import Limits
+from firmloop.presentation.formatting import parse_json
 
 STDIN = "-"
 _LIMITS = Limits()
@@ -87,8 +87,12 @@ def answer_from(text: str, type_: str, options: Sequence[Any], labels: Sequence[
     if type_ == InteractionType.TEXT or text in options:
         return text
     if type_ in (InteractionType.CONFIRM, InteractionType.REVIEW_DIFF):
-        return YES_OR_NO.get(folded(text), text)
-    if any(folded(str(option)) == folded(text) for option in options):
+        return YES_OR_NO.get(normalize_name(text), text)
+    if any(normalize_name(str(option)) == normalize_name(text) for option in options):
         return text
-    named = [option for option, label in zip_longest(options, labels) if label and folded(label) == folded(text)]
+    named = [
+        option
+        for option, label in zip_longest(options, labels)
+        if label and normalize_name(label) == normalize_name(text)
+    ]
     return named[0] if len(named) == 1 else json_or_text("The answer", text)

@@ -9,10 +9,10 @@ from rich.text import Text
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.changes import MOST_CHANGES
 from firmloop.cases.events import Kind
-from firmloop.cases.spelling import TITLES, gist, inline, length, literal, stamp, time_left
 from firmloop.cases.views import Case, Event, Request
 from firmloop.cli import diffs, screens
 from firmloop.cli.text import indented, labelled, section
+from firmloop.presentation.formatting import TITLES, gist, inline, length, literal, stamp, time_left
 
 _BRIEF = 100
 _EVENT_STYLES: dict[str, str] = {

@@ -10,7 +10,6 @@ from rich.text import Text
 from typer import Argument, Option
 
 from firmloop.cases.errors import InvalidAnswer
-from firmloop.cases.spelling import inline
 from firmloop.cli.command import Commands
 from firmloop.cli.reading import only_domain
 from firmloop.cli.shell import ExitCode, Shell
@@ -20,6 +19,7 @@ from firmloop.operations.export import verify_export
 from firmloop.operations.removal import Pruning
 from firmloop.operations.replay import Replay
 from firmloop.operations.verify import LISTED, Verification
+from firmloop.presentation.formatting import inline
 
 T = TypeVar("T")
 commands = Commands("Look after a store")

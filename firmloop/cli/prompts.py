@@ -6,11 +6,11 @@ from typing import Any
 
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
-from firmloop.cases.people import folded
-from firmloop.cases.spelling import field_names, inline, literal
+from firmloop.cases.people import normalize_name
 from firmloop.cases.views import Case, Request, to_json
 from firmloop.cli import inputs, screens
 from firmloop.cli.text import console, joined
+from firmloop.presentation.formatting import field_names, inline, literal
 
 _SKIP = "-"
 _DECISIONS = {
@@ -59,7 +59,7 @@ def needed(prompt: str, recall: str = "") -> str:
 
 
 def pick(prompt: str, meanings: dict[str, Any]) -> Any:
-    while (word := folded(needed(prompt))) not in meanings:
+    while (word := normalize_name(needed(prompt))) not in meanings:
         print("That is not one of the choices.")
     return meanings[word]
 
@@ -88,7 +88,9 @@ def _decide(case: Case, request: Request) -> Act:
         return Act("reject", request.id, reason=line("Why (optional)") or None)
     name, *others = request.editable
     if others:
-        name = pick(f"Which of {', '.join(request.editable)}", {folded(each): each for each in request.editable})
+        name = pick(
+            f"Which of {', '.join(request.editable)}", {normalize_name(each): each for each in request.editable}
+        )
     if decision == "changes":
         return Act("request_changes", request.id, reason=needed("What should change"), result=name)
     value = _form(name, {}, to_json(case.results[name])["value"])
@@ -149,6 +151,6 @@ def _value(name: str, text: str, forms: list[dict[str, Any]], current: Any) -> A
         return None
     if "string" in types or isinstance(current, str):
         return text
-    if ("boolean" in types or isinstance(current, bool)) and folded(text) in inputs.YES_OR_NO:
-        return inputs.YES_OR_NO[folded(text)]
+    if ("boolean" in types or isinstance(current, bool)) and normalize_name(text) in inputs.YES_OR_NO:
+        return inputs.YES_OR_NO[normalize_name(text)]
     return inputs.json_or_text(name, text)

@@ -13,16 +13,16 @@ from rich.text import Text
 
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import InvalidAnswer, NotFound
-from firmloop.cases.events import Entry, Kind
-from firmloop.cases.people import checked_name, folded
+from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.people import checked_name, normalize_name
 from firmloop.cases.sessions import CaseState, Status
-from firmloop.cases.spelling import inline
 from firmloop.cases.time import moment
 from firmloop.cases.views import Case
 from firmloop.cli import domains, hints, prompts, screens
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import joined, labelled
 from firmloop.policy.requests import case_of
+from firmloop.presentation.formatting import inline
 from firmloop.runtime.reader import Reader
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Runner:
             while case.wake_at is not None and max(case.wake_at, now_at(runtime)) <= until:
                 say(f"Trying again shortly. {case.reason or ''}")
                 time.sleep(max((case.wake_at - now_at(runtime)).total_seconds(), 0) + 0.01)
-                runtime.loop.drive(Run(runtime.loop, case.id))
+                runtime._services.drive(Run(runtime._services, case.id))
                 case = runtime.get(case.id)
         return case
 
@@ -115,7 +115,7 @@ class Runner:
         if not shell.interactive or not (case.domain == domains.DATAFIX or domains.specs(shell.domain_specs)):
             return False
         if request is None:
-            return hints.awaits_message(case) and folded(case.requester) == shell.actor.key
+            return hints.awaits_message(case) and normalize_name(case.requester) == shell.actor.key
         return hints.is_asked(shell, request) and (request.expires_at is None or request.expires_at > now)
 
     def _advice(self, act: Act, case_id: str | None) -> str:
@@ -123,14 +123,14 @@ class Runner:
         request_id = (act.request or "").strip()
         for name in filter(None, (case_id, case_of(request_id), request_id)):
             if stored := self.runtime.ledger.load(checked_name("An id", name, NotFound)):
-                if stored.case.workflow.domain not in self.runtime.loop.adapters:
+                if stored.case.workflow.domain not in self.runtime._services.adapters:
                     return " Name it with --domain MODULE:NAME, or in FIRMLOOP_DOMAINS."
                 return " That is a case's id: `firmloop show` gives its request." if name == request_id else ""
         return ""
 
     @contextmanager
     def _progress(self) -> Iterator[Callable[[str], None]]:
-        shell, listeners = self._shell, self.runtime.loop.listeners
+        shell, listeners = self._shell, self.runtime._services.listeners
         parts = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
         hidden = shell.as_json or not shell.err.is_terminal
         progress = Progress(*parts, console=shell.err, transient=True, disable=hidden)
@@ -139,7 +139,7 @@ class Runner:
         def say(doing: str) -> None:
             progress.reset(task, description=inline(doing, shell.err.width - 15))
 
-        def listen(case: CaseState, entries: Sequence[Entry]) -> None:
+        def listen(case: CaseState, entries: Sequence[StoredEvent]) -> None:
             last = entries[-1]
             say(f"{_DOING[last.kind]} {last.data['tool'].lstrip('~')}" if last.kind in _DOING else "Working")
 

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from firmloop.cases.changes import MOST_CHANGES
 from firmloop.cases.sessions import Status
-from firmloop.cases.spelling import TITLES, field_names, inline, length, literal, stamp, time_left
 from firmloop.cases.views import Case, Request, Result, to_json
 from firmloop.cli import diffs
 from firmloop.cli.text import labelled, section
+from firmloop.presentation.formatting import TITLES, field_names, inline, length, literal, stamp, time_left
 
 STATUS_STYLES = {
     Status.RUNNING: "cyan",

@@ -69,7 +69,7 @@ def serve(
         {"url": url, "sign_in": link},
         lambda _: plain(f"Serving on {url}\n" + (f"Sign in: {link}" if link else f"Inbox: {url}{INBOX}/")),
     )
-    shell.note(f"Running {', '.join(runtime.loop.adapters)} in {runtime.ledger.database.name}.")
+    shell.note(f"Running {', '.join(runtime._services.adapters)} in {runtime.ledger.database.name}.")
     # No access log: a sign-in link carries its token in the address.
     uvicorn.Server(uvicorn.Config(server.app, log_level="warning", timeout_graceful_shutdown=30)).run([listener])
 

@@ -6,7 +6,7 @@ from typing import TextIO
 from rich.console import Console
 from rich.text import Text
 
-from firmloop.cases.spelling import visible
+from firmloop.presentation.formatting import visible
 
 
 def console(stream: TextIO) -> Console:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from firmloop.cases.events import Entry
+from firmloop.cases.events import StoredEvent
 from firmloop.cases.sessions import CaseState, Status
-from firmloop.cases.spelling import stamp
 from firmloop.cases.time import moment
 from firmloop.cli import domains
 from firmloop.cli.command import Commands
@@ -18,6 +17,7 @@ from firmloop.cli.shell import Shell
 from firmloop.cli.text import plain
 from firmloop.cli.times import duration
 from firmloop.ledger.stores import migrations
+from firmloop.presentation.formatting import stamp
 
 if TYPE_CHECKING:
     from firmloop.runtime.runtime import Runtime
@@ -32,13 +32,13 @@ _STOPPING = (signal.SIGINT, signal.SIGTERM)
 def _runtime(shell: Shell, lease: timedelta) -> "Runtime":
     runtime = shell.runtime(*domains.to_keep_moving(shell.domain_specs), lease=lease)
 
-    def log(case: CaseState, entries: Sequence[Entry]) -> None:
+    def log(case: CaseState, entries: Sequence[StoredEvent]) -> None:
         if case.workflow.status != Status.RUNNING:
             kinds = ", ".join(dict.fromkeys(entry.kind for entry in entries))
             shell.note(f"{stamp(moment(entries[-1].at))}  {case.id}  {case.workflow.shown_status}  ({kinds})")
 
     if not shell.as_json:
-        runtime.loop.listeners.append(log)
+        runtime._services.listeners.append(log)
     return runtime
 
 
@@ -56,7 +56,7 @@ def _notify(shell: Shell, runtime: "Runtime") -> None:
 
 
 def _report(shell: Shell, runtime: "Runtime", ran: int) -> None:
-    names = list(runtime.loop.adapters)
+    names = list(runtime._services.adapters)
     said = f"Ran {ran} due {'case' if ran == 1 else 'cases'} of {', '.join(names)}."
     shell.emit({"ran": ran, "domains": names}, lambda _: plain(said))
 
@@ -92,7 +92,7 @@ def worker(
     for number in _STOPPING:
         shell.resources.callback(signal.signal, number, signal.signal(number, stop))
     shell.note(
-        f"Working on {', '.join(runtime.loop.adapters)} in {runtime.ledger.database.name}. "
+        f"Working on {', '.join(runtime._services.adapters)} in {runtime.ledger.database.name}. "
         "Ctrl-C or SIGTERM stops once the cases under way have paused; a second one stops at once."
     )
     _report(shell, runtime, working.run(seconds))

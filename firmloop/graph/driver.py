@@ -20,16 +20,17 @@ from langgraph.checkpoint.base import (
 from firmloop.graph.entry import CaseGraph
 from firmloop.ledger.checkpoints import Checkpointer, Pause
 from firmloop.nodes.node import POLICY, RUN
-from firmloop.nodes.run import Moved, Run
+from firmloop.nodes.run import Reloaded, Run
 from firmloop.policy import schedule
 
 
 class Driver:
     def __init__(self, graph: CaseGraph, checkpointer: Checkpointer) -> None:
+        self.services = graph.services
         self._checkpointer, self._graph = checkpointer, graph.copy({"checkpointer": _Collector(checkpointer)})
 
     def drive(self, run: Run) -> Run:
-        with run.loop.observer.run(run):
+        with run.services.observer.run(run):
             while True:
                 try:
                     _apart().run(deque, self._graph.stream(run, _config(run), stream_mode=()), 0)
@@ -45,10 +46,10 @@ class Driver:
             async for _ in self._graph.astream(run, _config(run), stream_mode=()):
                 pass
 
-        with run.loop.observer.run(run):
+        with run.services.observer.run(run):
             while True:
                 await asyncio.create_task(through(), context=_apart())
-                if await run.loop.caller.in_thread(self._finish, run):
+                if await run.services.caller.in_thread(self._finish, run):
                     return run
 
     def on_running_loop(self) -> Callable[[Run], Run]:
@@ -62,12 +63,12 @@ class Driver:
         moved_on = run.has_news and not case.workflow.erased
         try:
             run.commit(self._checkpointer.statements(run.case_id, pause) if moved_on else ())
-        except Moved:
+        except Reloaded:
             run.hand_to(POLICY)
             return False
         if run.picked_up and case.seq and not run.has_news:
-            due_at = schedule.next_timer(case, run.loop.lease)
-            run.loop.ledger.put_back(case, due_at and max(due_at, run.leased_until, run.now + 1))
+            due_at = schedule.next_timer(case, run.services.lease)
+            run.services.ledger.reset_timer(case, due_at and max(due_at, run.leased_until, run.now + 1))
         return True
 
 

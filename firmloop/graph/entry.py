@@ -19,9 +19,9 @@ from firmloop.cases import commands
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.people import Actor, checked_name
 from firmloop.ledger.checkpoints import Checkpointer
-from firmloop.nodes.loop import Loop
 from firmloop.nodes.node import POLICY, RUN
-from firmloop.nodes.run import Moved, Run
+from firmloop.nodes.run import Reloaded, Run
+from firmloop.nodes.services import Services
 
 Identify = Callable[[], Actor | None]
 """Says who is calling. It runs inside a node."""
@@ -40,21 +40,21 @@ def actor_in_context() -> Actor | None:
 
 
 class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
-    loop: Loop
+    services: Services
     identify: Identify
     guarded: bool
 
     @classmethod
     def around(
-        cls, compiled: CompiledStateGraph[Any, Any, Any, Any], loop: Loop, identify: Identify, guarded: bool
+        cls, compiled: CompiledStateGraph[Any, Any, Any, Any], services: Services, identify: Identify, guarded: bool
     ) -> Self:
         graph = cls(**{name: value for name, value in vars(compiled).items() if not name.startswith("__")})
-        graph.loop, graph.identify, graph.guarded = loop, identify, guarded
+        graph.services, graph.identify, graph.guarded = services, identify, guarded
         return graph
 
     def copy(self, update: dict[str, Any] | None = None) -> Self:
         graph = super().copy(update)
-        graph.loop, graph.identify, graph.guarded = self.loop, self.identify, self.guarded
+        graph.services, graph.identify, graph.guarded = self.services, self.identify, self.guarded
         return graph
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
@@ -77,17 +77,17 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
                     async for chunk in chunks:
                         yield chunk
         except GeneratorExit:
-            await self.loop.caller.in_thread(_keep_what_was_brought, run)
+            await self.services.caller.in_thread(_keep_what_was_brought, run)
             raise
         if not run.defers:
-            await self.loop.caller.in_thread(self._tidy, run)
+            await self.services.caller.in_thread(self._tidy, run)
 
     def _tidy(self, run: Run) -> None:
         _keep_what_was_brought(run)
         work = run.case.workflow
         # An ended case may have been erased just before this run's checkpoint put its Results back.
         if (work.completed or work.cancelled) and not work.erased and isinstance(self.checkpointer, Checkpointer):
-            stored = self.loop.ledger.load(run.case_id)
+            stored = self.services.ledger.load(run.case_id)
             if stored and stored.case.workflow.erased:
                 self.checkpointer.delete_thread(run.case_id)
 
@@ -105,7 +105,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             if configurable.get("checkpoint_ns"):
                 raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Call the Runtime from a node.")
             case_id = checked_name("A thread id", str(thread_id))
-            run = Run(self.loop, case_id, [] if jumps else _commands(given))
+            run = Run(self.services, case_id, [] if jumps else _commands(given))
             run.identify, run.guarded = self.identify, self.guarded
         # The ledger has every step, so a checkpoint is needed only where the graph pauses.
         options["durability"] = options.get("durability") or "exit"
@@ -117,12 +117,12 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
 
 def _observed(run: Run) -> AbstractContextManager[None]:
-    return nullcontext() if run.defers else run.loop.observer.run(run)  # The driver observes its own.
+    return nullcontext() if run.defers else run.services.observer.run(run)  # The driver observes its own.
 
 
 def _keep_what_was_brought(run: Run) -> None:
     """A caller that stops at a breakpoint, or stops reading a stream, may have seen its answer go in."""
-    with suppress(Moved):
+    with suppress(Reloaded):
         run.commit_held()
 
 
@@ -133,14 +133,14 @@ def _commands(given: Any) -> list[commands.Command]:
             return _commands(given.update) if isinstance(given.update, Mapping) else []
         if isinstance(answer, dict) and len(answer) == 1 and _INTERRUPT_ID.fullmatch(str(next(iter(answer)))):
             (answer,) = answer.values()
-        return [commands.Unread(answer)]
+        return [commands.RawCommand(answer)]
     if not isinstance(given, Mapping):
-        return [] if given is None else [commands.Unread(given)]
+        return [] if given is None else [commands.RawCommand(given)]
     acts = _messages(given["messages"]) if given.get("messages") else []
     task, domain = given.get("task"), given.get("domain") or None
     starts = task is not None or bool(acts)
     if given.get("answer") is not None:
-        acts.append(commands.Unread(given["answer"]))
+        acts.append(commands.RawCommand(given["answer"]))
     # Forms send every field each time, so a task beside an answer or a message is no attempt to start again.
     start = commands.Start({} if task is None else task, domain and str(domain), unless_started=bool(acts))
     return [start, *acts] if starts else acts
@@ -151,7 +151,7 @@ def _messages(given: Any) -> list[commands.Command]:
     try:
         messages = convert_to_messages(given if isinstance(given, list) else [given])
     except (ValueError, TypeError, NotImplementedError):
-        return [commands.Unread({"action": "send"})]
+        return [commands.RawCommand({"action": "send"})]
     new: list[commands.Command] = []
     for message in reversed(messages):
         if message.type != "human" or (message.id or "").startswith("said-"):

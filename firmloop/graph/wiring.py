@@ -7,8 +7,8 @@ from langgraph.graph import END, START, StateGraph
 from firmloop.graph.entry import CaseGraph, Identify
 from firmloop.graph.state import Context, Input, Nothing, Output
 from firmloop.nodes import chooser, execute, judging, reading
-from firmloop.nodes.loop import Loop
 from firmloop.nodes.node import PAUSES, POLICY, Node
+from firmloop.nodes.services import Services
 
 # Every node leads back to the policy node. The other edges save that visit where a step usually has one way to go.
 NODES = [
@@ -22,7 +22,7 @@ NODES = [
 ]
 
 
-def build(loop: Loop, identify: Identify, checkpointer: Any = None, *, guarded: bool = False) -> CaseGraph:
+def build(services: Services, identify: Identify, checkpointer: Any = None, *, guarded: bool = False) -> CaseGraph:
     """A guarded graph shows a case only to those who may read it."""
     builder = StateGraph(Output, Context, input_schema=Input, output_schema=Output)
     for node in NODES:
@@ -30,4 +30,4 @@ def build(loop: Loop, identify: Identify, checkpointer: Any = None, *, guarded: 
         onward = node.onward if name == POLICY else (POLICY, *node.onward)
         builder.add_node(name, node, input_schema=Nothing, destinations=onward)
     builder.add_edge(START, POLICY)
-    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), loop, identify, guarded)
+    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), services, identify, guarded)

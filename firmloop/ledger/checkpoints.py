@@ -171,7 +171,7 @@ def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> Checkpointer:
         saver.watch_forks()
         return saver
 
-    return database.patiently(set_up)
+    return database.with_retry(set_up)
 
 
 def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
@@ -196,7 +196,7 @@ def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
     class PooledSaver(Saver):
         conn = property(lambda self: database.pool, lambda self, pool: None)  # A fork replaces the pool.
 
-    database.patiently(set_up)
+    database.with_retry(set_up)
     saver = PooledSaver(database.pool, serde=serde)
     # The stock lock guards a single connection; over a pool it would make unrelated cases queue.
     saver.lock = cast("Any", nullcontext())

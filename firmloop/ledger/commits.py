@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.events import ANSWER_KINDS, Entry, Kind, Ref, canonical
-from firmloop.cases.forms import as_text
+from firmloop.cases.events import ANSWER_KINDS, Kind, Ref, StoredEvent, canonical
+from firmloop.cases.serialization import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.time import Instant
 from firmloop.ledger.database import Statement
@@ -22,7 +22,7 @@ class Commit:
     case: CaseState
     """The case after the entries."""
     salt: str
-    entries: Sequence[Entry]
+    entries: Sequence[StoredEvent]
     payloads: Mapping[Ref, bytes]
     due_at: Instant | None
     overdue_at: Instant | None
@@ -71,21 +71,23 @@ def _values(rows: Sequence[Sequence[Any]]) -> str:
 
 
 def _swap(commit: Commit) -> Statement:
-    case, work, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
+    case, workflow, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
     state = as_text(case)
-    changing = [case.seq, str(work.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
+    changing = [case.seq, str(workflow.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
     if not expected:
         columns = "seq, status, updated_at, due_at, overdue_at, state, id, domain, started_at, salt"
-        return _insert(f"firmloop_cases ({columns})", [[*changing, case.id, work.domain, work.started_at, commit.salt]])
+        return _insert(
+            f"firmloop_cases ({columns})", [[*changing, case.id, workflow.domain, workflow.started_at, commit.salt]]
+        )
     # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
     return (
         "UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = ?, updated_at = ?, due_at = ?, "
-        f"overdue_at = ?, state = ?{'' if work.status == Status.RUNNING else ', pickups = 0'} WHERE id = ?",
+        f"overdue_at = ?, state = ?{'' if workflow.status == Status.RUNNING else ', pickups = 0'} WHERE id = ?",
         [expected, *changing, case.id],
     )
 
 
-def _inbox(case: CaseState, entries: Sequence[Entry]) -> list[Statement]:
+def _inbox(case: CaseState, entries: Sequence[StoredEvent]) -> list[Statement]:
     kinds, request = {entry.kind for entry in entries}, case.workflow.request
     leaves = not kinds.isdisjoint(_LEAVE_INBOX)
     found: list[Statement] = [("DELETE FROM firmloop_inbox WHERE case_id = ?", [case.id])] if leaves else []
@@ -102,8 +104,8 @@ def inbox_rows(case: CaseState) -> list[tuple[str, Instant, str, str]]:
 
 
 def reader_rows(case: CaseState) -> list[tuple[str, Instant]]:
-    work = case.workflow
-    return [(each, work.started_at) for each in audience_keys(work.readers.users, work.readers.roles)]
+    workflow = case.workflow
+    return [(each, workflow.started_at) for each in audience_keys(workflow.readers.users, workflow.readers.roles)]
 
 
 def audience_keys(users: Sequence[str], roles: Sequence[str]) -> list[str]:
@@ -135,7 +137,7 @@ def _draws(draws: Sequence[Draw]) -> list[Statement]:
     return found
 
 
-def _outbox(case: CaseState, entries: Sequence[Entry]) -> Statement:
+def _outbox(case: CaseState, entries: Sequence[StoredEvent]) -> Statement:
     rows = [(entry.seq, str(entry.kind)) for entry in entries]
     return (
         "INSERT INTO firmloop_outbox (subscriber, case_id, seq, kind, due_at) SELECT subscriber, ?, column1, kind, ? "

@@ -14,7 +14,7 @@ Row = tuple[Any, ...]
 Statement = tuple[str, Sequence[Any]]
 """SQL with `?` for each parameter."""
 
-PATIENCE_SECONDS = 30.0
+RETRY_SECONDS = 30.0
 
 
 class Violation(Exception):
@@ -55,7 +55,7 @@ class Database(ForkAware, ABC):
     def has_table(self, connection: Any, name: str) -> bool: ...
 
     @abstractmethod
-    def is_passing(self, error: Exception) -> bool:
+    def is_transient(self, error: Exception) -> bool:
         """Whether the same call may work in a moment."""
 
     @abstractmethod
@@ -67,9 +67,9 @@ class Database(ForkAware, ABC):
 
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """One statement that is safe to repeat."""
-        return self.patiently(lambda connection: self.execute(connection, sql, parameters))
+        return self.with_retry(lambda connection: self.execute(connection, sql, parameters))
 
-    def patiently(self, work: Callable[[Any], T]) -> T:
+    def with_retry(self, work: Callable[[Any], T]) -> T:
         """Do repeatable work on a connection, riding out a restart of the database."""
 
         def attempt() -> T:
@@ -80,12 +80,12 @@ class Database(ForkAware, ABC):
             return self.retried(attempt)
 
     def retried(self, attempt: Callable[[], T]) -> T:
-        deadline, pause = time.monotonic() + PATIENCE_SECONDS, 0.005
+        deadline, pause = time.monotonic() + RETRY_SECONDS, 0.005
         while True:
             try:
                 return attempt()
             except self.error as error:
-                if not self.is_passing(error) or time.monotonic() > deadline:
+                if not self.is_transient(error) or time.monotonic() > deadline:
                     raise
             time.sleep(pause)
             pause = min(pause * 2, 0.5)
@@ -97,7 +97,7 @@ class Database(ForkAware, ABC):
             yield connection
 
     @abstractmethod
-    def lend(self, connection: Any) -> AbstractContextManager[Any]:
+    def savepoint(self, connection: Any) -> AbstractContextManager[Any]:
         """Give a user's function a part of the transaction, which it can undo by raising but cannot commit."""
 
     @contextmanager

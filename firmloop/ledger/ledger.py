@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events import Entry, Ref
-from firmloop.cases.forms import STATE
+from firmloop.cases.events import Ref, StoredEvent
 from firmloop.cases.people import Actor
+from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits
@@ -26,7 +26,7 @@ NOTIFIED = "notify:"
 _BATCH = 500
 
 
-class Outrun(Exception):
+class SequenceConflict(Exception):
     """Another commit to the case came first."""
 
 
@@ -95,7 +95,7 @@ class Ledger:
 
     def entries(
         self, case_id: str, kinds: Collection[str] = (), since: int = 0, limit: int | None = None
-    ) -> list[Entry]:
+    ) -> list[StoredEvent]:
         """A case's entries in order, from the sequence number `since` on."""
         where = f"case_id = ? AND seq >= ?{f' AND kind IN ({marks(kinds)})' if kinds else ''}"
         rows = self.database.query(
@@ -104,7 +104,7 @@ class Ledger:
             *(case_id, since, *map(str, kinds), 2**62 if limit is None else limit),
         )
         return [
-            Entry(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
+            StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
             for seq, kind, at, actor, decision, data, content, hash_ in rows
         ]
 
@@ -121,14 +121,14 @@ class Ledger:
                 raise Overdrawn from None
             # If the connection broke just as the commit went through, the repeat lost to the first try.
             if transaction is not None or not self._holds(commit.case.id, commit.entries[-1]):
-                raise Outrun from None
+                raise SequenceConflict from None
 
-    def _holds(self, case_id: str, entry: Entry) -> bool:
+    def _holds(self, case_id: str, entry: StoredEvent) -> bool:
         return any(each.hash == entry.hash for each in self.entries(case_id, since=entry.seq, limit=1))
 
     def write(self, statements: Sequence[Statement]) -> None:
         """Run writes that are safe to repeat: all of them, or none."""
-        self.database.patiently(lambda connection: self.database.execute_together(connection, statements))
+        self.database.with_retry(lambda connection: self.database.execute_together(connection, statements))
 
     def affords(self, draw: Draw) -> bool:
         rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", draw.counter)
@@ -137,7 +137,7 @@ class Ledger:
 
     # Timers and leases
 
-    def pick_up(self, domain: str, now: Instant, until: Instant, limit: int) -> list[tuple[str, int]]:
+    def claim_due_cases(self, domain: str, now: Instant, until: Instant, limit: int) -> list[tuple[str, int]]:
         """Take due cases, hiding them from other workers for a while. Gives each one's pickups since it last paused."""
         due = "SELECT id FROM firmloop_cases WHERE domain = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
         rows = self.database.query(
@@ -148,7 +148,7 @@ class Ledger:
         )
         return [(case_id, pickups) for case_id, pickups in rows]
 
-    def put_back(self, case: CaseState, due_at: Instant | None) -> None:
+    def reset_timer(self, case: CaseState, due_at: Instant | None) -> None:
         """Reset the timer of a case that was picked up and had nothing to record."""
         self.database.query(
             "UPDATE firmloop_cases SET due_at = ?, pickups = 0 WHERE id = ? AND seq = ?", due_at, case.id, case.seq

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from firmloop.cases.events import Entry, Ref, reference
+from firmloop.cases.events import Ref, StoredEvent, reference
 from firmloop.ledger.ledger import Ledger
 
 ERASED = b"null"
@@ -30,12 +30,12 @@ class Payloads:
             self.fetch((ref,))
         return self._bodies.get(ref, ERASED)
 
-    def keep(self, body: bytes) -> Ref:
+    def put_payload(self, body: bytes) -> Ref:
         ref = reference(self.salt, body)
         self._bodies[ref] = body
         return ref
 
-    def unstored(self, entries: Iterable[Entry]) -> dict[Ref, bytes]:
+    def unstored(self, entries: Iterable[StoredEvent]) -> dict[Ref, bytes]:
         refs = {ref for entry in entries for ref in entry.content.values()} - self._stored
         return {ref: self._bodies[ref] for ref in refs if ref in self._bodies}
 

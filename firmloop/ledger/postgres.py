@@ -88,7 +88,7 @@ class Postgres(Database):
         return connection.transaction()
 
     @contextmanager
-    def lend(self, connection: psycopg.Connection[Row]) -> Iterator[None]:
+    def savepoint(self, connection: psycopg.Connection[Row]) -> Iterator[None]:
         with self.begin(connection):
             try:
                 yield
@@ -117,7 +117,7 @@ class Postgres(Database):
         found = "SELECT 1 FROM pg_tables WHERE tablename = ? AND schemaname = ANY (current_schemas(false))"
         return bool(self.execute(connection, found, [name]))
 
-    def is_passing(self, error: Exception) -> bool:
+    def is_transient(self, error: Exception) -> bool:
         return isinstance(error, psycopg.OperationalError) and not isinstance(error, PoolClosed)
 
     def close(self) -> None:

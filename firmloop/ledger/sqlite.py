@@ -67,7 +67,7 @@ class Sqlite(Database):
                 raise
 
     @contextmanager
-    def lend(self, connection: sqlite3.Connection) -> Iterator[None]:
+    def savepoint(self, connection: sqlite3.Connection) -> Iterator[None]:
         denied = []
 
         def authorize(action: int, *_: object) -> int:
@@ -103,7 +103,7 @@ class Sqlite(Database):
     def has_table(self, connection: Any, name: str) -> bool:
         return bool(self.execute(connection, "SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
-    def is_passing(self, error: Exception) -> bool:
+    def is_transient(self, error: Exception) -> bool:
         return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL)
 
     def close(self) -> None:

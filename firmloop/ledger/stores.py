@@ -73,4 +73,4 @@ def migrate(database: Database) -> str:
             database.execute(connection, "UPDATE firmloop_store SET version = ?", [len(scripts)])
         return store_id
 
-    return database.patiently(upgrade)
+    return database.with_retry(upgrade)

@@ -19,10 +19,10 @@ from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT, RESERVED, over
 from firmloop.nodes.leases import Halt
 from firmloop.nodes.run import Run
 from firmloop.policy import closing, requests
+from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decide import Next
 from firmloop.policy.decisions import Ask, Wait
-from firmloop.policy.facts import Facts, keep_json, read_json
-from firmloop.policy.standing import Standing
+from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Bound
 from firmloop.tools.domain import Domain
 from firmloop.tools.functions import ABSENT, describe
@@ -70,31 +70,31 @@ class GatedTool(AgentDomain):
         self._declared = schema if schema and STORE not in injection.reads(schema, gate) else None
         super().__init__(self._declare(domain(task=Call, goal=OUTPUT)))
 
-    def decide(self, facts: Facts) -> Next:
-        decision = super().decide(facts)
+    def decide(self, context: CaseContext) -> Next:
+        decision = super().decide(context)
         if isinstance(decision, Ask) and decision.purpose == "correct":
-            return self._hand_back(facts) or decision
+            return self._hand_back(context) or decision
         return decision
 
-    def _hand_back(self, facts: Facts) -> Next | None:
+    def _hand_back(self, context: CaseContext) -> Next | None:
         """What is wrong with the model's own arguments is for the model to mend, in a new call."""
-        standing, version = Standing(self.plan, facts), facts.case.domain.results[ARGUMENTS]
-        if version.writer is not None or "ask" in standing.fixes(ARGUMENTS):
+        freshness, version = Freshness(self.plan, context), context.case.domain.results[ARGUMENTS]
+        if version.writer is not None or "ask" in freshness.fixes(ARGUMENTS):
             return None
-        problems = "; ".join(map(str, requests.problems_of(standing, ARGUMENTS)))
-        reason = keep_json(facts, f"Changes were asked for: {problems}" if version.feedback else problems)
-        return closing.close(facts.case, [ARGUMENTS], "rejected" if version.feedback else "denied", reason, None)
+        problems = "; ".join(map(str, requests.problems_of(freshness, ARGUMENTS)))
+        reason = put_json(context, f"Changes were asked for: {problems}" if version.feedback else problems)
+        return closing.close(context.case, [ARGUMENTS], "rejected" if version.feedback else "denied", reason, None)
 
-    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+    def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
         if tool in (_TAKE, _CHECK):
-            self._lent(facts.case.id)
-        return super().bind(facts, tool, given, supplied)
+            self._lent(context.case.id)
+        return super().bind(context, tool, given, supplied)
 
-    def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
-        bound: Any = super().bind_effect(facts, snapshot, reconcile=reconcile)
-        if reconcile or not isinstance(facts, Run):  # A replay only asks whether the arguments can be read.
+    def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
+        bound: Any = super().bind_effect(context, snapshot, reconcile=reconcile)
+        if reconcile or not isinstance(context, Run):  # A replay only asks whether the arguments can be read.
             return bound  # type: ignore[no-any-return]
-        call, lent = Call(**read_json(facts, facts.case.domain.results["task"].value)), self._lent(snapshot.case)
+        call, lent = Call(**read_json(context, context.case.domain.results["task"].value)), self._lent(snapshot.case)
         tool, config = lent.schema.tool, injection.config_for(call, lent.live)
         arguments = {name: value for name, value in bound.keywords.items() if name != RUNTIME}
         arguments |= injection.injected(lent.schema, self.gate, call, lent.live)

@@ -5,8 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from firmloop.cases.allowances import Amount, Retry
 from firmloop.cases.asking import Approval
+from firmloop.cases.budgets import Amount, Retry
 from firmloop.cases.errors import DomainError
 
 Rule = Callable[..., Any]

@@ -15,8 +15,8 @@ from langgraph.runtime import Runtime as AgentRuntime
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
 
-from firmloop.cases.allowances import Budget
 from firmloop.cases.asking import Approval
+from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import Status
@@ -136,7 +136,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
             return handler(self._without_gated_tools(request))
         for run in visit.runs():
             with lending(visit.lent):
-                self.runtime.driver.drive(run)
+                self.runtime.loop.drive(run)
         return visit.outcome()
 
     async def awrap_tool_call(
@@ -147,7 +147,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         runs = visit.runs()
         while run := await asyncio.to_thread(next, runs, None):
             with lending(visit.lent):
-                await self.runtime.driver.adrive(run)
+                await self.runtime.loop.adrive(run)
         return await asyncio.to_thread(visit.outcome)
 
     def _thread(self, state: Any) -> Thread:

@@ -107,7 +107,7 @@ class Thread:
         return recorded
 
     def _withdraw(self, case: CaseState) -> None:
-        adapter = self.engine.loop.adapters.get(case.workflow.domain)
+        adapter = self.engine._services.adapters.get(case.workflow.domain)
         if not isinstance(adapter, GatedTool) or case.workflow.claim:
             return
         if self.engine.get(case.id).results["task"].value.scope == self.scope:

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import interrupt
 
-from firmloop.cases.commands import Command, Start, Unread, read_act
+from firmloop.cases.commands import Command, RawCommand, Start, read_act
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, LimitExceeded, StaleRequest
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
@@ -20,7 +20,7 @@ from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT
 from firmloop.middleware.threads import Thread
 from firmloop.nodes.display import portable
 from firmloop.nodes.run import Run
-from firmloop.policy.facts import read_json
+from firmloop.policy.context import read_json
 from firmloop.tools.langchain import ToolSchema
 
 _ENDED = (Status.COMPLETED, Status.CANCELLED, Status.BLOCKED, Status.FAILED)
@@ -60,13 +60,13 @@ class Visit:
         if stored and (resume := resumes.current()):
             resume.requester = stored.case.workflow.requester
             for given in self._own(resume.answers, case_id, message):
-                yield (run := self._next(case_id, [Unread(given)], thread.caller()))
+                yield (run := self._next(case_id, [RawCommand(given)], thread.caller()))
                 self._refusal = self._refusal or run.refusal
         if self._run is None:
             yield self._next(case_id, [], None)
 
     def _next(self, case_id: str, commands: list[Command], actor: Actor | None) -> Run:
-        self._run = Run(self._thread.engine.loop, case_id, commands, actor)
+        self._run = Run(self._thread.engine._services, case_id, commands, actor)
         return self._run
 
     def _message(self) -> AIMessage:

@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel, Field, create_model
 
-from firmloop.cases.events import Fact, Kind
+from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.values import storable
 from firmloop.cases.views import to_json
 from firmloop.nodes.calls import Reply, Work
@@ -20,8 +20,8 @@ from firmloop.nodes.leases import Halt
 from firmloop.nodes.reading import failed
 from firmloop.nodes.run import Run
 from firmloop.policy import budgets, requests
+from firmloop.policy.context import put_json
 from firmloop.policy.decisions import CallTool
-from firmloop.policy.facts import keep_json
 from firmloop.policy.plan import CHOOSER
 from firmloop.tools.inputs import conversation, outcomes
 
@@ -40,7 +40,7 @@ _AS_TEXT = 'Answer with JSON alone: {"action": "...", "intent": "..."}'
 def choose(run: Run, decision: CallTool) -> Work[None]:
     if exhausted := budgets.for_model_call(run.plan, run.case):
         raise Halt(exhausted)
-    chooser, allowed = run.loop.chooser(), list(decision.given)
+    chooser, allowed = run.services.chooser(), list(decision.given)
     run.before_user_code()
     if hasattr(chooser, "with_structured_output"):
         function = partial(_aconsult if run.is_async else _consult, chooser, allowed, _prompt(run, allowed))
@@ -54,12 +54,12 @@ def choose(run: Run, decision: CallTool) -> Work[None]:
     yield from ask_model(run, CHOOSER, function, None, rests_on, _proposal)
 
 
-def _proposal(run: Run, reply: Reply) -> Fact:
+def _proposal(run: Run, reply: Reply) -> NewEvent:
     if reply.error is not None:
         return failed(run, CHOOSER, reply)
     action, intent = _picked(reply.value)
     proposal = {"action": storable(str(action), 200).strip(), "intent": storable(str(intent or ""))[:LONGEST_INTENT]}
-    return Fact(Kind.PROPOSED, {"tool": CHOOSER}, {"proposal": keep_json(run, proposal)})
+    return NewEvent(Kind.PROPOSED, {"tool": CHOOSER}, {"proposal": put_json(run, proposal)})
 
 
 def _picked(answer: Any) -> tuple[object, object]:

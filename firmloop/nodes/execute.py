@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from firmloop.cases.errors import Changed, DomainError, NotPerformed
-from firmloop.cases.events import Fact, Kind
+from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Claim, Consent, Lease
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.ledger.ledger import Overdrawn
@@ -14,18 +14,18 @@ from firmloop.nodes.calls import Reply, Work, called
 from firmloop.nodes.leases import Halt, affordable, call_recorded, charged, holds, leased
 from firmloop.nodes.run import Run
 from firmloop.policy import actions, budgets, gate, settlement
+from firmloop.policy.context import put_json
 from firmloop.policy.decisions import CallTool
-from firmloop.policy.facts import keep_json
-from firmloop.policy.standing import Standing
+from firmloop.policy.freshness import Freshness
 from firmloop.tools.usage import Usage
 
 
 def execute(run: Run, decision: CallTool) -> Work[None]:
-    work = run.case.workflow
-    if work.claim is not None:
-        yield from _settle(run, work.claim, reconcile=decision.mode == "reconcile")
-    elif work.consent is not None and (reread := (yield from _gate(run, work.consent))) is not None:
-        yield from _perform(run, work.consent, reread)
+    workflow = run.case.workflow
+    if workflow.claim is not None:
+        yield from _settle(run, workflow.claim, reconcile=decision.mode == "reconcile")
+    elif workflow.consent is not None and (reread := (yield from _gate(run, workflow.consent))) is not None:
+        yield from _perform(run, workflow.consent, reread)
 
 
 def _gate(run: Run, consent: Consent) -> Work[list[str] | None]:
@@ -33,10 +33,10 @@ def _gate(run: Run, consent: Consent) -> Work[list[str] | None]:
     snapshot, reread = consent.snapshot, []
     redo = gate.rereads(run.plan, run, snapshot)
     while not (block := gate.lapsed(run.plan, run, consent)):
-        standing = Standing(run.plan, run, redo)
-        due = standing.routine(standing.behind(run.plan.steps[snapshot.tool].watches))
+        freshness = Freshness(run.plan, run, redo)
+        due = freshness.next_due_check(freshness.dependencies_of(run.plan.steps[snapshot.tool].watches))
         if due is None or run.plan.steps[due.tool].asks_model:
-            block = gate.compare(standing, snapshot)
+            block = gate.compare(freshness, snapshot)
             break
         if not (yield from (reading.look_up if due.mode == "lookup" else reading.validate)(run, due)):
             return None
@@ -60,7 +60,7 @@ def _perform(run: Run, consent: Consent, reread: list[str]) -> Work[None]:
     if not actions.terms(step).transactional:
         yield from call_recorded(run, claimed, function, step.timeout, partial(_sent, claim))
         return
-    observed = run.loop.observer.tool(run, step.name, function)
+    observed = run.services.observer.tool(run, step.name, function)
     try:
         with run.transaction(claimed) as connection:
             reply = called(partial(_within_savepoint, run, observed, connection), Usage())
@@ -74,7 +74,7 @@ def _perform(run: Run, consent: Consent, reread: list[str]) -> Work[None]:
 
 
 def _within_savepoint(run: Run, function: Any, connection: Any) -> Any:
-    with run.loop.ledger.database.lend(connection):
+    with run.services.ledger.database.savepoint(connection):
         return function(transaction=connection)
 
 
@@ -99,7 +99,7 @@ def _raise(error: Exception) -> None:
     raise error
 
 
-def _sent(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[Fact]:
+def _sent(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[NewEvent]:
     plan, error = run.plan, reply.error
     if error is None:
         return _succeeded(claim, run, lease, reply)
@@ -116,7 +116,7 @@ def _sent(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[Fact]:
     return [replace(blocked, data={**blocked.data, "claim": claim.seq}, decision=claim.seq)]
 
 
-def _reconciled(claim: Claim, wait_until: int | None, run: Run, lease: Lease, reply: Reply) -> list[Fact]:
+def _reconciled(claim: Claim, wait_until: int | None, run: Run, lease: Lease, reply: Reply) -> list[NewEvent]:
     if reply.error is None and not _is_proof(run, lease.tool, reply.value):
         reply = replace(reply, error=DomainError("reconcile must return the effect's value, or raise NotPerformed"))
     if reply.error is None:
@@ -128,8 +128,8 @@ def _reconciled(claim: Claim, wait_until: int | None, run: Run, lease: Lease, re
     if wait_until is None:
         return [settlement.not_performed(run.plan, run, claim, reply.trouble, again=reply.error.retry)]
     data = {"tool": lease.tool, "claim": claim.seq, "call": lease.seq, "next_at": wait_until}
-    error = keep_json(run, storable(f"Not found yet, but the call may still land: {reply.trouble}"))
-    return [Fact(Kind.STILL_UNKNOWN, data, {"error": error}, decision=claim.seq)]
+    error = put_json(run, storable(f"Not found yet, but the call may still land: {reply.trouble}"))
+    return [NewEvent(Kind.STILL_UNKNOWN, data, {"error": error}, decision=claim.seq)]
 
 
 def _is_proof(run: Run, tool: str, value: Any) -> bool:
@@ -140,15 +140,15 @@ def _is_proof(run: Run, tool: str, value: Any) -> bool:
     return not is_empty and _value(run, tool, value)[1] is None
 
 
-def _succeeded(claim: Claim, run: Run, lease: Lease, reply: Reply, **noted: Any) -> list[Fact]:
+def _succeeded(claim: Claim, run: Run, lease: Lease, reply: Reply, **noted: Any) -> list[NewEvent]:
     body, unstored = _value(run, lease.tool, reply.value)
     if holds(run, lease):
-        facts = settlement.succeeded(run.plan, run, claim, run.keep(body), **noted)
+        events = settlement.succeeded(run.plan, run, claim, run.put_payload(body), **noted)
     else:
-        facts = settlement.late(run.plan, run, claim, run.keep(body), "")
+        events = settlement.late(run.plan, run, claim, run.put_payload(body), "")
     if unstored:
-        facts[0].content["unstored"] = keep_json(run, storable(unstored))
-    return facts
+        events[0].content["unstored"] = put_json(run, storable(unstored))
+    return events
 
 
 def _value(run: Run, tool: str, value: Any) -> tuple[bytes, str | None]:

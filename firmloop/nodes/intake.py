@@ -1,6 +1,6 @@
 """Opening a run: load the case, catch up with the clock, and take in what the caller brought."""
 
-from firmloop.cases.commands import Act, Command, Start, Unread, read_act
+from firmloop.cases.commands import Act, Command, RawCommand, Start, read_act
 from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound, StoreError
 from firmloop.cases.people import Actor
 from firmloop.nodes.run import Run
@@ -21,14 +21,14 @@ def open_run(run: Run) -> bool:
         start = next((each for each in run.commands if isinstance(each, Start)), None)
         if not run.case.seq and start is None:
             raise NotFound(f"There is no case {run.case_id!r}.")
-        run.adapter = run.loop.adapter(run.case.workflow.domain if run.case.seq or not start else start.domain)
+        run.adapter = run.services.adapter(run.case.workflow.domain if run.case.seq or not start else start.domain)
     except FirmloopError as error:
         run.refusal = error
         return False
     if run.late is not None:
         run.hold(run.late, urgent=True)
         return True
-    run.record(schedule.abandoned(run.plan, run, run.loop.lease))
+    run.record(schedule.abandoned(run.plan, run, run.services.lease))
     # Committed before any user code, so that a case that kills its worker is counted each time.
     crashed = run.case.workflow.crashes > 0
     if run.commands:
@@ -47,12 +47,12 @@ def catch_up(run: Run) -> None:
 def _take_in(run: Run) -> None:
     run.refusal = None
     if run.case.seq and run.case.workflow.domain != run.plan.name:  # Another start got there first.
-        run.adapter = run.loop.adapter(run.case.workflow.domain)
+        run.adapter = run.services.adapter(run.case.workflow.domain)
     catch_up(run)
     for command in run.commands:
         run.begin(None)
         try:
-            command = read_act(command.data) if isinstance(command, Unread) else command
+            command = read_act(command.data) if isinstance(command, RawCommand) else command
             _carry_out(run, command)
         except StoreError:
             raise

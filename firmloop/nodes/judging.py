@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from firmloop.cases.errors import FirmloopError, NotPerformed
-from firmloop.cases.events import Fact, Kind
+from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Basis, Lease, results_in
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode, storable
@@ -16,25 +16,25 @@ from firmloop.nodes.leases import affordable, call_recorded, holds, leased
 from firmloop.nodes.reading import failed, verdict
 from firmloop.nodes.run import Run
 from firmloop.policy import requests
+from firmloop.policy.context import put_json, read_json
 from firmloop.policy.decisions import CallTool
-from firmloop.policy.facts import keep_json, read_json
+from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Step
-from firmloop.policy.standing import Standing
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
 
 
 def judge(run: Run, decision: CallTool) -> Work[None]:
     """Generate, repair, reply, or validate with a model."""
-    step, standing = run.plan.steps[decision.tool], Standing(run.plan, run)
-    basis, (origin, reason) = standing.basis(step, decision.given), _origin(standing, step)
+    step, freshness = run.plan.steps[decision.tool], Freshness(run.plan, run)
+    basis, (origin, reason) = freshness.basis(step, decision.given), _origin(freshness, step)
     try:
-        function = run.adapter.bind(run, step.name, decision.given, _supplied(run, standing, step, origin, reason))
+        function = run.adapter.bind(run, step.name, decision.given, _supplied(run, freshness, step, origin, reason))
     except NotPerformed as error:
         run.record([failed(run, step.name, Reply(Usage(), error=error))])
         return
 
-    def answer(run: Run, reply: Reply) -> Fact:
+    def answer(run: Run, reply: Reply) -> NewEvent:
         if step.kind == "validate":
             return verdict(run, step, basis, reply)
         return failed(run, step.name, reply) if reply.error else _judgement(run, step, basis, origin, reason, reply)
@@ -43,7 +43,7 @@ def judge(run: Run, decision: CallTool) -> Work[None]:
         versions = filter(None, map(run.case.version, (step.result, *decision.given)))
         seen = [(version.number, version.fate, version.revision) for version in versions]
         return (
-            Standing(run.plan, run).basis(step, decision.given),
+            Freshness(run.plan, run).basis(step, decision.given),
             seen,
             step.kind == "say" and run.case.domain.messages,
         )
@@ -57,23 +57,25 @@ def ask_model(
     function: Bound,
     timeout: timedelta | None,
     rests_on: Callable[[Run], object],
-    answer: Callable[[Run, Reply], Fact],
+    answer: Callable[[Run, Reply], NewEvent],
 ) -> Work[None]:
     """`rests_on` gives what the answer depends on. If that moves during the call, the answer is kept but not used."""
     before = rests_on(run)
 
-    def outcome(run: Run, lease: Lease, reply: Reply) -> list[Fact]:
-        work, mine = run.case.workflow, holds(run, lease)
-        overtaken = not mine and (reply.error or work.lease or work.request or work.consent or work.claim)
-        if overtaken or work.cancelled or work.completed or rests_on(run) != before:
+    def outcome(run: Run, lease: Lease, reply: Reply) -> list[NewEvent]:
+        workflow, mine = run.case.workflow, holds(run, lease)
+        overtaken = not mine and (
+            reply.error or workflow.lease or workflow.request or workflow.consent or workflow.claim
+        )
+        if overtaken or workflow.cancelled or workflow.completed or rests_on(run) != before:
             content = {} if reply.error else _kept(run, reply)
-            fact = Fact(Kind.SUPERSEDED, {"tool": tool, "aside": not mine}, content)
+            event = NewEvent(Kind.SUPERSEDED, {"tool": tool, "aside": not mine}, content)
         else:
-            fact = answer(run, reply)
-        fact.data["call"], fact.decision = lease.seq, lease.seq
+            event = answer(run, reply)
+        event.data["call"], event.decision = lease.seq, lease.seq
         if reply.usage.prompts:
-            fact.data["model"], fact.content["prompts"] = reply.usage.model, keep_json(run, reply.usage.prompts)
-        return [fact]
+            event.data["model"], event.content["prompts"] = reply.usage.model, put_json(run, reply.usage.prompts)
+        return [event]
 
     called = leased(run, Kind.TOOL_CALLED, tool, affordable(run, "model_calls", Decimal(1)))
     yield from call_recorded(run, called, function, timeout, outcome)
@@ -81,52 +83,52 @@ def ask_model(
 
 def _kept(run: Run, reply: Reply) -> dict[str, str]:
     try:
-        return {"value": run.keep(encode("value", reply.value, ANY, run.limits.result_bytes, run.limits.depth))}
+        return {"value": run.put_payload(encode("value", reply.value, ANY, run.limits.result_bytes, run.limits.depth))}
     except FirmloopError:
-        return {"value": keep_json(run, storable(repr(reply.value)))}
+        return {"value": put_json(run, storable(repr(reply.value)))}
 
 
-def _origin(standing: Standing, step: Step) -> tuple[str, str | None]:
+def _origin(freshness: Freshness, step: Step) -> tuple[str, str | None]:
     """How a new version relates to the one before it, and why it replaces that."""
-    earlier = standing.case.version(step.result)
+    earlier = freshness.case.version(step.result)
     if step.kind == "repair":
-        return "repair", "; ".join(map(str, requests.problems_of(standing, step.result)))
+        return "repair", "; ".join(map(str, requests.problems_of(freshness, step.result)))
     if earlier is None or step.kind != "generate":
         return "original", None
     if earlier.revision is not None:
-        return "revision", read_json(standing.facts, earlier.revision)
-    if source := standing.stale_because(step.result):
+        return "revision", read_json(freshness.context, earlier.revision)
+    if source := freshness.stale_because(step.result):
         return "revision", f"Its input {source} changed."
     return "repeat", None
 
 
-def _supplied(run: Run, standing: Standing, step: Step, origin: str, reason: str | None) -> dict[str, Any]:
-    work, wanted, earlier = run.case.workflow, step.reads.supplied, run.case.version(step.result)
-    supplied: dict[str, Any] = {"problems": requests.problems_of(standing, step.result) if origin == "repair" else []}
+def _supplied(run: Run, freshness: Freshness, step: Step, origin: str, reason: str | None) -> dict[str, Any]:
+    workflow, wanted, earlier = run.case.workflow, step.reads.supplied, run.case.version(step.result)
+    supplied: dict[str, Any] = {"problems": requests.problems_of(freshness, step.result) if origin == "repair" else []}
     if "model" in wanted:
-        supplied["model"] = run.loop.model()
-    if "intent" in wanted and work.pick == step.name:
-        supplied["intent"] = read_json(run, work.intent)
+        supplied["model"] = run.services.model()
+    if "intent" in wanted and workflow.pick == step.name:
+        supplied["intent"] = read_json(run, workflow.intent)
     if "revision" in wanted and origin == "revision" and earlier is not None:
         supplied["revision"] = Revision(reason or "", run.adapter.decode(step.result, run.read(earlier.value)))
     return supplied
 
 
-def _judgement(run: Run, step: Step, basis: Basis, origin: str, reason: str | None, reply: Reply) -> Fact:
+def _judgement(run: Run, step: Step, basis: Basis, origin: str, reason: str | None, reply: Reply) -> NewEvent:
     data: dict[str, Any] = {"tool": step.name, "result": step.result, "basis": basis}
     if reply.value is None and step.may_return_none:
-        return Fact(Kind.NOTHING_PROPOSED, data)
+        return NewEvent(Kind.NOTHING_PROPOSED, data)
     try:
         if reply.value is None:
             raise NotPerformed("it returned nothing")
         value = reply.value.text if step.kind == "say" and hasattr(reply.value, "response_metadata") else reply.value
-        ref = run.keep(run.adapter.encode(step.name, value, run.limits))
+        ref = run.put_payload(run.adapter.encode(step.name, value, run.limits))
     except Exception as error:  # A schema's own validators may raise anything.
         return failed(run, step.name, Reply(reply.usage, error=error))
     if step.kind == "say":
-        return Fact(Kind.REPLIED, {"tool": step.name, "news": run.case.domain.news}, {"text": ref})
+        return NewEvent(Kind.REPLIED, {"tool": step.name, "news": run.case.domain.news}, {"text": ref})
     version = run.case.next_number(step.result)
     data |= {"inputs": results_in(basis), "version": version, "origin": origin, "policy": run.plan.version}
     if step.reconsider is not None:
         data["reconsider_at"] = run.now + span(step.reconsider)
-    return Fact(Kind.GENERATED, data, {"value": ref, **({"reason": keep_json(run, reason)} if reason else {})})
+    return NewEvent(Kind.GENERATED, data, {"value": ref, **({"reason": put_json(run, reason)} if reason else {})})

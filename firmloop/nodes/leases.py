@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any
 
 from firmloop.cases.errors import FirmloopError, NotPerformed
-from firmloop.cases.events import Fact, Kind
-from firmloop.cases.forms import as_data
+from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import Draw, Lease
 from firmloop.cases.time import span
 from firmloop.ledger.ledger import Overdrawn
@@ -21,7 +21,7 @@ from firmloop.policy.decisions import Fail, Wait
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
 
-Outcome = Callable[[Run, Lease, Reply], list[Fact]]
+Outcome = Callable[[Run, Lease, Reply], list[NewEvent]]
 _log = logging.getLogger("firmloop")
 
 
@@ -36,25 +36,27 @@ def affordable(run: Run, what: str, need: Decimal) -> list[Draw]:
     """The draws on shared budgets that a call needs. The commit checks them again, against other cases."""
     draws = budgets.draws(run.plan, run, what, need)
     for draw in draws:
-        if not run.loop.ledger.affords(draw):
+        if not run.services.ledger.affords(draw):
             raise Halt(budgets.overdrawn(draw))
     return draws
 
 
-def leased(run: Run, kind: Kind, tool: str, draws: list[Draw], **data: Any) -> Fact:
+def leased(run: Run, kind: Kind, tool: str, draws: list[Draw], **data: Any) -> NewEvent:
     # The nonce tells this attempt from another worker's that is otherwise the same.
-    data |= {"tool": tool, "until": run.now + span(run.loop.lease), "nonce": secrets.token_hex(6)}
+    data |= {"tool": tool, "until": run.now + span(run.services.lease), "nonce": secrets.token_hex(6)}
     if draws:
         data["draws"] = [as_data(draw) for draw in draws]
-    return Fact(kind, data, decision=data.get("claim") or run.case.seq + 1)
+    return NewEvent(kind, data, decision=data.get("claim") or run.case.seq + 1)
 
 
 def holds(run: Run, lease: Lease) -> bool:
     return run.case.workflow.lease == lease
 
 
-def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | None, outcome: Outcome) -> Work[None]:
-    run.record([fact])
+def call_recorded(
+    run: Run, event: NewEvent, function: Bound, timeout: timedelta | None, outcome: Outcome
+) -> Work[None]:
+    run.record([event])
     try:
         run.commit()
     except Overdrawn:
@@ -68,7 +70,7 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
 
     def late(reply: Reply) -> None:
         try:
-            run.loop.drive(Run(run.loop, run.case_id, late=recorder(reply)))
+            run.services.drive(Run(run.services, run.case_id, late=recorder(reply)))
         except FirmloopError as error:
             _log.warning("A late answer from %s in case %s was not recorded. %s", lease.tool, run.case_id, error)
 
@@ -83,13 +85,13 @@ def call_recorded(run: Run, fact: Fact, function: Bound, timeout: timedelta | No
     # Other calls are simply made again once their lease is over. An effect would be left in doubt.
     cancelled = Reply(Usage(), error=NotPerformed("its caller was cancelled before the call"))
     unmade = partial(late, cancelled) if is_first_send else None
-    observed = run.loop.observer.tool(run, lease.tool, function)
+    observed = run.services.observer.tool(run, lease.tool, function)
     reply = yield Call(run.case_id, lease.tool, observed, timeout, late, unmade)
     run.read_clock()
     run.hold(recorder(reply), urgent=True)
 
 
-def charged(facts: list[Fact], reply: Reply) -> list[Fact]:
-    if facts and reply.usage.tokens:
-        facts[0].data["tokens"] = reply.usage.tokens
-    return facts
+def charged(events: list[NewEvent], reply: Reply) -> list[NewEvent]:
+    if events and reply.usage.tokens:
+        events[0].data["tokens"] = reply.usage.tokens
+    return events

@@ -14,7 +14,7 @@ from firmloop.cases.errors import FirmloopError
 from firmloop.nodes import display, intake
 from firmloop.nodes.calls import Work
 from firmloop.nodes.policy import FINISHED, advance
-from firmloop.nodes.run import Moved, Run
+from firmloop.nodes.run import Reloaded, Run
 from firmloop.policy import gate
 
 RUN = "__firmloop_run"
@@ -31,12 +31,12 @@ class Node(Runnable[Any, Command[Any]]):
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Command[Any]:
         run, sent_for = self._enter(config)
-        return run.loop.caller.drive(self._visit(run, sent_for))
+        return run.services.caller.drive(self._visit(run, sent_for))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Command[Any]:
         run, sent_for = self._enter(config)
         run.is_async = True
-        return await run.loop.caller.adrive(self._visit(run, sent_for))
+        return await run.services.caller.adrive(self._visit(run, sent_for))
 
     def _enter(self, config: RunnableConfig | None) -> tuple[Run, bool | None]:
         run: Run = (config or {})["configurable"][RUN]
@@ -85,15 +85,15 @@ def _note_jump(run: Run) -> None:
     """Put an attempt to start at the effect in the audit. It has its own run, as another node may hold this one."""
 
     def note(aside: Run) -> None:
-        fact = gate.blocked(aside, "execute", "jump", "a client went straight to it, without a Decision.")
-        fact.data["aside"], fact.actor = True, actor.name if actor else None
-        aside.record([fact])
+        event = gate.blocked(aside, "execute", "jump", "a client went straight to it, without a Decision.")
+        event.data["aside"], event.actor = True, actor.name if actor else None
+        aside.record([event])
 
-    aside, actor = Run(run.loop, run.case_id), None
+    aside, actor = Run(run.services, run.case_id), None
     with suppress(FirmloopError):
         actor = run.identify() if run.identify else None
     aside.load()
     if aside.case.seq and not aside.case.workflow.erased:
         aside.hold(note)
-        with suppress(Moved):
+        with suppress(Reloaded):
             aside.commit()

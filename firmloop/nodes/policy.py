@@ -1,18 +1,18 @@
 """Asking the Adapter what comes next, and doing at once whatever needs no node of its own."""
 
 from firmloop.cases.errors import DomainError, NotPerformed
-from firmloop.cases.events import Fact, Kind
+from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Status
 from firmloop.cases.values import storable
 from firmloop.nodes import intake, reading
 from firmloop.nodes.calls import Work
 from firmloop.nodes.leases import Halt, affordable
-from firmloop.nodes.run import Moved, Run
+from firmloop.nodes.run import Reloaded, Run
 from firmloop.policy import budgets, gate, requests
+from firmloop.policy.context import put_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
-from firmloop.policy.facts import keep_json
+from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER
-from firmloop.policy.standing import Standing
 
 FINISHED = "__end__"
 _NODES = {"choose": "chooser", "lookup": "lookup", "effect": "execute", "reconcile": "execute", "resend": "execute"}
@@ -32,7 +32,7 @@ def advance(run: Run, step: Work[object] | None = None) -> Work[str]:
                 return _pause(run, error.decision if isinstance(error, Halt) else Fail("rule", str(error)))
             except NotPerformed as error:  # The model is misconfigured.
                 return _pause(run, Fail("tool", str(error)))
-        except Moved:
+        except Reloaded:
             continue
     return FINISHED
 
@@ -48,8 +48,8 @@ def _next(run: Run) -> Work[str | None]:
     match decision:
         case CallTool(mode="validate") if not run.plan.steps[decision.tool].asks_model:
             yield from reading.validate(run, decision)
-        case CallTool(mode="choose") if run.loop.chooser() is None:
-            run.record([Fact(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})])
+        case CallTool(mode="choose") if run.services.chooser() is None:
+            run.record([NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})])
         case CallTool():
             run.before_user_code()
             return _NODES.get(decision.mode, "generate")
@@ -65,21 +65,21 @@ def _next(run: Run) -> Work[str | None]:
     return None
 
 
-def _ask(run: Run, decision: Ask) -> list[Fact]:
+def _ask(run: Run, decision: Ask) -> list[NewEvent]:
     if (claim := run.case.workflow.claim) is not None:
         return requests.resolution(run.plan, run, claim)
     if decision.purpose == "choose":
         return requests.choice(run.plan, run, decision.given)
-    return requests.correction(Standing(run.plan, run), decision.subject)
+    return requests.correction(Freshness(run.plan, run), decision.subject)
 
 
-def _offer(run: Run, decision: RequestApproval) -> list[Fact]:
-    standing, step = Standing(run.plan, run), run.plan.steps[decision.tool]
-    offer = gate.offer(standing, step, requests.frozen_now(run))
+def _offer(run: Run, decision: RequestApproval) -> list[NewEvent]:
+    freshness, step = Freshness(run.plan, run), run.plan.steps[decision.tool]
+    offer = gate.offer(freshness, step, requests.frozen_now(run))
     if exhausted := budgets.exceeded(run.plan, run.case, spend=offer.snapshot.cost):
         raise Halt(exhausted)
     affordable(run, "spend", offer.snapshot.cost)
-    return requests.approval(standing, step, offer)
+    return requests.approval(freshness, step, offer)
 
 
 def _pause(run: Run, decision: Decision) -> str:
@@ -96,17 +96,17 @@ def _pause(run: Run, decision: Decision) -> str:
     return FINISHED if isinstance(decision, Complete) else "wait"
 
 
-def _stopped(run: Run, decision: Decision) -> list[Fact]:
+def _stopped(run: Run, decision: Decision) -> list[NewEvent]:
     """The event that says why the case stands still, unless it says so already."""
     work = run.case.workflow
     if isinstance(decision, Complete):
         status, kind = (Status.CANCELLED, Kind.WOUND_UP) if work.cancelled else (Status.COMPLETED, Kind.COMPLETED)
-        return [] if work.status == status else [Fact(kind)]
+        return [] if work.status == status else [NewEvent(kind)]
     assert isinstance(decision, Wait | Fail)
-    reason = keep_json(run, storable(decision.reason)) if decision.reason else None
+    reason = put_json(run, storable(decision.reason)) if decision.reason else None
     if isinstance(decision, Fail):
-        fact, until = Fact(Kind(decision.status), {"cause": decision.cause}), None
+        event, until = NewEvent(Kind(decision.status), {"cause": decision.cause}), None
     else:
-        fact, until = Fact(Kind.WAITING, {"until": decision.until} if decision.until else {}), decision.until
-    fact.content = {"reason": reason} if reason else {}
-    return [] if (work.status, work.reason, work.wake_at) == (Status(fact.kind), reason, until) else [fact]
+        event, until = NewEvent(Kind.WAITING, {"until": decision.until} if decision.until else {}), decision.until
+    event.content = {"reason": reason} if reason else {}
+    return [] if (work.status, work.reason, work.wake_at) == (Status(event.kind), reason, until) else [event]

@@ -7,25 +7,25 @@ from typing import Any
 
 from firmloop.cases.asking import Interaction
 from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer, LimitExceeded, NotPerformed, Problem
-from firmloop.cases.events import Fact, Kind
+from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Basis, Check, Reading
 from firmloop.cases.values import storable
 from firmloop.nodes.calls import Call, Reply, Work
 from firmloop.nodes.leases import charged
 from firmloop.nodes.run import Run
 from firmloop.policy import requests, settlement
+from firmloop.policy.context import put_json
 from firmloop.policy.decisions import Ask, CallTool
-from firmloop.policy.facts import keep_json
+from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Step
-from firmloop.policy.standing import Standing
 
 
 def _call(run: Run, step: Step, given: Sequence[str]) -> Work[Reply]:
-    function = run.loop.observer.tool(run, step.name, run.adapter.bind(run, step.name, given, {}))
+    function = run.services.observer.tool(run, step.name, run.adapter.bind(run, step.name, given, {}))
     return (yield Call(run.case_id, step.name, function, step.timeout))
 
 
-def failed(run: Run, tool: str, reply: Reply) -> Fact:
+def failed(run: Run, tool: str, reply: Reply) -> NewEvent:
     again = reply.error.retry if isinstance(reply.error, NotPerformed) else not isinstance(reply.error, DomainError)
     return settlement.failure(run.plan, run, tool, reply.trouble, again=again, at_least=_retry_after(reply.error))
 
@@ -48,26 +48,26 @@ def look_up(run: Run, decision: CallTool) -> Work[bool]:
     """Whether the read succeeded. One that finds just what is on record adds nothing to it."""
     step, case = run.plan.steps[decision.tool], run.case
     run.commit_held()  # The world may be slow, and what the caller brought should not wait for it.
-    basis = Standing(run.plan, run).basis(step, decision.given)
+    basis = Freshness(run.plan, run).basis(step, decision.given)
     reply = yield from _call(run, step, decision.given)
-    fact = Fact(Kind.LOOKED_UP, {"tool": step.name, "result": step.result, "inputs": basis})
+    event = NewEvent(Kind.LOOKED_UP, {"tool": step.name, "result": step.result, "inputs": basis})
     if isinstance(reply.error, Invalid):
-        _note_problems(run, fact, reply.error.problems or [Problem("is not valid")])
-        fact.data["against"] = _candidate(run, step, decision.given)
+        _note_problems(run, event, reply.error.problems or [Problem("is not valid")])
+        event.data["against"] = _candidate(run, step, decision.given)
     elif reply.error is not None:
         return _record_failure(run, step, reply)
     else:
         try:
-            value = run.keep(run.adapter.encode(step.name, reply.value, run.limits))
+            value = run.put_payload(run.adapter.encode(step.name, reply.value, run.limits))
         except Exception as error:  # A schema's own validators may raise anything.
             return _record_failure(run, step, Reply(reply.usage, error=NotPerformed(str(error), retry=False)))
         current = case.domain.results.get(step.result)
         on_record = case.domain.readings.get(step.result) == Reading(step.name, basis, case.domain.epoch)
         if current is None or current.value != value:
-            fact.data["version"], fact.content["value"] = current.number + 1 if current else 1, value
+            event.data["version"], event.content["value"] = current.number + 1 if current else 1, value
         elif on_record and _is_routine(run, step, reply):
             return True
-    run.record(charged([fact], reply))
+    run.record(charged([event], reply))
     return True
 
 
@@ -77,18 +77,18 @@ def _is_routine(run: Run, step: Step, reply: Reply) -> bool:
 
 def _candidate(run: Run, step: Step, given: Sequence[str]) -> Basis:
     """The open version that a lookup's complaint is about: of several, the one made last."""
-    names = [name for name, version in Standing(run.plan, run).judgements(given).items() if version.is_open]
+    names = [name for name, version in Freshness(run.plan, run).judgements(given).items() if version.is_open]
     return run.case.basis(sorted(names, key=lambda name: len(run.plan.upstream[name]))[-1:])
 
 
-def _note_problems(run: Run, fact: Fact, problems: Sequence[Problem]) -> None:
+def _note_problems(run: Run, event: NewEvent, problems: Sequence[Problem]) -> None:
     if problems:
-        fact.data["fixes"] = sorted({problem.fix for problem in problems})
+        event.data["fixes"] = sorted({problem.fix for problem in problems})
         shown = [{**asdict(problem), "message": storable(str(problem.message))} for problem in problems]
-        fact.content["problems"] = keep_json(run, shown)
+        event.content["problems"] = put_json(run, shown)
 
 
-def verdict(run: Run, step: Step, basis: Basis, reply: Reply) -> Fact:
+def verdict(run: Run, step: Step, basis: Basis, reply: Reply) -> NewEvent:
     problems: Any = reply.error.problems if isinstance(reply.error, Invalid) else reply.value
     problems = (
         [] if problems is None and step.may_return_none else [problems] if isinstance(problems, Problem) else problems
@@ -99,31 +99,31 @@ def verdict(run: Run, step: Step, basis: Basis, reply: Reply) -> Fact:
         wrong = NotPerformed(f"a validator must return a list of Problem, not {problems!r:.80}", retry=False)
         return failed(run, step.name, Reply(reply.usage, error=wrong))
     data = {"tool": step.name, "result": step.result, "version": basis[step.result], "inputs": basis}
-    fact = Fact(Kind.VALIDATED, data)
-    _note_problems(run, fact, problems)
-    return fact
+    event = NewEvent(Kind.VALIDATED, data)
+    _note_problems(run, event, problems)
+    return event
 
 
 def validate(run: Run, decision: CallTool) -> Work[bool]:
     step = run.plan.steps[decision.tool]
-    basis = Standing(run.plan, run).basis(step, decision.given)
+    basis = Freshness(run.plan, run).basis(step, decision.given)
     reply = yield from _call(run, step, decision.given)
-    fact = verdict(run, step, basis, reply)
-    check = Check(basis, fact.data.get("fixes", []), fact.content.get("problems"))
+    event = verdict(run, step, basis, reply)
+    check = Check(basis, event.data.get("fixes", []), event.content.get("problems"))
     known = run.case.domain.results[step.result].checks.get(step.name)
-    if fact.kind != Kind.VALIDATED or check != known or not _is_routine(run, step, reply):
-        run.record(charged([fact], reply))
-    return fact.kind == Kind.VALIDATED
+    if event.kind != Kind.VALIDATED or check != known or not _is_routine(run, step, reply):
+        run.record(charged([event], reply))
+    return event.kind == Kind.VALIDATED
 
 
 def question(run: Run, decision: Ask) -> Work[None]:
     step = run.plan.steps[decision.subject]
-    basis = Standing(run.plan, run).basis(step, decision.given)
+    basis = Freshness(run.plan, run).basis(step, decision.given)
     reply = yield from _call(run, step, decision.given)
     if reply.error is not None:
         _record_failure(run, step, reply)
     elif reply.value is None and step.repeat:
-        run.record([Fact(Kind.NOTHING_PROPOSED, {"tool": step.name, "result": step.result, "basis": basis})])
+        run.record([NewEvent(Kind.NOTHING_PROPOSED, {"tool": step.name, "result": step.result, "basis": basis})])
     elif not isinstance(reply.value, Interaction):
         raise DomainError(f"{step.name} must return an Interaction, not {reply.value!r:.80}.")
     else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from firmloop.cases.commands import Command
 from firmloop.cases.errors import FirmloopError, StoreError
-from firmloop.cases.events import KEYED, Entry, Fact, Kind, Ref, link
+from firmloop.cases.events import KEYED, Kind, NewEvent, Ref, StoredEvent, link
 from firmloop.cases.fold import apply
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Draw
@@ -16,9 +16,9 @@ from firmloop.cases.views import Case, case_view, shown_refs
 from firmloop.ledger.checkpoints import Pause
 from firmloop.ledger.commits import Commit
 from firmloop.ledger.database import Statement
-from firmloop.ledger.ledger import Outrun, Overdrawn
+from firmloop.ledger.ledger import Overdrawn, SequenceConflict
 from firmloop.ledger.payloads import Payloads
-from firmloop.nodes.loop import Loop
+from firmloop.nodes.services import Services
 from firmloop.policy import budgets, schedule
 from firmloop.policy.decisions import Decision
 from firmloop.policy.plan import Plan
@@ -27,7 +27,7 @@ from firmloop.tools.adapter import Adapter
 Recorder = Callable[["Run"], None]
 
 
-class Moved(Exception):
+class Reloaded(Exception):
     """Someone else committed first. The run has caught up, and must decide again."""
 
 
@@ -38,7 +38,7 @@ class Run:
 
     def __init__(
         self,
-        loop: Loop,
+        services: Services,
         case_id: str,
         commands: Sequence[Command] = (),
         actor: Actor | None = None,
@@ -47,8 +47,8 @@ class Run:
         new: bool = False,
         picked_up: bool = False,
     ) -> None:
-        self.loop, self.case_id, self.commands, self.actor = loop, case_id, commands, actor
-        self.late, self.picked_up, self.limits = late, picked_up, loop.limits
+        self.services, self.case_id, self.commands, self.actor = services, case_id, commands, actor
+        self.late, self.picked_up, self.limits = late, picked_up, services.limits
         self.identify: Callable[[], Actor | None] | None = None
         """Set for a caller of the graph itself, who is known only inside a node, and is shown the case in its state."""
         self.guarded = False
@@ -56,7 +56,7 @@ class Run:
         self.refusal: FirmloopError | None = None
         self.decision: Decision | None = None
         self.case, self.now, self.leased_until = CaseState(case_id), 0, 0
-        self._payloads = Payloads(loop.ledger, case_id, secrets.token_hex(16))
+        self._payloads = Payloads(services.ledger, case_id, secrets.token_hex(16))
         self._new = new
         self._held: list[Recorder] = []
         self._baton: str | None = None
@@ -71,23 +71,23 @@ class Run:
         self._reset()
 
     def _reset(self) -> None:
-        self._staged: list[Entry] = []
+        self._staged: list[StoredEvent] = []
         self._draws: list[Draw] = []
-        self._history: dict[frozenset[Kind], list[Entry]] = {}
+        self._history: dict[frozenset[Kind], list[StoredEvent]] = {}
         self._urgent = False
         self.begin(None)
 
     def load(self) -> None:
         self._reset()
-        stored = None if self._new else self.loop.ledger.load(self.case_id, with_payloads=True)
+        stored = None if self._new else self.services.ledger.load(self.case_id, with_payloads=True)
         self._new = False
         self.case = stored.case if stored else CaseState(self.case_id)
         if stored is not None:
-            if stored.case.head.startswith(KEYED) and self.loop.ledger.audit_key is None:
+            if stored.case.head.startswith(KEYED) and self.services.ledger.audit_key is None:
                 raise StoreError("This case's audit chain is keyed. Set FIRMLOOP_AUDIT_KEY to add to it.")
             self.leased_until = stored.leased_until
             self._payloads = Payloads(
-                self.loop.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
+                self.services.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
             )
         self.read_clock()
 
@@ -112,22 +112,22 @@ class Run:
 
     @property
     def store_id(self) -> str:
-        return self.loop.ledger.store_id
+        return self.services.ledger.store_id
 
     def read_clock(self) -> None:
-        self.now = self.loop.ledger.now()
+        self.now = self.services.ledger.now()
 
     def read(self, ref: Ref) -> bytes:
         return self._payloads.read(ref)
 
-    def keep(self, body: bytes) -> Ref:
-        return self._payloads.keep(body)
+    def put_payload(self, body: bytes) -> Ref:
+        return self._payloads.put_payload(body)
 
-    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[Entry]:
+    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
         found = None if since else self._history.get(frozenset(kinds))
         if found is None:
             known = self.case.seq - len(self._staged)
-            found = [entry for entry in self.loop.ledger.entries(self.case_id, kinds, since) if entry.seq <= known]
+            found = [entry for entry in self.services.ledger.entries(self.case_id, kinds, since) if entry.seq <= known]
             self._payloads.fetch(ref for entry in found for ref in entry.content.values())
             found += [entry for entry in self._staged if entry.kind in kinds and entry.seq >= since]
             if not since:
@@ -147,14 +147,14 @@ class Run:
         """Start a Decision: the next entry carries its label and gives it its id."""
         self.decision, self._label, self._decision_id = decision, decision and decision.label, 0
 
-    def record(self, facts: Iterable[Fact]) -> None:
+    def record(self, events: Iterable[NewEvent]) -> None:
         case = self.case
-        for fact in facts:
-            seq, data = case.seq + 1, {**fact.data, "decided": self._label} if self._label else fact.data
-            self._decision_id, self._label = fact.decision or self._decision_id or seq, None
-            entry = Entry(seq, fact.kind, self.now, fact.actor, self._decision_id, data, fact.content)
-            entry.hash = link(case.id, case.head, entry, self.loop.ledger.audit_key)
-            self._draws += budgets.moved_by(case, fact)
+        for event in events:
+            seq, data = case.seq + 1, {**event.data, "decided": self._label} if self._label else event.data
+            self._decision_id, self._label = event.decision or self._decision_id or seq, None
+            entry = StoredEvent(seq, event.kind, self.now, event.actor, self._decision_id, data, event.content)
+            entry.hash = link(case.id, case.head, entry, self.services.ledger.audit_key)
+            self._draws += budgets.moved_by(case, event)
             apply(case, entry)
             self._staged.append(entry)
             for kinds, found in self._history.items():
@@ -179,11 +179,11 @@ class Run:
         """`also` are statements that hold only if the case has not moved."""
         moved = False
         if also and not self._staged:
-            self.loop.ledger.write(also)
+            self.services.ledger.write(also)
         while self._staged:
             try:
                 self._write(also=() if moved else also)
-            except Outrun:
+            except SequenceConflict:
                 moved = True
                 self._rewind()
             except Overdrawn:
@@ -191,12 +191,12 @@ class Run:
                 raise
         self._held, self._urgent = [], False
         if moved:
-            raise Moved
+            raise Reloaded
 
     def _write(self, transaction: Any = None, also: Sequence[Statement] = ()) -> None:
         case, entries, payloads = self.case, self._staged, self._payloads.unstored(self._staged)
-        timers = schedule.next_timer(case, self.loop.lease), schedule.overdue_from(case)
-        self.loop.ledger.commit(
+        timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
+        self.services.ledger.commit(
             Commit(case, self._payloads.salt, entries, payloads, *timers, self._draws, also), transaction
         )
         self._payloads.mark_stored(payloads)
@@ -204,8 +204,8 @@ class Run:
         if transaction is None:
             self._announce(entries)
 
-    def _announce(self, entries: Sequence[Entry]) -> None:
-        for listener in self.loop.listeners:
+    def _announce(self, entries: Sequence[StoredEvent]) -> None:
+        for listener in self.services.listeners:
             listener(self.case, entries)
 
     def _rewind(self) -> None:
@@ -214,18 +214,18 @@ class Run:
             recorder(self)
 
     @contextmanager
-    def transaction(self, claim: Fact) -> Iterator[Any]:
+    def transaction(self, claim: NewEvent) -> Iterator[Any]:
         """Commit a claim, what is written on the yielded connection, and what is recorded meanwhile: all or none."""
         self.commit()
         try:
-            with self.loop.ledger.database.transaction() as connection:
+            with self.services.ledger.database.transaction() as connection:
                 self.record([claim])
                 entries = self._staged
                 self._write(connection)
                 yield connection
                 entries = entries + self._staged
                 self._write(connection)
-        except (Outrun, Overdrawn) as error:
+        except (SequenceConflict, Overdrawn) as error:
             self._rewind()
-            raise Moved if isinstance(error, Outrun) else error from None
+            raise Reloaded if isinstance(error, SequenceConflict) else error from None
         self._announce(entries)

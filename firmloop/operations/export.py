@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import Any, BinaryIO
 
 from firmloop.cases.errors import InvalidAnswer, StoreError
-from firmloop.cases.events import KEYED, Entry, canonical
+from firmloop.cases.events import KEYED, StoredEvent, canonical
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import moment
 from firmloop.ledger.ledger import Ledger
@@ -110,12 +110,12 @@ def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) 
     return report
 
 
-def _records(lines: Iterator[dict[str, Any]]) -> Iterator[Entry | Payload]:
+def _records(lines: Iterator[dict[str, Any]]) -> Iterator[StoredEvent | Payload]:
     for found in lines:
         if _is("payload", found):
             yield Payload(found["ref"], found["json"].encode())
         elif _is("event", found):
-            yield Entry(*map(found.__getitem__, _FIELDS))
+            yield StoredEvent(*map(found.__getitem__, _FIELDS))
         else:
             raise ValueError
 

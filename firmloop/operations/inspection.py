@@ -7,9 +7,9 @@ from datetime import timedelta
 from typing import Literal
 
 from firmloop.cases.errors import InvalidAnswer
-from firmloop.cases.events import KEYED, Entry, Ref, link, reference
+from firmloop.cases.events import KEYED, Ref, StoredEvent, link, reference
 from firmloop.cases.fold import apply
-from firmloop.cases.forms import STATE
+from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger.commits import inbox_rows, reader_rows
 from firmloop.operations import tombstones
@@ -63,7 +63,7 @@ class Inspection:
     _bare: int | None = None
     """The first entry whose payload is absent, which is right only if the case turns out to be erased."""
 
-    def of_records(self, records: Iterable[Entry | Payload]) -> Finding | None:
+    def of_records(self, records: Iterable[StoredEvent | Payload]) -> Finding | None:
         return self._first(self._records(records))
 
     def of_trail(self, trail: Trail) -> Finding | None:
@@ -76,9 +76,9 @@ class Inspection:
             found = "chain", f"What follows event {self.case.seq} is malformed.", self.case.seq + 1
         return found and Finding(self.case.id, *found)
 
-    def _records(self, records: Iterable[Entry | Payload]) -> Iterator[tuple[Fault, str, int | None]]:
+    def _records(self, records: Iterable[StoredEvent | Payload]) -> Iterator[tuple[Fault, str, int | None]]:
         for record in records:
-            if isinstance(record, Entry):
+            if isinstance(record, StoredEvent):
                 if broken := self._entry(record):
                     yield "chain", broken, record.seq
             elif isinstance(record.body, bytes) and reference(self.salt or "", record.body) == record.ref:
@@ -98,7 +98,7 @@ class Inspection:
         if not self.case.workflow.erased and self._bare is not None and self.salt is not None:
             yield "payload", f"A payload of event {self._bare} is gone, and no erasure is recorded.", self._bare
 
-    def _entry(self, entry: Entry) -> str | None:
+    def _entry(self, entry: StoredEvent) -> str | None:
         if not self.events and tombstones.is_tombstone(entry):
             self.case, self.pruned = tombstones.remains(self.case.id, entry), True
         case, keyed = self.case, entry.hash.startswith(KEYED)
@@ -124,14 +124,14 @@ class Inspection:
         return None
 
     def _derived(self, trail: Trail) -> Iterator[tuple[Fault, str, int | None]]:
-        case, work, row = self.case, self.case.workflow, trail.row
+        case, workflow, row = self.case, self.case.workflow, trail.row
         if stored_state(trail) != case:
             yield "state", f"Its stored state is not the fold of its {self.events} events.", None
         columns = {
-            "domain": work.domain,
-            "status": work.shown_status,
+            "domain": workflow.domain,
+            "status": workflow.shown_status,
             "seq": case.seq,
-            "started_at": work.started_at,
+            "started_at": workflow.started_at,
             "updated_at": self._last_at,
             "overdue_at": schedule.overdue_from(case),
         }

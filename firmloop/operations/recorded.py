@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from firmloop.cases.errors import Invalid, Problem
-from firmloop.cases.events import Entry, Kind, Ref, reference
+from firmloop.cases.events import Kind, Ref, StoredEvent, reference
 from firmloop.cases.fold import apply
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
@@ -17,14 +17,14 @@ from firmloop.tools.adapter import Adapter
 
 
 class Recorded:
-    """`Facts` that write nothing."""
+    """`CaseContext` that write nothing."""
 
     def __init__(self, trail: Trail, store_id: str) -> None:
         self.case, self.store_id, self.limits = CaseState(trail.row.id), store_id, Limits()
         self.now = self.leased_until = 0
-        self._trail, self._past, self._kept = trail, list[Entry](), dict[Ref, bytes]()
+        self._trail, self._past, self._kept = trail, list[StoredEvent](), dict[Ref, bytes]()
 
-    def take(self, entry: Entry) -> None:
+    def take(self, entry: StoredEvent) -> None:
         apply(self.case, entry)
         self._past.append(entry)
         self._kept.clear()
@@ -32,22 +32,22 @@ class Recorded:
     def read(self, ref: Ref) -> bytes:
         return self._kept.get(ref) or self._trail.read(ref) or ERASED
 
-    def keep(self, body: bytes) -> Ref:
+    def put_payload(self, body: bytes) -> Ref:
         ref = reference(self._trail.row.salt, body)
         self._kept[ref] = body
         return ref
 
-    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[Entry]:
+    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
         return [entry for entry in self._past[max(since - 1, 0) :] if entry.kind in kinds]
 
     def before_user_code(self) -> None:
         pass
 
 
-def verdict(adapter: Adapter, facts: Recorded, tool: str, given: Collection[str]) -> str:
+def verdict(adapter: Adapter, context: Recorded, tool: str, given: Collection[str]) -> str:
     """What a validator that needs no model says of the recorded values."""
     try:
-        found: Any = adapter.bind(facts, tool, given, {})()
+        found: Any = adapter.bind(context, tool, given, {})()
         if inspect.iscoroutine(found):
             with ThreadPoolExecutor(1) as thread:  # The caller's thread may have an event loop running.
                 found = thread.submit(asyncio.run, found).result()

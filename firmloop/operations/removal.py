@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, StoreError
-from firmloop.cases.events import KEYED, Entry, Kind, link
+from firmloop.cases.events import KEYED, Kind, StoredEvent, link
 from firmloop.cases.fold import apply
 from firmloop.cases.people import Actor, checked_actor, checked_name
 from firmloop.cases.sessions import CaseState, Status
@@ -18,7 +18,7 @@ from firmloop.cases.time import span
 from firmloop.ledger import database as databases
 from firmloop.ledger.commits import Commit, reader_rows
 from firmloop.ledger.database import Database
-from firmloop.ledger.ledger import Ledger, Outrun, marks
+from firmloop.ledger.ledger import Ledger, SequenceConflict, marks
 from firmloop.ledger.sqlite import Sqlite
 from firmloop.operations import tombstones
 from firmloop.operations.heads import GivenHeads, Heads
@@ -49,7 +49,7 @@ def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | No
             while cases := [case for each in batch if not (case := _erasable(ledger, each, by)).workflow.erased]:
                 count += len(_remove(ledger, [_final(ledger, case, by, data) for case in cases]))
             # For those that were erased before: a client of the graph may have written a checkpoint since.
-            ledger.database.patiently(partial(_drop_checkpoints, ledger.database, batch))
+            ledger.database.with_retry(partial(_drop_checkpoints, ledger.database, batch))
     finally:
         _scrub(ledger.database)
     return count
@@ -58,18 +58,20 @@ def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | No
 def _erasable(ledger: Ledger, case_id: str, by: Actor) -> CaseState:
     stored = ledger.load(case_id)
     assert stored is not None  # Not even pruning removes a case's row.
-    case, work = stored.case, stored.case.workflow
-    if not by.holds(work.operators):
-        raise NotAuthorized(f"{by.name} may not erase case {case_id}: that needs the role {work.operators!r}.")
+    case, workflow = stored.case, stored.case.workflow
+    if not by.holds(workflow.operators):
+        raise NotAuthorized(f"{by.name} may not erase case {case_id}: that needs the role {workflow.operators!r}.")
     if case.head.startswith(KEYED) and ledger.audit_key is None:
         raise StoreError(f"The audit chain of case {case_id} is keyed. Set FIRMLOOP_AUDIT_KEY to add to it.")
     if tombstones.has_ended(case):
         return case
-    if work.claim is not None:
+    if workflow.claim is not None:
         raise Conflict(f"Case {case_id} has an effect whose outcome is not settled. Settle that, then erase it.")
-    if work.cancelled:
+    if workflow.cancelled:
         raise Conflict(f"Case {case_id} is still winding up. Decide its compensation, or retry it, then erase it.")
-    raise Conflict(f"Case {case_id} is {work.status}, and only a case that has ended can be erased. Cancel it first.")
+    raise Conflict(
+        f"Case {case_id} is {workflow.status}, and only a case that has ended can be erased. Cancel it first."
+    )
 
 
 def prune(
@@ -134,7 +136,7 @@ def _noted(by: Actor, reason: str | None) -> dict[str, Any]:
 
 
 def _final(ledger: Ledger, case: CaseState, by: Actor, data: dict[str, Any]) -> Commit:
-    entry = Entry(case.seq + 1, Kind.ERASED, ledger.now(), by.name, case.seq + 1, data, {})
+    entry = StoredEvent(case.seq + 1, Kind.ERASED, ledger.now(), by.name, case.seq + 1, data, {})
     entry.hash = link(case.id, case.head, entry, ledger.audit_key)
     case = tombstones.remains(case.id, entry) if tombstones.is_tombstone(entry) else case
     apply(case, entry)
@@ -143,7 +145,7 @@ def _final(ledger: Ledger, case: CaseState, by: Actor, data: dict[str, Any]) -> 
 
 def _remove(ledger: Ledger, commits: Sequence[Commit]) -> list[Commit]:
     """Record each entry and delete what it says is gone, in one transaction. Gives those that won their race."""
-    return ledger.database.patiently(partial(_remove_on, ledger, commits))
+    return ledger.database.with_retry(partial(_remove_on, ledger, commits))
 
 
 def _remove_on(ledger: Ledger, commits: Sequence[Commit], connection: Any) -> list[Commit]:
@@ -151,7 +153,7 @@ def _remove_on(ledger: Ledger, commits: Sequence[Commit], connection: Any) -> li
     with database.begin(connection):
         for commit in commits:
             # The swap goes first: it locks the case, so nothing can be added behind the deletes.
-            with suppress(Outrun), database.begin(connection):
+            with suppress(SequenceConflict), database.begin(connection):
                 ledger.commit(commit, connection)
                 won.append(commit)
         for commit in won:
@@ -182,7 +184,7 @@ def _scrub(database: Database) -> None:
         return
     # `secure_delete` clears a deleted row, but not the copies of it that were left behind as pages split and merged.
     database.query("VACUUM")
-    deadline = time.monotonic() + databases.PATIENCE_SECONDS
+    deadline = time.monotonic() + databases.RETRY_SECONDS
     while database.query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
         if time.monotonic() > deadline:
             raise StoreError(

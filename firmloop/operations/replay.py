@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from firmloop.cases.errors import DomainError, NotFound, StoreError
-from firmloop.cases.events import Entry, Kind
-from firmloop.cases.forms import from_data
+from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.serialization import from_data
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations import deploys, tombstones
@@ -14,7 +14,7 @@ from firmloop.operations.recorded import Recorded, finds, verdict
 from firmloop.operations.trails import Trail, existing, pages, read_page
 from firmloop.policy import budgets, gate
 from firmloop.policy.decisions import CallTool, RequestApproval
-from firmloop.policy.standing import Standing
+from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Adapter
 
 
@@ -78,71 +78,71 @@ def replay(
 
 
 def _replay_case(adapter: Adapter, trail: Trail, store_id: str, report: Replay, *, history: bool, limit: int) -> None:
-    facts, difference, decided = Recorded(trail, store_id), None, ""
-    for entry in _taken(facts, trail):
+    context, difference, decided = Recorded(trail, store_id), None, ""
+    for entry in _taken(context, trail):
         decided = entry.data["decided"]
         if history and difference is None:
             report.decisions += 1
-            difference = _difference(adapter, facts, entry)
-    ended = tombstones.has_ended(facts.case)
+            difference = _difference(adapter, context, entry)
+    ended = tombstones.has_ended(context.case)
     report.cases += history or not ended
     if difference is not None:
         report.differing += 1
         report.differences += [difference][: limit - len(report.differences)]
-    if not ended and (message := deploys.touch(adapter, facts, decided)):
+    if not ended and (message := deploys.touch(adapter, context, decided)):
         report.touched += 1
-        report.touches += [Touch(facts.case.id, facts.case.workflow.shown_status, message)][
+        report.touches += [Touch(context.case.id, context.case.workflow.shown_status, message)][
             : limit - len(report.touches)
         ]
 
 
-def _taken(facts: Recorded, trail: Trail) -> Iterator[Entry]:
+def _taken(context: Recorded, trail: Trail) -> Iterator[StoredEvent]:
     """Fold the entries, stopping just ahead of each that begins a Decision."""
     try:
         for entry in trail.entries():
             if "decided" in entry.data:
                 yield entry
-            facts.take(entry)
+            context.take(entry)
     except MALFORMED:
         raise StoreError(
             f"The events of case {trail.row.id} are damaged, so it cannot be replayed. Run verify."
         ) from None
 
 
-def _difference(adapter: Adapter, facts: Recorded, entry: Entry) -> Difference | None:
-    work = facts.case.workflow
-    facts.now = entry.at
-    found = _compare(adapter, facts, entry)
-    if found and work.status == Status.RUNNING and entry.kind in (Kind.TOOL_FAILED, Kind.POLICY_BLOCKED):
+def _difference(adapter: Adapter, context: Recorded, entry: StoredEvent) -> Difference | None:
+    workflow = context.case.workflow
+    context.now = entry.at
+    found = _compare(adapter, context, entry)
+    if found and workflow.status == Status.RUNNING and entry.kind in (Kind.TOOL_FAILED, Kind.POLICY_BLOCKED):
         # These carry the time at which a call ended. The Decision came before, and a deadline may lie between.
-        facts.now = work.active_at
-        found = _compare(adapter, facts, entry)
-    return Difference(facts.case.id, entry.seq, *found) if found else None
+        context.now = workflow.active_at
+        found = _compare(adapter, context, entry)
+    return Difference(context.case.id, entry.seq, *found) if found else None
 
 
-def _compare(adapter: Adapter, facts: Recorded, entry: Entry) -> tuple[str, str] | None:
-    recorded, decision = entry.data["decided"], adapter.decide(facts)
+def _compare(adapter: Adapter, context: Recorded, entry: StoredEvent) -> tuple[str, str] | None:
+    recorded, decision = entry.data["decided"], adapter.decide(context)
     if (today := deploys.label(decision)) != recorded:
         why = getattr(decision, "reason", None)
         return recorded, f"{today}: {why}" if why and getattr(decision, "cause", None) == "rule" else today
     if isinstance(decision, CallTool) and decision.mode == "validate" and entry.kind == Kind.VALIDATED:
         if not adapter.plan.steps[decision.tool].asks_model:
-            then, now = finds(entry.data.get("fixes", ())), verdict(adapter, facts, decision.tool, decision.given)
+            then, now = finds(entry.data.get("fixes", ())), verdict(adapter, context, decision.tool, decision.given)
             return None if then == now else (f"{recorded}, which {then}", f"{today}, which {now}")
     elif isinstance(decision, RequestApproval) and "snapshot" in entry.data:
-        other = _other_terms(adapter, facts, from_data(Snapshot, entry.data["snapshot"]))
+        other = _other_terms(adapter, context, from_data(Snapshot, entry.data["snapshot"]))
         return None if other is None else (recorded, other)
     return None
 
 
-def _other_terms(adapter: Adapter, facts: Recorded, then: Snapshot) -> str | None:
+def _other_terms(adapter: Adapter, context: Recorded, then: Snapshot) -> str | None:
     """How the same effect would be offered otherwise. A new policy version alone is no difference."""
     plan = adapter.plan
     try:
-        now = gate.offer(Standing(plan, facts), plan.steps[then.tool], then.frozen).snapshot
+        now = gate.offer(Freshness(plan, context), plan.steps[then.tool], then.frozen).snapshot
     except DomainError as error:
         return f"stop (rule): {error}"
-    if exhausted := budgets.exceeded(plan, facts.case, spend=now.cost):
+    if exhausted := budgets.exceeded(plan, context.case, spend=now.cost):
         return exhausted.label
     names = {"arguments": "other arguments", "rule": "another approval rule", "cost": "another cost"}
     others = [words for part, words in names.items() if getattr(now, part) != getattr(then, part)]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from opentelemetry import metrics, trace
 
 from firmloop.cases.commands import Act, Start
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 
@@ -55,7 +55,7 @@ class Telemetry:
         self._cases = seconds("firmloop.case.duration", "From the start of a case to its end.", _CASE_SECONDS)
         self._spans: dict[Run, trace.Span] = {}
 
-    def committed(self, case: CaseState, entries: Sequence[Entry]) -> None:
+    def committed(self, case: CaseState, entries: Sequence[StoredEvent]) -> None:
         domain = {"firmloop.domain": case.workflow.domain}
         for entry in entries:
             names = {name: entry.data[name] for name in _NAMES if entry.data.get(name)}
@@ -82,8 +82,8 @@ class Telemetry:
             finally:
                 del self._spans[run]
                 if run.case.seq:
-                    work = run.case.workflow
-                    labels |= {"firmloop.domain": work.domain, "firmloop.status": str(work.shown_status)}
+                    workflow = run.case.workflow
+                    labels |= {"firmloop.domain": workflow.domain, "firmloop.status": str(workflow.shown_status)}
                 if run.refusal is not None:
                     labels["firmloop.refused"] = type(run.refusal).__name__
 

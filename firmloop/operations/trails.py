@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from firmloop.cases.errors import NotFound
-from firmloop.cases.events import Entry, Ref
+from firmloop.cases.events import Ref, StoredEvent
 from firmloop.cases.people import checked_name
 from firmloop.cases.time import Instant
 from firmloop.ledger import database as databases
@@ -58,9 +58,9 @@ class Trail:
     """None for a large one, which is fetched when it is needed."""
     _query: Query
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[StoredEvent]:
         for _, seq, kind, at, actor, decision, data, content, hash_ in self._events:
-            yield Entry(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
+            yield StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
 
     def read(self, ref: Ref) -> bytes | None:
         body = self._bodies.get(ref)
@@ -69,7 +69,7 @@ class Trail:
             body = found[0][0]
         return body
 
-    def records(self) -> Iterator[Entry | Payload]:
+    def records(self) -> Iterator[StoredEvent | Payload]:
         """The entries in order, and each payload once, ahead of the first entry that refers to it."""
         unseen = set(self._bodies)
         for entry in self.entries():
@@ -172,13 +172,13 @@ def _snapshot(database: Database) -> Iterator[Query]:
     begin = "BEGIN" if isinstance(database, Sqlite) else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     with database.translated(), ExitStack() as held:
         # The pool may still hold connections that a restart has broken, and a retried query clears only some.
-        deadline = time.monotonic() + databases.PATIENCE_SECONDS
+        deadline = time.monotonic() + databases.RETRY_SECONDS
         while True:
             try:
                 database.execute(connection := held.enter_context(database.connection()), begin)
                 break
             except database.error as error:
-                if not database.is_passing(error) or time.monotonic() > deadline:
+                if not database.is_transient(error) or time.monotonic() > deadline:
                     raise
                 held.close()
                 time.sleep(0.05)

@@ -6,12 +6,12 @@ from typing import Any
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
-from firmloop.cases.events import ANSWER_KINDS, Fact, Kind, Ref
-from firmloop.cases.people import Actor, folded
+from firmloop.cases.events import ANSWER_KINDS, Kind, NewEvent, Ref
+from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.sessions import OpenRequest, Question, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
 from firmloop.policy import authority, closing, settlement
-from firmloop.policy.facts import Facts, keep_json, read_json
+from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
 from firmloop.policy.requests import seq_of
 
@@ -22,30 +22,30 @@ _FITTING = {
 }
 
 
-def keep_input(facts: Facts, name: str, value: Any, schema: Schema = ANY) -> Ref:
-    facts.before_user_code()
-    return facts.keep(encode(name, value, schema, facts.limits.input_bytes, facts.limits.depth))
+def put_input(context: CaseContext, name: str, value: Any, schema: Schema = ANY) -> Ref:
+    context.before_user_code()
+    return context.put_payload(encode(name, value, schema, context.limits.input_bytes, context.limits.depth))
 
 
-def keep_text(facts: Facts, name: str, text: str | None) -> Ref:
+def put_text(context: CaseContext, name: str, text: str | None) -> Ref:
     if not isinstance(text, str) or not text.strip():
         raise InvalidAnswer(f"A {name} is needed, as text.")
-    return keep_input(facts, name, text)
+    return put_input(context, name, text)
 
 
-def keep_reason(facts: Facts, act: Act) -> Ref:
+def put_reason(context: CaseContext, act: Act) -> Ref:
     """For the acts that may be done without giving one."""
-    return keep_text(facts, "reason", "No reason was given." if act.reason in (None, "") else act.reason)
+    return put_text(context, "reason", "No reason was given." if act.reason in (None, "") else act.reason)
 
 
-def answer(plan: Plan, facts: Facts, act: Act, actor: Actor) -> list[Fact]:
+def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[NewEvent]:
     if not act.request:
         raise InvalidAnswer(f"{act.action} must name the request that it answers.")
-    check_size("The answer", [act.value, act.reason], facts.limits.input_bytes, facts.limits.depth + 1)
-    fingerprint = facts.keep(write([act.action, act.value, act.reason, act.performed, act.result], "answer"))
-    request = facts.case.workflow.request
+    check_size("The answer", [act.value, act.reason], context.limits.input_bytes, context.limits.depth + 1)
+    fingerprint = context.put_payload(write([act.action, act.value, act.reason, act.performed, act.result], "answer"))
+    request = context.case.workflow.request
     if request is None or request.id != act.request.strip():
-        return _repeat_or_refuse(facts, act.request.strip(), fingerprint, actor)
+        return _repeat_or_refuse(context, act.request.strip(), fingerprint, actor)
     authority.check_asked(request, actor)
     if act.action not in _FITTING[request.kind]:
         raise InvalidAnswer(f"This request is for {request.kind}, so it takes {' or '.join(_FITTING[request.kind])}.")
@@ -55,113 +55,117 @@ def answer(plan: Plan, facts: Facts, act: Act, actor: Actor) -> list[Fact]:
         )
     if act.action == "approve" and actor.key in request.approvers:
         return []
-    recorded = _ACTIONS[act.action](plan, facts, request, act, actor)
+    recorded = _ACTIONS[act.action](plan, context, request, act, actor)
     recorded[0].data |= {"request": request.id, "answer": fingerprint, "roles": sorted(actor.roles)}
     recorded[0].actor, recorded[0].decision = actor.name, request.seq
     return recorded
 
 
-def _repeat_or_refuse(facts: Facts, request_id: str, fingerprint: Ref, actor: Actor) -> list[Fact]:
+def _repeat_or_refuse(context: CaseContext, request_id: str, fingerprint: Ref, actor: Actor) -> list[NewEvent]:
     seq = seq_of(request_id)
     kinds = (Kind.REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN, *ANSWER_KINDS)
-    story = [entry for entry in facts.entries(kinds, seq) if entry.decision == seq] if seq else []
+    story = [entry for entry in context.entries(kinds, seq) if entry.decision == seq] if seq else []
     if not story or story[0].kind != Kind.REQUESTED or story[0].data["request"] != request_id:
         raise NotFound(f"This case has no request {request_id!r:.300}.")
-    if any(entry.data.get("answer") == fingerprint and folded(entry.actor or "") == actor.key for entry in story):
+    if any(
+        entry.data.get("answer") == fingerprint and normalize_name(entry.actor or "") == actor.key for entry in story
+    ):
         return []
     end = story[-1]
     if end.kind == Kind.EXPIRED or end.actor is None:
         how = "expired" if end.kind != Kind.WITHDRAWN else "was withdrawn"
     else:
         how = f"is closed: {end.kind.replace('_', ' ')}"
-        how += f" by {end.actor}" if facts.case.workflow.readers.admits(actor) else ""
+        how += f" by {end.actor}" if context.case.workflow.readers.admits(actor) else ""
     raise StaleRequest(f"Request {request_id} {how}. Look at the case again.")
 
 
-def _approve(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
-    content = {"reason": keep_text(facts, "reason", act.reason)} if act.reason else {}
-    return [Fact(Kind.APPROVED, {"tool": request.subject}, content)]
+def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+    content = {"reason": put_text(context, "reason", act.reason)} if act.reason else {}
+    return [NewEvent(Kind.APPROVED, {"tool": request.subject}, content)]
 
 
-def _reject(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
-    reason = keep_reason(facts, act)
-    return closing.turn_down(plan, facts, request, "rejected", reason)
+def _reject(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+    reason = put_reason(context, act)
+    return closing.turn_down(plan, context, request, "rejected", reason)
 
 
-def _request_changes(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+def _request_changes(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
     assert request.snapshot is not None
-    proposal = closing.proposal_of(plan, facts.case, request.subject, request.snapshot.uses)
+    proposal = closing.proposal_of(plan, context.case, request.subject, request.snapshot.uses)
     repairable_first = sorted(proposal, key=lambda name: not plan.of("repair", name))
     names = [act.result] if act.result else [*repairable_first, *request.about]
     name = next((name for name in names if name in request.about), None)
-    if name is None or facts.case.workflow.cancelled:
+    if name is None or context.case.workflow.cancelled:
         raise InvalidAnswer(f"{act.result or 'This request'} holds nothing that can be changed. Approve or reject it.")
-    return [Fact(Kind.CHANGES_REQUESTED, {"result": name}, {"reason": keep_text(facts, "reason", act.reason)})]
+    return [NewEvent(Kind.CHANGES_REQUESTED, {"result": name}, {"reason": put_text(context, "reason", act.reason)})]
 
 
-def _answer(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
+def _answer(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
     if act.value is None:
         if request.default is None:
             raise InvalidAnswer("This question needs an answer.")
-        return [_answered(plan, facts, request, request.default)]
-    value = _fitted(facts, Question(request.type, request.body, request.audience), act.value)
+        return [_answered(plan, context, request, request.default)]
+    value = _fitted(context, Question(request.type, request.body, request.audience), act.value)
     if request.purpose == "choose":
-        return [Fact(Kind.ANSWERED), Fact(Kind.CHOSEN, {"tool": CHOOSER, "action": value}, actor=actor.name)]
+        return [NewEvent(Kind.ANSWERED), NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": value}, actor=actor.name)]
     if request.purpose == "correct":
-        edited = edit(plan, facts, request.subject, value, actor, keep_json(facts, "A correction was asked for."))
-        return [Fact(Kind.ANSWERED, {"unchanged": not edited}), *edited]
+        edited = edit(plan, context, request.subject, value, actor, put_json(context, "A correction was asked for."))
+        return [NewEvent(Kind.ANSWERED, {"unchanged": not edited}), *edited]
     result = plan.steps[request.subject].result
-    return [_answered(plan, facts, request, keep_input(facts, result, value, plan.schemas[result]))]
+    return [_answered(plan, context, request, put_input(context, result, value, plan.schemas[result]))]
 
 
-def _answered(plan: Plan, facts: Facts, request: OpenRequest, value: Ref) -> Fact:
+def _answered(plan: Plan, context: CaseContext, request: OpenRequest, value: Ref) -> NewEvent:
     result = plan.steps[request.subject].result
     data: dict[str, Any] = {"request": request.id, "tool": request.subject, "result": result, "basis": request.inputs}
-    data |= {"version": facts.case.next_number(result), "inputs": results_in(request.inputs)}
-    return Fact(Kind.ANSWERED, data, {"value": value}, decision=request.seq)
+    data |= {"version": context.case.next_number(result), "inputs": results_in(request.inputs)}
+    return NewEvent(Kind.ANSWERED, data, {"value": value}, decision=request.seq)
 
 
-def _fitted(facts: Facts, question: Question, value: Any) -> Any:
+def _fitted(context: CaseContext, question: Question, value: Any) -> Any:
     if question.type in (InteractionType.CONFIRM, InteractionType.REVIEW_DIFF) and not isinstance(value, bool):
         raise InvalidAnswer(f"The answer must be true or false, not {value!r:.80}.")
     if question.type == InteractionType.TEXT and not (isinstance(value, str) and value.strip()):
         raise InvalidAnswer("The answer must be some text.")
     if question.type not in (InteractionType.CHOICE, InteractionType.SELECT_TARGET):
         return value
-    options, given = read_json(facts, question.body)["options"], write(value)
+    options, given = read_json(context, question.body)["options"], write(value)
     if any(write(option) == given for option in options):
         return as_json(given)
-    alike = [each for each in options if isinstance(value, str) and folded(str(each)) == folded(value)]
+    alike = [each for each in options if isinstance(value, str) and normalize_name(str(each)) == normalize_name(value)]
     if len(alike) != 1:
         raise InvalidAnswer(f"{value!r:.80} is not one of the options: {', '.join(map(repr, options)):.500}.")
     return alike[0]
 
 
-def edit(plan: Plan, facts: Facts, name: str, value: Any, actor: Actor, reason: Ref) -> list[Fact]:
+def edit(plan: Plan, context: CaseContext, name: str, value: Any, actor: Actor, reason: Ref) -> list[NewEvent]:
     """A new version by a person, or nothing if it equals the current one."""
-    version = facts.case.domain.results[name]
-    check_size(name, value, facts.limits.input_bytes, facts.limits.depth)
-    value = _fitted(facts, version.question, value) if version.question else value
-    ref = keep_input(facts, name, as_shown(value), plan.schemas.get(name, ANY))
+    version = context.case.domain.results[name]
+    check_size(name, value, context.limits.input_bytes, context.limits.depth)
+    value = _fitted(context, version.question, value) if version.question else value
+    ref = put_input(context, name, as_shown(value), plan.schemas.get(name, ANY))
     if ref == version.value:
         return []
     data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}
-    return [Fact(Kind.EDITED, data, {"value": ref, "reason": reason}, actor.name)]
+    return [NewEvent(Kind.EDITED, data, {"value": ref, "reason": reason}, actor.name)]
 
 
-def _resolve(plan: Plan, facts: Facts, request: OpenRequest, act: Act, actor: Actor) -> list[Fact]:
-    claim = facts.case.workflow.claim
+def _resolve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+    claim = context.case.workflow.claim
     if claim is None:
         raise Conflict("The outcome is settled already.")
     if act.performed is None:
         raise InvalidAnswer("Say whether the effect was performed: true or false.")
-    resolved = Fact(Kind.RESOLVED, {"performed": act.performed}, {"reason": keep_text(facts, "reason", act.reason)})
+    resolved = NewEvent(
+        Kind.RESOLVED, {"performed": act.performed}, {"reason": put_text(context, "reason", act.reason)}
+    )
     if not act.performed:
         error = f"{actor.name} found that it was not performed."
-        return [resolved, settlement.not_performed(plan, facts, claim, error, again=True, wait=timedelta(0))]
+        return [resolved, settlement.not_performed(plan, context, claim, error, again=True, wait=timedelta(0))]
     result = claim.snapshot.result
-    value = keep_input(facts, result, act.value, ANY if act.value is None else plan.schemas.get(result, ANY))
-    return [resolved, *settlement.succeeded(plan, facts, claim, value, resolved=True)]
+    value = put_input(context, result, act.value, ANY if act.value is None else plan.schemas.get(result, ANY))
+    return [resolved, *settlement.succeeded(plan, context, claim, value, resolved=True)]
 
 
 _ACTIONS = {
@@ -173,9 +177,9 @@ _ACTIONS = {
 }
 
 
-def expire(plan: Plan, facts: Facts, request: OpenRequest) -> list[Fact]:
+def expire(plan: Plan, context: CaseContext, request: OpenRequest) -> list[NewEvent]:
     if request.default is not None and request.subject in plan.steps:
-        defaulted = _answered(plan, facts, request, request.default)
+        defaulted = _answered(plan, context, request, request.default)
         defaulted.data["expired"] = True
         return [defaulted]
-    return closing.turn_down(plan, facts, request, "expired", keep_json(facts, "Nobody answered before it expired."))
+    return closing.turn_down(plan, context, request, "expired", put_json(context, "Nobody answered before it expired."))

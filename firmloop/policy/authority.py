@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 from firmloop.cases.asking import Approval, Interaction
 from firmloop.cases.errors import NotAuthorized
-from firmloop.cases.people import Actor, Audience, folded
+from firmloop.cases.people import Actor, Audience, normalize_name
 from firmloop.cases.sessions import CaseState, OpenRequest, Version
 from firmloop.policy.plan import Plan
 
 
 def requester(case: CaseState) -> Audience:
-    return Audience([folded(case.workflow.requester)])
+    return Audience([normalize_name(case.workflow.requester)])
 
 
 def approvers(
@@ -26,12 +26,12 @@ def approvers(
     excluded = [] if approval.allow_self else involved
     if approval.role is None:
         return Audience(requester(case).users, excluded=excluded)
-    return Audience(roles=[folded(approval.role)], excluded=excluded)
+    return Audience(roles=[normalize_name(approval.role)], excluded=excluded)
 
 
 def answerers(case: CaseState, interaction: Interaction) -> Audience:
-    users = [folded(interaction.assignee)] if interaction.assignee else []
-    roles = [folded(interaction.role)] if interaction.role else []
+    users = [normalize_name(interaction.assignee)] if interaction.assignee else []
+    roles = [normalize_name(interaction.role)] if interaction.role else []
     return Audience(users, roles) if users or roles else requester(case)
 
 

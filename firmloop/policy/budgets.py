@@ -3,13 +3,13 @@
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.allowances import Budget, Unstated, amount
-from firmloop.cases.events import Fact, Kind
-from firmloop.cases.forms import from_data
+from firmloop.cases.budgets import Budget, Unstated, amount
+from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.serialization import from_data
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.time import moment, span
+from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool, Complete, Decision, Fail
-from firmloop.policy.facts import Facts
 from firmloop.policy.plan import Plan
 
 _MEASURES = ("steps", "model_calls", "tokens", "spend")
@@ -41,17 +41,17 @@ def for_model_call(plan: Plan, case: CaseState) -> Fail | None:
     return exceeded(plan, case, model_calls=1, tokens=1)
 
 
-def overdue(facts: Facts) -> bool:
-    work = facts.case.workflow
-    return work.deadline_at is not None and facts.now >= work.deadline_at and not work.cancelled
+def overdue(context: CaseContext) -> bool:
+    workflow = context.case.workflow
+    return workflow.deadline_at is not None and context.now >= workflow.deadline_at and not workflow.cancelled
 
 
-def within(plan: Plan, facts: Facts, decision: Decision) -> Decision:
+def within(plan: Plan, context: CaseContext, decision: Decision) -> Decision:
     """The Decision, if the case can afford it."""
-    case = facts.case
+    case = context.case
     if isinstance(decision, Complete | Fail) or case.workflow.cancelled:
         return decision
-    if overdue(facts):
+    if overdue(context):
         when = moment(case.workflow.deadline_at or 0)
         return Fail("budget", f"The case's deadline passed at {when:%Y-%m-%d %H:%M:%S} UTC. {_RAISE_IT}")
     if not isinstance(decision, CallTool) or (step := plan.steps.get(decision.tool)) is None:
@@ -59,13 +59,13 @@ def within(plan: Plan, facts: Facts, decision: Decision) -> Decision:
     return exceeded(plan, case, steps=1) or (for_model_call(plan, case) if step.asks_model else None) or decision
 
 
-def draws(plan: Plan, facts: Facts, what: str, need: Decimal) -> list[Draw]:
+def draws(plan: Plan, context: CaseContext, what: str, need: Decimal) -> list[Draw]:
     """What a call takes from shared budgets. The ledger refuses a commit that would overdraw one."""
     found = []
     for shared in plan.budget.shared:
         name = f"{shared.name}/{what}"
-        if need and (limit := _limit(facts.case, name, getattr(shared, what))) is not None:
-            period = f" from {moment(facts.now - facts.now % span(shared.per)).isoformat()}" if shared.per else ""
+        if need and (limit := _limit(context.case, name, getattr(shared, what))) is not None:
+            period = f" from {moment(context.now - context.now % span(shared.per)).isoformat()}" if shared.per else ""
             found.append(Draw(name + period, need, limit))
     return found
 
@@ -76,19 +76,19 @@ def overdrawn(draw: Draw) -> Fail:
     )
 
 
-def moved_by(case: CaseState, fact: Fact) -> list[Draw]:
+def moved_by(case: CaseState, event: NewEvent) -> list[Draw]:
     """How recording a fact moves the shared counters."""
     claim = case.workflow.claim
-    raised_changed = fact.kind == Kind.POLICY_BLOCKED and fact.data.get("cause") == "changed"
-    if claim and (fact.kind == Kind.EFFECT_FAILED or raised_changed):
+    raised_changed = event.kind == Kind.POLICY_BLOCKED and event.data.get("cause") == "changed"
+    if claim and (event.kind == Kind.EFFECT_FAILED or raised_changed):
         return [Draw(draw.counter, -draw.amount) for draw in claim.draws]
-    return [from_data(Draw, each) for each in fact.data.get("draws", ())]
+    return [from_data(Draw, each) for each in event.data.get("draws", ())]
 
 
 def raise_to(case: CaseState, budget: Budget) -> dict[str, Any]:
     """The data that records a raise. No limit is ever lowered by one."""
-    work = case.workflow
-    raised = {what: str(max(limit, work.raised.get(what, limit))) for what, limit in _limits(budget).items()}
-    if budget.deadline is None or work.deadline_at is None:
+    workflow = case.workflow
+    raised = {what: str(max(limit, workflow.raised.get(what, limit))) for what, limit in _limits(budget).items()}
+    if budget.deadline is None or workflow.deadline_at is None:
         return {"raised": raised}
-    return {"raised": raised, "deadline_at": max(work.deadline_at, work.started_at + span(budget.deadline))}
+    return {"raised": raised, "deadline_at": max(workflow.deadline_at, workflow.started_at + span(budget.deadline))}

@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal
 
-from firmloop.cases.allowances import Budget, Retry
 from firmloop.cases.asking import Approval
+from firmloop.cases.budgets import Budget, Retry
 from firmloop.cases.sessions import Frozen
 from firmloop.cases.values import Schema
-from firmloop.policy.facts import Facts
+from firmloop.policy.context import CaseContext
 
 ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say"]
 CHOOSER = "chooser"
@@ -39,7 +39,7 @@ class Reads:
 @dataclass(frozen=True, slots=True)
 class Condition:
     reads: Reads
-    holds: Callable[[Facts, Collection[str]], bool]
+    holds: Callable[[CaseContext, Collection[str]], bool]
     """Takes the names of the Results that may be passed."""
 
 
@@ -49,10 +49,10 @@ class Effect:
 
     inputs: tuple[str, ...]
     """The Results that its arguments are made from."""
-    arguments: Callable[[Facts, Collection[str], Frozen], Mapping[str, bytes]]
-    approval: Callable[[Facts, Collection[str], Frozen], Approval]
-    cost: Callable[[Facts, Collection[str], Frozen], Decimal]
-    preview: Callable[[Facts, Collection[str], Frozen], Any]
+    arguments: Callable[[CaseContext, Collection[str], Frozen], Mapping[str, bytes]]
+    approval: Callable[[CaseContext, Collection[str], Frozen], Approval]
+    cost: Callable[[CaseContext, Collection[str], Frozen], Decimal]
+    preview: Callable[[CaseContext, Collection[str], Frozen], Any]
     per: str | None
     reconciles: bool
     settle: timedelta

@@ -5,19 +5,19 @@ from typing import Any
 
 from pydantic.errors import PydanticUserError
 
-from firmloop.cases.asking import Interaction, InteractionType, Patience
+from firmloop.cases.asking import Interaction, InteractionType, RequestTiming
 from firmloop.cases.errors import Problem
-from firmloop.cases.events import Fact, Kind, Ref
-from firmloop.cases.forms import as_data
-from firmloop.cases.people import Audience, folded
+from firmloop.cases.events import Kind, NewEvent, Ref
+from firmloop.cases.people import Audience, normalize_name
+from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import Basis, Claim, Frozen, OpenRequest, Purpose
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode
 from firmloop.cases.views import arguments_view, problems_view
 from firmloop.policy import actions, authority, gate
-from firmloop.policy.facts import Facts, keep_json, read_json
+from firmloop.policy.context import CaseContext, put_json, read_json
+from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
-from firmloop.policy.standing import Standing
 
 
 def case_of(request_id: str) -> str:
@@ -31,72 +31,74 @@ def seq_of(request_id: str) -> int:
 
 
 def _open(
-    facts: Facts,
+    context: CaseContext,
     purpose: Purpose,
     type_: InteractionType | str,
     subject: str,
     audience: Audience,
     body: dict[str, Any],
-    patience: Patience | None,
+    timing: RequestTiming | None,
     content: dict[str, Ref] | None = None,
     **particulars: Any,
-) -> list[Fact]:
-    case, now, seq = facts.case, facts.now, facts.case.seq + 1
-    shown = keep_json(facts, {name: value for name, value in body.items() if value is not None and value != []})
+) -> list[NewEvent]:
+    case, now, seq = context.case, context.now, context.case.seq + 1
+    shown = put_json(context, {name: value for name, value in body.items() if value is not None and value != []})
     request = OpenRequest(
         f"{case.id}:{seq}-{shown[:6]}", seq, purpose, str(type_), subject, audience, shown, now, now, **particulars
     )
     if (replaced := case.workflow.replaced) and (replaced.purpose, replaced.subject) == (purpose, subject):
         request.since, request.escalated = replaced.since, list(replaced.escalated)
-    if patience is not None:
-        chain = sorted((request.since + span(each.after), folded(each.role)) for each in patience.escalate)
+    if timing is not None:
+        chain = sorted((request.since + span(each.after), normalize_name(each.role)) for each in timing.escalate)
         request.escalated = [role for _, role in chain if role in request.escalated]
         request.escalations = [
-            (at, role) for at, role in chain if role not in request.escalated and at < now + span(patience.expires)
+            (at, role) for at, role in chain if role not in request.escalated and at < now + span(timing.expires)
         ]
         request.audience = audience.widened(roles=request.escalated)
-        request.expires_at = now + span(patience.expires)
-        request.reminders = sorted(now + span(after) for after in patience.reminders if after < patience.expires)
+        request.expires_at = now + span(timing.expires)
+        request.reminders = sorted(now + span(after) for after in timing.reminders if after < timing.expires)
     data = as_data(request)
-    return [Fact(Kind.REQUESTED, {"request": data.pop("id"), **data}, {"shown": shown, **(content or {})})]
+    return [NewEvent(Kind.REQUESTED, {"request": data.pop("id"), **data}, {"shown": shown, **(content or {})})]
 
 
-def frozen_now(facts: Facts) -> Frozen:
-    return Frozen(facts.now, facts.case.domain.messages, facts.case.domain.outcomes)
+def frozen_now(context: CaseContext) -> Frozen:
+    return Frozen(context.now, context.case.domain.messages, context.case.domain.outcomes)
 
 
-def approval(standing: Standing, step: Step, offer: gate.Offer) -> list[Fact]:
-    facts, snapshot, replaced = standing.facts, offer.snapshot, standing.case.workflow.replaced
+def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[NewEvent]:
+    context, snapshot, replaced = freshness.context, offer.snapshot, freshness.case.workflow.replaced
     content = gate.content_of(snapshot)
     if offer.audience is None:
-        reason = keep_json(facts, offer.approval.automatic_reason)
+        reason = put_json(context, offer.approval.automatic_reason)
         return [
-            Fact(Kind.AUTO_APPROVED, {"tool": step.name, "snapshot": as_data(snapshot)}, {"reason": reason, **content})
+            NewEvent(
+                Kind.AUTO_APPROVED, {"tool": step.name, "snapshot": as_data(snapshot)}, {"reason": reason, **content}
+            )
         ]
-    verdicts = {tool: check for name in snapshot.results for tool, check in standing.verdicts(name).items()}
-    preview = actions.terms(step).preview(facts, offer.given, snapshot.frozen)
+    verdicts = {tool: check for name in snapshot.results for tool, check in freshness.verdicts(name).items()}
+    preview = actions.terms(step).preview(context, offer.given, snapshot.frozen)
     body = {
         "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",
         "target": step.result,
         "preview": preview,
         "checks": list(verdicts),
-        "warnings": [each for check in verdicts.values() for each in problems_view(check.problems, facts.read)],
-        "changes": gate.differences(facts, replaced.snapshot, snapshot) if replaced and replaced.snapshot else None,
+        "warnings": [each for check in verdicts.values() for each in problems_view(check.problems, context.read)],
+        "changes": gate.differences(context, replaced.snapshot, snapshot) if replaced and replaced.snapshot else None,
         "earlier": offer.earlier
         and {
             "tool": offer.earlier.snapshot.tool,
-            "arguments": arguments_view(offer.earlier.snapshot.arguments, facts.read),
-            "value": read_json(facts, offer.earlier.value),
+            "arguments": arguments_view(offer.earlier.snapshot.arguments, context.read),
+            "value": read_json(context, offer.earlier.value),
         },
     }
-    about = [name for name in snapshot.results if (version := standing.case.version(name)) and version.is_open]
+    about = [name for name in snapshot.results if (version := freshness.case.version(name)) and version.is_open]
     type_ = InteractionType.CONFIRM if preview is None else InteractionType.REVIEW_DIFF
     particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about}
-    return _open(facts, "approve", type_, step.name, offer.audience, body, offer.approval, content, **particulars)
+    return _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, content, **particulars)
 
 
-def question(plan: Plan, facts: Facts, step: Step, basis: Basis, asked: Interaction) -> list[Fact]:
-    size, depth = facts.limits.result_bytes, facts.limits.depth
+def question(plan: Plan, context: CaseContext, step: Step, basis: Basis, asked: Interaction) -> list[NewEvent]:
+    size, depth = context.limits.result_bytes, context.limits.depth
     labels = list(asked.options.values()) if isinstance(asked.options, Mapping) else None
     body = {"prompt": asked.prompt, "target": step.result if asked.target is None else asked.target}
     body |= {"options": list(asked.options), "labels": labels, "required": asked.required, "default": asked.default}
@@ -105,56 +107,64 @@ def question(plan: Plan, facts: Facts, step: Step, basis: Basis, asked: Interact
     content: dict[str, Ref] = {}
     if not asked.required:
         schema = ANY if asked.default is None else plan.schemas[step.result]
-        content["default"] = facts.keep(encode(f"the default of {step.name}", asked.default, schema, size, depth))
+        content["default"] = context.put_payload(
+            encode(f"the default of {step.name}", asked.default, schema, size, depth)
+        )
     about = [
-        name for name in basis if (version := facts.case.version(name)) and version.is_open and name != step.result
+        name for name in basis if (version := context.case.version(name)) and version.is_open and name != step.result
     ]
-    audience = authority.answerers(facts.case, asked)
+    audience = authority.answerers(context.case, asked)
     particulars = {"inputs": basis, "about": about, "default": content.get("default")}
-    return _open(facts, "ask", asked.type, step.name, audience, body, asked, content, **particulars)
+    return _open(context, "ask", asked.type, step.name, audience, body, asked, content, **particulars)
 
 
-def problems_of(standing: Standing, name: str) -> list[Problem]:
+def problems_of(freshness: Freshness, name: str) -> list[Problem]:
     """What a repair tool or a person is asked to fix."""
-    facts, feedback = standing.facts, standing.case.domain.results[name].feedback
-    found = [each for check in standing.verdicts(name).values() for each in problems_view(check.problems, facts.read)]
-    return [each for each in found if each.fix != "warn"] + ([Problem(read_json(facts, feedback))] if feedback else [])
+    context, feedback = freshness.context, freshness.case.domain.results[name].feedback
+    found = [
+        each for check in freshness.verdicts(name).values() for each in problems_view(check.problems, context.read)
+    ]
+    return [each for each in found if each.fix != "warn"] + (
+        [Problem(read_json(context, feedback))] if feedback else []
+    )
 
 
-def correction(standing: Standing, name: str) -> list[Fact]:
-    plan, facts = standing.plan, standing.facts
+def correction(freshness: Freshness, name: str) -> list[NewEvent]:
+    plan, context = freshness.plan, freshness.context
     body = {"prompt": f"Correct {name}.", "target": name, "schema": _json_schema(plan, name)}
     shown = {
         **body,
-        "value": read_json(facts, facts.case.domain.results[name].value),
-        "problems": problems_of(standing, name),
+        "value": read_json(context, context.case.domain.results[name].value),
+        "problems": problems_of(freshness, name),
     }
-    audience = authority.correctors(plan, facts.case, name)
-    return _open(facts, "correct", InteractionType.FORM, name, audience, shown, Patience(), about=[name])
+    audience = authority.correctors(plan, context.case, name)
+    return _open(context, "correct", InteractionType.FORM, name, audience, shown, RequestTiming(), about=[name])
 
 
 def describe(plan: Plan, action: str) -> str:
     return "Finish the case." if action == COMPLETE else plan.steps[action].description
 
 
-def choice(plan: Plan, facts: Facts, allowed: tuple[str, ...]) -> list[Fact]:
+def choice(plan: Plan, context: CaseContext, allowed: tuple[str, ...]) -> list[NewEvent]:
     labels = [describe(plan, action).partition("\n")[0] or action for action in allowed]
     body = {"prompt": "What should happen next?", "options": list(allowed), "labels": labels}
-    return _open(facts, "choose", InteractionType.CHOICE, CHOOSER, authority.requester(facts.case), body, Patience())
+    return _open(
+        context, "choose", InteractionType.CHOICE, CHOOSER, authority.requester(context.case), body, RequestTiming()
+    )
 
 
-def resolution(plan: Plan, facts: Facts, claim: Claim) -> list[Fact]:
+def resolution(plan: Plan, context: CaseContext, claim: Claim) -> list[NewEvent]:
     snapshot = claim.snapshot
-    doubts = facts.entries([Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN], claim.seq)
+    doubts = context.entries([Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN], claim.seq)
     body = {
         "prompt": f"Was {snapshot.tool} performed? Its outcome is unknown: check with the receiver.",
         "target": snapshot.result,
-        "problems": [Problem(read_json(facts, entry.content["error"]), fix="ask") for entry in doubts[-5:]],
+        "problems": [Problem(read_json(context, entry.content["error"]), fix="ask") for entry in doubts[-5:]],
         "schema": _json_schema(plan, snapshot.result) if snapshot.result in plan.schemas else None,
     }
     audience, content = Audience(roles=[plan.operators]), gate.content_of(snapshot)
     return _open(
-        facts, "resolve", InteractionType.CONFIRM, snapshot.tool, audience, body, None, content, snapshot=snapshot
+        context, "resolve", InteractionType.CONFIRM, snapshot.tool, audience, body, None, content, snapshot=snapshot
     )
 
 

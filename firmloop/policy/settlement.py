@@ -4,15 +4,15 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from firmloop.cases.allowances import Retry
-from firmloop.cases.events import Fact, Kind, Ref
-from firmloop.cases.forms import as_data
+from firmloop.cases.budgets import Retry
+from firmloop.cases.events import Kind, NewEvent, Ref
+from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import Claim, Lease
 from firmloop.cases.time import Instant, span
 from firmloop.cases.values import storable
 from firmloop.policy import closing
+from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.decisions import Ask, CallTool, Decision, Wait
-from firmloop.policy.facts import Facts, keep_json
 from firmloop.policy.plan import Plan
 
 _LONGEST_BACKOFF = timedelta(hours=1)
@@ -28,34 +28,34 @@ def _backoff(retry: Retry, failures: int) -> int:
 
 def failure(
     plan: Plan,
-    facts: Facts,
+    context: CaseContext,
     tool: str,
     error: str,
     *,
     again: bool = True,
     wait: timedelta | None = None,
     at_least: timedelta = timedelta(0),
-) -> Fact:
+) -> NewEvent:
     """An attempt that certainly changed nothing. `wait` overrides the schedule's."""
-    retry, earlier = _retry(plan, tool), facts.case.workflow.failures.get(tool)
+    retry, earlier = _retry(plan, tool), context.case.workflow.failures.get(tool)
     data: dict[str, Any] = {"tool": tool, "attempt": earlier.count + 1 if earlier else 1}
     if again and data["attempt"] < retry.attempts:
         pause = _backoff(retry, data["attempt"]) if wait is None else span(wait)
-        data["retry_at"] = facts.now + max(pause, span(min(at_least, _LONGEST_BACKOFF)))
-    return Fact(Kind.TOOL_FAILED, data, {"error": keep_json(facts, storable(error))})
+        data["retry_at"] = context.now + max(pause, span(min(at_least, _LONGEST_BACKOFF)))
+    return NewEvent(Kind.TOOL_FAILED, data, {"error": put_json(context, storable(error))})
 
 
 def not_performed(
-    plan: Plan, facts: Facts, claim: Claim, error: str, *, again: bool, wait: timedelta | None = None
-) -> Fact:
-    fact = failure(plan, facts, claim.snapshot.tool, error, again=again, wait=wait)
-    if facts.case.workflow.cancelled and not facts.case.workflow.compensating:
-        fact.data["retry_at"] = facts.now  # Nothing is left to retry, so the case may end.
-    return Fact(Kind.EFFECT_FAILED, {**fact.data, "claim": claim.seq}, fact.content, decision=claim.seq)
+    plan: Plan, context: CaseContext, claim: Claim, error: str, *, again: bool, wait: timedelta | None = None
+) -> NewEvent:
+    event = failure(plan, context, claim.snapshot.tool, error, again=again, wait=wait)
+    if context.case.workflow.cancelled and not context.case.workflow.compensating:
+        event.data["retry_at"] = context.now  # Nothing is left to retry, so the case may end.
+    return NewEvent(Kind.EFFECT_FAILED, {**event.data, "claim": claim.seq}, event.content, decision=claim.seq)
 
 
-def succeeded(plan: Plan, facts: Facts, claim: Claim, value: Ref, **noted: Any) -> list[Fact]:
-    case, snapshot = facts.case, claim.snapshot
+def succeeded(plan: Plan, context: CaseContext, claim: Claim, value: Ref, **noted: Any) -> list[NewEvent]:
+    case, snapshot = context.case, claim.snapshot
     earlier, step = case.domain.results.get(snapshot.result), plan.steps.get(snapshot.tool)
     rests_on = {name: number for name, (number, _) in snapshot.results.items()}
     data = {"tool": snapshot.tool, "result": snapshot.result, "version": earlier.number + 1 if earlier else 1}
@@ -66,13 +66,13 @@ def succeeded(plan: Plan, facts: Facts, claim: Claim, value: Ref, **noted: Any) 
         data["compensation"] = True
     # After a late answer, a newer version may stand where the used one did.
     used = [name for name in snapshot.uses if case.basis([name]) == {name: rests_on[name]}]
-    done = Fact(Kind.EFFECT_SUCCEEDED, data, {"value": value, "key": snapshot.key}, decision=claim.seq)
+    done = NewEvent(Kind.EFFECT_SUCCEEDED, data, {"value": value, "key": snapshot.key}, decision=claim.seq)
     return [done, *closing.close(case, used, "done", None, snapshot.tool)]
 
 
-def doubt(plan: Plan, facts: Facts, lease: Lease, error: str, *, at_once: bool = False) -> Fact:
+def doubt(plan: Plan, context: CaseContext, lease: Lease, error: str, *, at_once: bool = False) -> NewEvent:
     """A send, or an attempt to reconcile, that ended without a certain outcome."""
-    claim = facts.case.workflow.claim
+    claim = context.case.workflow.claim
     assert claim is not None
     step, retry = plan.steps.get(lease.tool), _retry(plan, lease.tool)
     data: dict[str, Any] = {"tool": lease.tool, "claim": claim.seq, "call": lease.seq}
@@ -83,69 +83,74 @@ def doubt(plan: Plan, facts: Facts, lease: Lease, error: str, *, at_once: bool =
         reconciles = step and step.effect and step.effect.reconciles and claim.reconcile_errors < retry.attempts
         kind, wait = Kind.EFFECT_UNKNOWN, 0 if reconciles else _backoff(retry, claim.sends)
     if wait and not at_once:  # A lease has been waited out already.
-        data["next_at"] = facts.now + wait
-    return Fact(kind, data, {"error": keep_json(facts, storable(error))}, decision=claim.seq)
+        data["next_at"] = context.now + wait
+    return NewEvent(kind, data, {"error": put_json(context, storable(error))}, decision=claim.seq)
 
 
-def settles_at(plan: Plan, facts: Facts, claim: Claim) -> Instant:
+def settles_at(plan: Plan, context: CaseContext, claim: Claim) -> Instant:
     """From when `reconcile` is believed if it finds nothing: before that, the first call may still land."""
     effect = plan.steps[claim.snapshot.tool].effect
     assert effect is not None and claim.doubted_at is not None
-    return max(claim.doubted_at + span(effect.settle), facts.leased_until)
+    return max(claim.doubted_at + span(effect.settle), context.leased_until)
 
 
-def next_step(plan: Plan, facts: Facts, claim: Claim) -> Decision:
-    tool, work = claim.snapshot.tool, facts.case.workflow
+def next_step(plan: Plan, context: CaseContext, claim: Claim) -> Decision:
+    tool, workflow = claim.snapshot.tool, context.case.workflow
     step = plan.steps.get(tool)
     if step is None or (effect := step.effect) is None:
         return Ask("resolve", tool)
-    at = max(facts.now, claim.next_at or 0)
+    at = max(context.now, claim.next_at or 0)
     if effect.reconciles and claim.reconcile_errors < step.retry.attempts:
         call = CallTool(tool, "reconcile")
     elif (
         effect.idempotent is not None
         and at < claim.at + span(effect.idempotent)
         and claim.sends < step.retry.attempts
-        and (not work.cancelled or work.compensating)
+        and (not workflow.cancelled or workflow.compensating)
     ):
         call = CallTool(tool, "resend")
     else:
         return Ask("resolve", tool)
-    return call if at == facts.now else Wait(f"The outcome of {tool} is unknown, and is being settled.", at)
+    return call if at == context.now else Wait(f"The outcome of {tool} is unknown, and is being settled.", at)
 
 
-def late(plan: Plan, facts: Facts, claim: Claim, value: Ref | None, error: str) -> list[Fact]:
+def late(plan: Plan, context: CaseContext, claim: Claim, value: Ref | None, error: str) -> list[NewEvent]:
     """An answer from a send that was given up on: a value, or None if it did nothing."""
-    work, tool = facts.case.workflow, claim.snapshot.tool
-    content = {"value": value} if value else {"error": keep_json(facts, storable(error))}
-    note = Fact(
+    workflow, tool = context.case.workflow, claim.snapshot.tool
+    content = {"value": value} if value else {"error": put_json(context, storable(error))}
+    note = NewEvent(
         Kind.LATE_ANSWER, {"tool": tool, "claim": claim.seq, "performed": bool(value)}, content, decision=claim.seq
     )
-    sends = facts.entries([Kind.EFFECT_RESENT, Kind.EFFECT_SUCCEEDED, Kind.EFFECT_FAILED], claim.seq)
+    sends = context.entries([Kind.EFFECT_RESENT, Kind.EFFECT_SUCCEEDED, Kind.EFFECT_FAILED], claim.seq)
     kinds = {entry.kind for entry in sends if entry.data["claim"] == claim.seq}
     if value is None and Kind.EFFECT_RESENT in kinds:
         return [note]  # It speaks only for its own attempt.
-    if work.claim is not None and work.claim.seq == claim.seq:
-        closed = closing.withdraw(facts, "The effect's own answer arrived.")
+    if workflow.claim is not None and workflow.claim.seq == claim.seq:
+        closed = closing.withdraw(context, "The effect's own answer arrived.")
         if value:
-            return [note, *closed, *succeeded(plan, facts, work.claim, value, late=True)]
-        return [note, *closed, not_performed(plan, facts, work.claim, error, again=True)]
-    if (Kind.EFFECT_SUCCEEDED in kinds) == bool(value) or work.erased:
+            return [note, *closed, *succeeded(plan, context, workflow.claim, value, late=True)]
+        return [note, *closed, not_performed(plan, context, workflow.claim, error, again=True)]
+    if (Kind.EFFECT_SUCCEEDED in kinds) == bool(value) or workflow.erased:
         return [note]
     said, settled = ("was", "not performed") if value else ("was not", "performed")
     reason = f"A late answer says that {tool} {said} performed, but it had been settled as {settled}."
-    blocked = Fact(Kind.CONTRADICTED, {"tool": tool}, {"reason": keep_json(facts, reason)}, decision=claim.seq)
+    blocked = NewEvent(Kind.CONTRADICTED, {"tool": tool}, {"reason": put_json(context, reason)}, decision=claim.seq)
     again = any(entry.kind == Kind.EFFECT_SUCCEEDED and entry.content["key"] == claim.snapshot.key for entry in sends)
-    if value and work.claim is not None and work.claim.snapshot.key == claim.snapshot.key:
+    if value and workflow.claim is not None and workflow.claim.snapshot.key == claim.snapshot.key:
         # The attempt that replaced it is for the very same effect, which is now known to have happened.
-        return [note, *closing.withdraw(facts, reason), blocked, *succeeded(plan, facts, work.claim, value, late=True)]
+        return [
+            note,
+            *closing.withdraw(context, reason),
+            blocked,
+            *succeeded(plan, context, workflow.claim, value, late=True),
+        ]
     if value and not again:
         blocked.data["claim"], blocked.content["value"] = as_data(claim), value
-    return [note, *([] if work.claim else closing.withdraw(facts, reason)), blocked]
+    return [note, *([] if workflow.claim else closing.withdraw(context, reason)), blocked]
 
 
-def book(plan: Plan, facts: Facts) -> list[Fact]:
+def book(plan: Plan, context: CaseContext) -> list[NewEvent]:
     """Put an effect that happened after all on the books: otherwise a retry would do it again."""
-    claim, value = facts.case.workflow.unbooked[0]
+    claim, value = context.case.workflow.unbooked[0]
     data = {"tool": claim.snapshot.tool, "draws": [as_data(replace(draw, limit=None)) for draw in claim.draws]}
-    return [Fact(Kind.CLAIM_RESTORED, data, decision=claim.seq), *succeeded(plan, facts, claim, value, late=True)]
+    return [NewEvent(Kind.CLAIM_RESTORED, data, decision=claim.seq), *succeeded(plan, context, claim, value, late=True)]

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 
-from firmloop.cases.allowances import Budget
+from firmloop.cases.budgets import Budget
 from firmloop.cases.commands import Act, Start
 from firmloop.cases.errors import DomainError, InvalidAnswer, NotFound
 from firmloop.cases.people import Actor, checked_actor, checked_case_id
@@ -23,13 +23,13 @@ from firmloop.graph.wiring import build
 from firmloop.ledger.checkpoints import open_checkpointer
 from firmloop.ledger.ledger import Clock
 from firmloop.nodes.calls import Caller
-from firmloop.nodes.loop import Loop
 from firmloop.nodes.run import Run
+from firmloop.nodes.services import Services
 from firmloop.operations.telemetry import Telemetry
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models
 from firmloop.runtime.reader import Reader
-from firmloop.runtime.twins import adriven, driven, threaded
+from firmloop.runtime.sync_async import adriven, driven, threaded
 from firmloop.runtime.worker import Worker
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
@@ -77,7 +77,7 @@ class Runtime(Reader):
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
         telemetry = telemetry or Telemetry()
-        self.loop = Loop(
+        self._services = Services(
             self.ledger,
             adapters,
             caller,
@@ -85,16 +85,16 @@ class Runtime(Reader):
             choose,
             lease,
             limits,
-            lambda run: self.driver.drive(run),
+            lambda run: self.loop.drive(run),
             [telemetry.committed],
             telemetry,
         )
-        self.graph = build(self.loop, actor_in_context, self._checkpointer)
-        self.driver: Driver = Driver(self.graph, self._checkpointer)
+        self.graph = build(self._services, actor_in_context, self._checkpointer)
+        self.loop: Driver = Driver(self.graph, self._checkpointer)
 
     def close(self) -> None:
         super().close()
-        self.loop.caller.close()
+        self._services.caller.close()
         self._checkpointer.close()
 
     async def __aenter__(self) -> Self:
@@ -109,7 +109,7 @@ class Runtime(Reader):
         start = Start(task, domain.name if isinstance(domain, Domain) else domain)
         case_id = str(uuid.uuid4()) if case_id is None else checked_case_id(case_id, InvalidAnswer)
         # Taken for new without looking: if it is not, the first commit finds out, before anything is done.
-        return Run(self.loop, case_id, [start], checked_actor(by), new=True)
+        return Run(self._services, case_id, [start], checked_actor(by), new=True)
 
     @driven
     def approve(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
@@ -183,7 +183,7 @@ class Runtime(Reader):
         return Worker(self.loop, concurrency).tick()
 
     async def atick(self, concurrency: int = 4) -> int:
-        worker = Worker(self.loop, concurrency, self.driver.on_running_loop())
+        worker = Worker(self.loop, concurrency, self.loop.on_running_loop())
         try:
             return await asyncio.to_thread(worker.tick)
         finally:
@@ -215,13 +215,13 @@ class Runtime(Reader):
     def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
         if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
             raise NotFound(f"There is no request {act.request!r:.80}. A request's id is a case's `pending.id`.")
-        return Run(self.loop, checked_case_id(case_id), [act], checked_actor(by))
+        return Run(self._services, checked_case_id(case_id), [act], checked_actor(by))
 
     def _loaded(self) -> Mapping[str, Adapter]:
-        return self.loop.adapters
+        return self._services.adapters
 
     def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
-        return self.loop.adapters[domain].decode if domain in self.loop.adapters else super()._decoder(domain)
+        return self._services.adapters[domain].decode if domain in self._services.adapters else super()._decoder(domain)
 
 
 def _adapters(domains: tuple[Domain | Adapter, ...]) -> dict[str, Adapter]:

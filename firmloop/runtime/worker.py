@@ -9,7 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from firmloop.cases.errors import StoreError
 from firmloop.cases.time import span
-from firmloop.nodes.loop import Loop
+from firmloop.graph.driver import Driver
 from firmloop.nodes.run import Run
 
 _log = logging.getLogger("firmloop")
@@ -17,10 +17,11 @@ _SUSPECT_PICKUPS = 3
 
 
 class Worker:
-    def __init__(self, loop: Loop, concurrency: int = 4, drive: Callable[[Run], object] | None = None) -> None:
-        self._drive_run = drive or loop.drive
-        self._loop, self._concurrency = loop, max(concurrency, 1)
-        self._domains = list(loop.adapters)
+    def __init__(self, loop: Driver, concurrency: int = 4, drive: Callable[[Run], object] | None = None) -> None:
+        services = loop.services
+        self._drive_run = drive or services.drive
+        self._services, self._concurrency = services, max(concurrency, 1)
+        self._domains = list(services.adapters)
         self._stopping = threading.Event()
         self._sweep_at = time.monotonic()
 
@@ -56,14 +57,14 @@ class Worker:
         return count
 
     def _pick_up(self, room: int, *, patient: bool) -> list[tuple[str, int]]:
-        ledger, picked = self._loop.ledger, list[tuple[str, int]]()
+        ledger, picked = self._services.ledger, list[tuple[str, int]]()
         self._domains = self._domains[1:] + self._domains[:1]  # So that a busy domain cannot starve the others.
         try:
             self._sweep()
             for domain in self._domains:
                 if len(picked) < room:
                     now = ledger.now()
-                    picked += ledger.pick_up(domain, now, now + span(self._loop.lease), room - len(picked))
+                    picked += ledger.claim_due_cases(domain, now, now + span(self._services.lease), room - len(picked))
         except StoreError as error:
             if not patient:
                 raise
@@ -73,7 +74,7 @@ class Worker:
     def _sweep(self) -> None:
         if time.monotonic() >= self._sweep_at:
             self._sweep_at = time.monotonic() + 3600
-            for receiver, count in Counter(self._loop.ledger.drop_abandoned_notifications()).items():
+            for receiver, count in Counter(self._services.ledger.drop_abandoned_notifications()).items():
                 _log.warning(
                     "Dropped %d notifications for %s, which no process has tried for 30 days. "
                     "If it is gone, turn it off.",
@@ -82,7 +83,7 @@ class Worker:
 
     def _drive(self, case_id: str) -> None:
         try:
-            self._drive_run(Run(self._loop, case_id, picked_up=True))
+            self._drive_run(Run(self._services, case_id, picked_up=True))
         except Exception as error:
             # Only the type: a message may quote a Result. The case comes due again after one lease.
             _log.error(

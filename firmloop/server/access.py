@@ -9,11 +9,11 @@ from typing import Any
 from langgraph_sdk import Auth
 
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
-from firmloop.cases.people import Actor, checked_name, folded
+from firmloop.cases.people import Actor, checked_name, normalize_name
 from firmloop.graph.users import user_of
 from firmloop.server.authentication import Authenticator, bearer, same_secret
 from firmloop.server.errors import headers_of, message_of, status_of
-from firmloop.server.rates import RateLimit
+from firmloop.server.rate_limit import RateLimit
 from firmloop.server.threads import note_runner
 from firmloop.server.users import Users
 
@@ -70,7 +70,7 @@ class Access:
         if action in ("create", "create_run", "update") and isinstance(value.get("metadata"), dict):
             value["metadata"][OWNER] = owner
         if action == "create_run" and thread_id:
-            note_runner(self._users.loop.ledger, thread_id, actor)
+            note_runner(self._users.services.ledger, thread_id, actor)
         return {OWNER: owner}
 
     def _owner(self, thread_id: str, actor: Actor) -> str:
@@ -78,12 +78,12 @@ class Access:
         # Aegra takes any text, and the graph drops outer spaces: two threads could show one case.
         if thread_id and thread_id != checked_name("A thread id", thread_id):
             raise InvalidAnswer("A thread id cannot start or end with a space.")
-        stored = self._users.loop.ledger.load(thread_id) if thread_id else None
+        stored = self._users.services.ledger.load(thread_id) if thread_id else None
         if stored is None:
             return actor.key
         if not stored.case.workflow.readers.admits(actor):
             raise NotFound(f"Thread with ID {thread_id} not found")
-        return folded(stored.case.workflow.requester)
+        return normalize_name(stored.case.workflow.requester)
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.graph.entry import CaseGraph, Identify
 from firmloop.graph.wiring import build
-from firmloop.nodes.loop import Loop
 from firmloop.nodes.run import Run
+from firmloop.nodes.services import Services
 from firmloop.policy.plan import Plan
 from firmloop.server.starting import check_start
 from firmloop.tools.adapter import Adapter
@@ -28,7 +28,7 @@ _MESSAGES = {
 
 
 @dataclass(kw_only=True)
-class _Starting(Loop):
+class _Starting(Services):
     """Starts cases in one domain, but runs any: a thread stays whole if a client names the wrong graph for it."""
 
     default: str
@@ -42,7 +42,7 @@ class ServedGraph(CaseGraph):
 
     @property
     def _plan(self) -> Plan:
-        return self.loop.adapter(None).plan
+        return self.services.adapter(None).plan
 
     def _carry(
         self, given: Any, config: RunnableConfig | None, options: dict[str, Any]
@@ -53,7 +53,7 @@ class ServedGraph(CaseGraph):
         def identify() -> Actor | None:
             for start in run.commands:
                 if isinstance(start, Start):
-                    check_start(self.loop, start.domain)
+                    check_start(self.services, start.domain)
             return self.identify()
 
         run.identify = identify
@@ -82,9 +82,9 @@ class ServedGraph(CaseGraph):
         return {"title": f"{self._plan.name} {title}", "type": "object", "properties": properties | messages, **shared}
 
 
-def served_graph(loop: Loop, domain: str | None, identify: Identify) -> ServedGraph:
-    shared = {each.name: getattr(loop, each.name) for each in fields(loop)}
-    starting = _Starting(**shared, default=loop.adapter(domain).plan.name)
+def served_graph(services: Services, domain: str | None, identify: Identify) -> ServedGraph:
+    shared = {each.name: getattr(services, each.name) for each in fields(services)}
+    starting = _Starting(**shared, default=services.adapter(domain).plan.name)
     return ServedGraph.around(build(starting, identify), starting, identify, guarded=True)
 
 

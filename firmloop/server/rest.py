@@ -22,11 +22,11 @@ from firmloop.cases.sessions import RequestKind, Status
 from firmloop.cases.time import instant, moment
 from firmloop.policy.requests import case_of
 from firmloop.runtime.runtime import Runtime
-from firmloop.server import shapes
+from firmloop.server import api_models
+from firmloop.server.api_models import Page
 from firmloop.server.authentication import Authenticator
 from firmloop.server.errors import headers_of, message_of, status_of
-from firmloop.server.rates import RateLimit
-from firmloop.server.shapes import Page
+from firmloop.server.rate_limit import RateLimit
 from firmloop.server.starting import check_start, takes_tasks
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ _REFUSALS = {
 
 
 def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": shapes.Refusal, "description": _REFUSALS[status]} for status in statuses}
+    return {status: {"model": api_models.Refusal, "description": _REFUSALS[status]} for status in statuses}
 
 
 async def _caller(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Actor:
@@ -74,16 +74,16 @@ _ACTING = {204: {"description": "Done, by someone who may not read the case."}, 
 routes = APIRouter(responses=_refusals(401, 422, 429, 503))
 
 
-@routes.get("/me", response_model=shapes.Me)
+@routes.get("/me", response_model=api_models.Me)
 async def me(actor: Caller) -> Response:
     """Who the server takes the caller for."""
     return _json({"name": actor.name, "roles": sorted(actor.roles)})
 
 
-@routes.get("/domains", response_model=list[shapes.DomainInfo])
+@routes.get("/domains", response_model=list[api_models.DomainInfo])
 def domains(actor: Caller, runtime: Cases) -> Response:
     """The domains in which a case can be started."""
-    plans = [adapter.plan for adapter in runtime.loop.adapters.values() if takes_tasks(adapter)]
+    plans = [adapter.plan for adapter in runtime._services.adapters.values() if takes_tasks(adapter)]
     return _json([{"name": p.name, "version": p.version, "task": p.schemas["task"].json_schema()} for p in plans])
 
 
@@ -98,12 +98,12 @@ def inbox(
 ) -> Response:
     """The Requests that wait for the caller, most urgent first."""
     expiry, _, case_id = (after or "").partition(":")
-    place = shapes.Place(moment(int(expiry)), case_id) if after else None
+    place = api_models.Place(moment(int(expiry)), case_id) if after else None
     found = runtime.inbox(actor, limit + 1, after=place, domain=domain, kind=kind)
     return _page(found, limit, lambda last: f"{instant(last.expires_at) if last.expires_at else 0}:{last.case_id}")
 
 
-@routes.get("/cases", response_model=Page[shapes.Case])  # type: ignore[valid-type]
+@routes.get("/cases", response_model=Page[api_models.Case])  # type: ignore[valid-type]
 def list_cases(
     actor: Caller,
     runtime: Cases,
@@ -118,10 +118,10 @@ def list_cases(
     return _page(found, limit, lambda last: last.id)
 
 
-@routes.post("/cases", status_code=201, response_model=shapes.Case, responses=_CHANGING)
-async def start(body: shapes.NewCase, request: Request, actor: Caller, runtime: Cases) -> Response:
+@routes.post("/cases", status_code=201, response_model=api_models.Case, responses=_CHANGING)
+async def start(body: api_models.NewCase, request: Request, actor: Caller, runtime: Cases) -> Response:
     """Start a case, and run it to its first pause. The same id, task and caller again gives the same case."""
-    check_start(runtime.loop, body.domain)
+    check_start(runtime._services, body.domain)
     case = await runtime.astart(body.task, actor, case_id=body.case_id, domain=body.domain)
     return _json(case, 201, {"Location": f"{request.url.path}/{quote(case.id, safe='')}"})
 
@@ -144,8 +144,8 @@ def artifacts(case_id: str, actor: Caller, runtime: Cases) -> Response:
     return _json(runtime.artifacts(case_id, by=actor))
 
 
-@routes.post("/cases/{case_id:path}/actions", response_model=shapes.Case, responses=_ACTING)
-async def act(case_id: str, body: shapes.Action, actor: Caller, runtime: Cases) -> Response:
+@routes.post("/cases/{case_id:path}/actions", response_model=api_models.Case, responses=_ACTING)
+async def act(case_id: str, body: api_models.Action, actor: Caller, runtime: Cases) -> Response:
     """Edit, revise, send, retry, cancel or answer, and run the case to its next pause."""
     return await _acted(runtime, read_act(dict(body)), actor, case_id)
 
@@ -157,14 +157,14 @@ async def only_posted() -> Response:
     raise HTTPException(405, headers={"Allow": "POST"})
 
 
-@routes.get("/cases/{case_id:path}", response_model=shapes.Case, responses=_READING)
+@routes.get("/cases/{case_id:path}", response_model=api_models.Case, responses=_READING)
 def get_case(case_id: str, actor: Caller, runtime: Cases) -> Response:
     """A case, for its requester, operators and those who were asked."""
     return _json(runtime.get(case_id, by=actor))
 
 
-@routes.post("/requests/{request_id:path}/answers", response_model=shapes.Case, responses=_ACTING)
-async def answer(request_id: str, body: shapes.Answer, actor: Caller, runtime: Cases) -> Response:
+@routes.post("/requests/{request_id:path}/answers", response_model=api_models.Case, responses=_ACTING)
+async def answer(request_id: str, body: api_models.Answer, actor: Caller, runtime: Cases) -> Response:
     """Answer a Request, and run its case to the next pause. The same answer again changes nothing."""
     return await _acted(runtime, Act(request=request_id, **dict(body)), actor, None)
 

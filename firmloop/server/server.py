@@ -24,11 +24,11 @@ from firmloop.server.authentication import Authenticate, Authenticator
 from firmloop.server.errors import Misconfigured
 from firmloop.server.graphs import ServedGraph, served_graph
 from firmloop.server.inbox.app import inbox_app
+from firmloop.server.name_collisions import first_spelling_only
 from firmloop.server.notifications import Notifications
-from firmloop.server.rates import RateLimit
+from firmloop.server.rate_limit import RateLimit
 from firmloop.server.rest import rest_api
 from firmloop.server.settings import API, INBOX, development_url, in_development, setting
-from firmloop.server.spellings import first_spelling_only
 from firmloop.server.threads import Threads
 from firmloop.server.users import Users, with_every_role
 from firmloop.tools.adapter import Adapter
@@ -62,14 +62,14 @@ class Server:
         if self.authenticator.oidc:
             self.authenticator.oidc.check_spelling = first_spelling_only(runtime.ledger)
         self.rate = RateLimit(requests_per_minute)
-        self._users = Users(runtime.loop, _studio_roles(studio_roles))
+        self._users = Users(runtime._services, _studio_roles(studio_roles))
         self._access = Access(self.authenticator, self._users, self.rate)
         self.auth = self._access.auth
         """For `auth.path` in langgraph.json."""
         self.app = FastAPI(title="Firmloop", lifespan=self._lifespan, docs_url=None, redoc_url=None)
         """For `http.app` in langgraph.json, or for any ASGI server."""
         # Escapes make a value longer on the wire than it is stored.
-        self.app.add_middleware(RequestBodyLimitMiddleware, max_body_size=4 * runtime.loop.limits.input_bytes)
+        self.app.add_middleware(RequestBodyLimitMiddleware, max_body_size=4 * runtime._services.limits.input_bytes)
         # First, so that its receivers are subscribed before any timer fires.
         notifying = partial((notifications or Notifications.from_environment()).running, runtime.ledger)
         self.services: list[Service] = [notifying, self._following_threads, self._timers]
@@ -85,12 +85,12 @@ class Server:
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
         """For `graphs` in langgraph.json. With several domains, say which."""
         name = domain.name if isinstance(domain, Domain) else domain
-        return served_graph(self.runtime.loop, name, self._users.running)
+        return served_graph(self.runtime._services, name, self._users.running)
 
     def sign_in_link(self, url: str, actor: Actor) -> str:
         """A link that signs in to the inbox at `url` while this process lives. An actor with no role gets them all."""
         token = self.authenticator.admit_locally(
-            lambda: actor if actor.roles else with_every_role(self.runtime.loop, actor.name)
+            lambda: actor if actor.roles else with_every_role(self.runtime._services, actor.name)
         )
         return f"{url}{INBOX}/sign-in?{urlencode({'token': token})}"
 
@@ -103,7 +103,7 @@ class Server:
 
     @asynccontextmanager
     async def _timers(self) -> AsyncIterator[None]:
-        worker = Worker(self.runtime.loop, drive=self.runtime.driver.on_running_loop())
+        worker = Worker(self.runtime.loop, drive=self.runtime.loop.on_running_loop())
         thread = threading.Thread(target=worker.run, name="firmloop-timers", daemon=True)
         thread.start()
         try:

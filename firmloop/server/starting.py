@@ -1,7 +1,7 @@
 """In which domains a client may start a case."""
 
 from firmloop.cases.errors import NotAuthorized
-from firmloop.nodes.loop import Loop
+from firmloop.nodes.services import Services
 from firmloop.tools.adapter import Adapter
 
 
@@ -9,6 +9,6 @@ def takes_tasks(adapter: Adapter) -> bool:
     return getattr(adapter, "takes_tasks", True)
 
 
-def check_start(loop: Loop, domain: str | None) -> None:
-    if not takes_tasks(adapter := loop.adapter(domain)):
+def check_start(services: Services, domain: str | None) -> None:
+    if not takes_tasks(adapter := services.adapter(domain)):
         raise NotAuthorized(f"A case of {adapter.plan.name} is started only by its agent.")

@@ -78,18 +78,20 @@ class Threads:
         later = "SELECT 1 FROM firmloop_outbox WHERE subscriber = ? AND case_id = ? AND seq > ?"
         if await asyncio.to_thread(self._ledger.database.query, later, _SUBSCRIBER, notice.case_id, notice.seq):
             return  # One run serves them all, so it is left to whichever process takes the last.
-        work, path = stored.case.workflow, _path(notice.case_id)
-        thread = _read(await self._call(work.requester, "GET", path))
+        workflow, path = stored.case.workflow, _path(notice.case_id)
+        thread = _read(await self._call(workflow.requester, "GET", path))
         if not (assistant := thread.get("metadata", {}).get("assistant_id")):
             return  # There is no thread, or nothing has run on it.
         if thread["status"] == "busy":
             raise Later
-        shown = _read(await self._call(work.requester, "GET", f"{path}/state")).get("values") or {}
+        shown = _read(await self._call(workflow.requester, "GET", f"{path}/state")).get("values") or {}
         if not isinstance(seq := shown.get("seq"), int) or seq < notice.seq:
             if notice.attempt > _MOST_ATTEMPTS:
                 _log.error("Thread %s does not follow its case. See why its runs fail.", notice.case_id)
                 return
-            _read(await self._call(work.requester, "POST", f"{path}/runs", {"assistant_id": assistant, "input": {}}))
+            _read(
+                await self._call(workflow.requester, "POST", f"{path}/runs", {"assistant_id": assistant, "input": {}})
+            )
             raise Later  # It is done only when the thread shows it: the run may be lost with its server.
 
     async def _call(self, owner: str, method: str, path: str, body: object = None) -> httpx.Response:

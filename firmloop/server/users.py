@@ -9,16 +9,16 @@ from langgraph.runtime import get_runtime
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_of, is_studio
-from firmloop.nodes.loop import Loop
+from firmloop.nodes.services import Services
 from firmloop.server.settings import development_url, in_development
 
 STUDIO = "studio"
 
 
-def with_every_role(loop: Loop, name: str) -> Actor:
+def with_every_role(services: Services, name: str) -> Actor:
     """For someone who holds the store's credentials anyway. A rule may compute a role, so the inbox is asked."""
-    plans = [adapter.plan for adapter in loop.adapters.values()]
-    asked = loop.ledger.database.query("SELECT DISTINCT audience FROM firmloop_inbox")
+    plans = [adapter.plan for adapter in services.adapters.values()]
+    asked = services.ledger.database.query("SELECT DISTINCT audience FROM firmloop_inbox")
     roles = {audience.removeprefix("role:") for (audience,) in asked if audience.startswith("role:")}
     roles.update(plan.operators for plan in plans)
     roles.update(role for plan in plans for step in plan.steps.values() for role in step.editors)
@@ -27,7 +27,7 @@ def with_every_role(loop: Loop, name: str) -> Actor:
 
 @dataclass(frozen=True, slots=True)
 class Users:
-    loop: Loop
+    services: Services
     studio_roles: Collection[str] | None
     """What Studio's users hold on a deployed server. With None they may do nothing."""
 
@@ -38,7 +38,7 @@ class Users:
         if not is_studio(user):
             raise NotAuthorized("Nobody is signed in. In langgraph.json, auth.path must name the server's `auth`.")
         if development_url():
-            return with_every_role(self.loop, STUDIO)
+            return with_every_role(self.services, STUDIO)
         if in_development():  # There, anyone who sends one header is taken for Studio.
             raise NotAuthorized("Studio has no authority on a development server that other machines can reach.")
         if self.studio_roles is None:

@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.views import Case
 from firmloop.policy.plan import Plan
@@ -48,9 +48,9 @@ def explore(
     survey, token = _Survey(stand_ins), GUARD.set(NO_MODELS)
     try:
         with throwaway_store() as store, Runtime(stand_ins, store=store, clock=clock) as runtime:
-            runtime.loop.model = lambda: model
-            runtime.loop.chooser = lambda: lambda case, allowed: stand_ins.choose("the chooser picks", allowed)
-            runtime.loop.listeners[:] = [survey.note_commit]  # These cases belong in nobody's logs or metrics.
+            runtime._services.model = lambda: model
+            runtime._services.chooser = lambda: lambda case, allowed: stand_ins.choose("the chooser picks", allowed)
+            runtime._services.listeners[:] = [survey.note_commit]  # These cases belong in nobody's logs or metrics.
             while survey.routes and survey.walked < paths:
                 survey.take(Walk(runtime, clock, stand_ins, f"path-{survey.walked}", heapq.heappop(survey.routes)[-1]))
     finally:
@@ -68,7 +68,7 @@ class _Survey:
         self._automatic: set[str] = set()
         self._denied: set[str] = set()
 
-    def note_commit(self, case: CaseState, entries: Sequence[Entry]) -> None:
+    def note_commit(self, case: CaseState, entries: Sequence[StoredEvent]) -> None:
         for entry in entries:
             if entry.kind == Kind.AUTO_APPROVED:
                 self._automatic.add(entry.data["tool"])

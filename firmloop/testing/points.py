@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from firmloop.ledger.commits import Commit
 from firmloop.nodes.calls import Call, Reply
-from firmloop.nodes.loop import Loop
+from firmloop.nodes.services import Services
 
 
 class Crash(BaseException):
@@ -27,9 +27,9 @@ class Point:
         return f"{self.side} committing {', '.join(entry.kind for entry in self.step.entries)}"
 
 
-def watch(loop: Loop, reached: Callable[[Point], None]) -> None:
+def watch(services: Services, reached: Callable[[Point], None]) -> None:
     """Tell `reached` of each point as this loop passes it. It may block, or raise `Crash`."""
-    commit, call, acall = loop.ledger.commit, loop.caller.call, loop.caller.acall
+    commit, call, acall = services.ledger.commit, services.caller.call, services.caller.acall
 
     def watched_commit(step: Commit, transaction: Any = None) -> None:
         reached(Point("before", step, in_transaction=transaction is not None))
@@ -48,5 +48,5 @@ def watch(loop: Loop, reached: Callable[[Point], None]) -> None:
         reached(Point("before", step))
         return answered(step, await acall(step))
 
-    vars(loop.ledger).update(commit=watched_commit)
-    vars(loop.caller).update(call=watched_call, acall=watched_acall)
+    vars(services.ledger).update(commit=watched_commit)
+    vars(services.caller).update(call=watched_call, acall=watched_acall)

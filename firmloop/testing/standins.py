@@ -11,8 +11,8 @@ from langchain_core.tracers.context import register_configure_hook
 from firmloop.cases.errors import DomainError, FirmloopError
 from firmloop.cases.sessions import Snapshot
 from firmloop.cases.values import Limits, decode, encode
+from firmloop.policy.context import CaseContext
 from firmloop.policy.decide import Next
-from firmloop.policy.facts import Facts
 from firmloop.policy.plan import Plan, Step
 from firmloop.testing.samples import invented
 from firmloop.tools.adapter import Adapter, Bound
@@ -92,8 +92,8 @@ class StandIns:
     def plan(self) -> Plan:
         return self._real.plan
 
-    def decide(self, facts: Facts) -> Next:
-        return self._real.decide(facts)
+    def decide(self, context: CaseContext) -> Next:
+        return self._real.decide(context)
 
     def encode(self, tool: str, value: Any, limits: Limits) -> bytes:
         return self._real.encode(tool, value, limits)
@@ -101,25 +101,25 @@ class StandIns:
     def decode(self, result: str, body: bytes) -> Any:
         return self._real.decode(result, body)
 
-    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+    def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
         step = self.plan.steps[tool]
         self.reached.add(tool)
         if tool in self._run:
-            return partial(_unguarded, self._real.bind(facts, tool, given, supplied))
+            return partial(_unguarded, self._real.bind(context, tool, given, supplied))
         if step.kind == "ask" or (step.kind == "validate" and not step.asks_model):
-            return self._real.bind(facts, tool, given, supplied)
+            return self._real.bind(context, tool, given, supplied)
         if step.kind == "validate":
             self.assumed.add(tool)
             return list
         if step.kind == "say":
             return lambda: "sample"
-        inputs = tuple(each.value for name in given if name != step.result and (each := facts.case.version(name)))
+        inputs = tuple(each.value for name in given if name != step.result and (each := context.case.version(name)))
         return partial(self._stand_in, step, (tool, inputs) if step.kind == "lookup" else None)
 
-    def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
+    def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
         self.reached.add(snapshot.tool)
         if snapshot.tool in self._run:
-            return partial(_unguarded, self._real.bind_effect(facts, snapshot, reconcile=reconcile))
+            return partial(_unguarded, self._real.bind_effect(context, snapshot, reconcile=reconcile))
         return lambda transaction=None: self._stand_in(self.plan.steps[snapshot.tool], None)
 
     def _stand_in(self, step: Step, reading: Any) -> Any:

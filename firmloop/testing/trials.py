@@ -53,13 +53,13 @@ class Trial:
             raise DomainError("crash_everywhere supplies the store, and any clock= must be a firmloop.testing.Clock.")
         runtime = self._resources.enter_context(_OneAtATime(*domains, store=self._store, **options))
         model, clock = options.get("model"), options["clock"]
-        runtime.loop.model = lambda: model  # Never the one that FIRMLOOP_MODEL names.
-        runtime.loop.chooser = lambda: options.get("chooser") or model
+        runtime._services.model = lambda: model  # Never the one that FIRMLOOP_MODEL names.
+        runtime._services.chooser = lambda: options.get("chooser") or model
         self._scripts += [each for each in (model, options.get("chooser")) if isinstance(each, ScriptedModel)]
         self._positions = [script.position for script in self._scripts]
-        runtime.loop.listeners.clear()  # Or each planned crash would be logged as trouble.
-        watch(runtime.loop, self._reached)
-        drive, adrive = runtime.driver.drive, runtime.driver.adrive
+        runtime._services.listeners.clear()  # Or each planned crash would be logged as trouble.
+        watch(runtime._services, self._reached)
+        drive, adrive = runtime.loop.drive, runtime.loop.adrive
 
         def surviving(run: Run) -> Run:
             self._driving, commits = self._driving + 1, self._commits
@@ -79,7 +79,7 @@ class Trial:
             finally:
                 self._driving -= 1
 
-        vars(runtime.driver).update(drive=surviving, adrive=asurviving)
+        vars(runtime.loop).update(drive=surviving, adrive=asurviving)
         return runtime
 
     def paths(self) -> list[list[str]]:
@@ -127,11 +127,11 @@ class Trial:
         self._dead = False
         for script, position in zip(self._scripts, self._positions, strict=True):
             script.position = position  # An answer that was never recorded is asked for, and given, again.
-        loop, case_id = runtime.loop, lost.case_id
+        loop, case_id = runtime._services, lost.case_id
         if not heard:
-            return runtime.driver.drive(Run(loop, case_id, lost.commands, lost.actor, picked_up=lost.picked_up))
+            return runtime.loop.drive(Run(loop, case_id, lost.commands, lost.actor, picked_up=lost.picked_up))
         clock.advance(loop.lease + timedelta(seconds=1))
-        claim, run = self._lost_claim, runtime.driver.drive(Run(loop, case_id))
+        claim, run = self._lost_claim, runtime.loop.drive(Run(loop, case_id))
         if claim is not None:
             run = self._settle(runtime, clock, run, claim)
         run.refusal = lost.refusal
@@ -140,25 +140,25 @@ class Trial:
     def _settle(self, runtime: Runtime, clock: Clock, run: Run, claim: Claim) -> Run:
         """See the doubt that the crash caused to its end. Any other is the scenario's own to handle."""
         sent = run.case_id, claim.seq
-        while (work := run.case.workflow).claim and work.claim.seq == claim.seq and not work.request:
+        while (workflow := run.case.workflow).claim and workflow.claim.seq == claim.seq and not workflow.request:
             run = _when_due(runtime, clock, run)
-        if work.claim and work.claim.seq == claim.seq and work.request:
+        if workflow.claim and workflow.claim.seq == claim.seq and workflow.request:
             self.resolved.append(claim.snapshot.tool)
             value, performed = self._answers.get(sent), sent in self._answers
-            act = Act("resolve", work.request.id, value, "The test knows.", performed=performed)
-            run = runtime.driver.drive(Run(runtime.loop, run.case_id, [act], Actor(OPERATOR, {work.operators})))
+            act = Act("resolve", workflow.request.id, value, "The test knows.", performed=performed)
+            run = runtime.loop.drive(Run(runtime._services, run.case_id, [act], Actor(OPERATOR, {workflow.operators})))
             if run.refusal is not None:
                 raise run.refusal
-        elif work.wake_at and not runtime.ledger.entries(run.case_id, [Kind.EFFECT_CLAIMED], claim.seq + 1):
+        elif workflow.wake_at and not runtime.ledger.entries(run.case_id, [Kind.EFFECT_CLAIMED], claim.seq + 1):
             # It was found not to have happened, and has not been tried since.
-            return _when_due(runtime, clock, run) if claim.snapshot.tool in work.failures else run
+            return _when_due(runtime, clock, run) if claim.snapshot.tool in workflow.failures else run
         return run
 
 
 def _when_due(runtime: Runtime, clock: Clock, run: Run) -> Run:
     assert run.case.workflow.wake_at is not None
     clock.set(moment(run.case.workflow.wake_at))
-    return runtime.driver.drive(Run(runtime.loop, run.case_id))
+    return runtime.loop.drive(Run(runtime._services, run.case_id))
 
 
 def _label(event: Event) -> str:

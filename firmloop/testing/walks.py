@@ -115,7 +115,7 @@ class Walk:
 
     def _wait(self, until: datetime) -> Case:
         self._clock.set(until)
-        return self._runtime.driver.drive(Run(self._runtime.loop, self.case_id)).view()
+        return self._runtime.loop.drive(Run(self._runtime._services, self.case_id)).view()
 
     def _answer(self, request: Request) -> Case:
         runtime, audience = self._runtime, request.audience

@@ -5,8 +5,8 @@ from typing import Any, Protocol, runtime_checkable
 
 from firmloop.cases.sessions import Snapshot
 from firmloop.cases.values import Limits
+from firmloop.policy.context import CaseContext
 from firmloop.policy.decide import Next
-from firmloop.policy.facts import Facts
 from firmloop.policy.plan import Plan
 
 Bound = Callable[[], Any]
@@ -20,12 +20,12 @@ class Adapter(Protocol):
     @property
     def plan(self) -> Plan: ...
 
-    def decide(self, facts: Facts) -> Next: ...
+    def decide(self, context: CaseContext) -> Next: ...
 
-    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+    def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
         """A tool other than an effect, with the named Results and what the Loop supplies."""
 
-    def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
+    def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
         """An effect or its `reconcile`, with the stored arguments. A transactional one still takes `transaction`."""
 
     def encode(self, tool: str, value: Any, limits: Limits) -> bytes:

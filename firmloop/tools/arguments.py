@@ -8,7 +8,7 @@ from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
 from firmloop.cases.sessions import Frozen
 from firmloop.cases.values import ANY, Schema, encode
 from firmloop.cases.views import Message, Outcome
-from firmloop.policy.facts import Facts
+from firmloop.policy.context import CaseContext
 from firmloop.policy.plan import Reads
 from firmloop.tools.functions import ABSENT, Function, schema_of
 from firmloop.tools.inputs import FOR_EFFECTS, Inputs, read_back
@@ -33,11 +33,11 @@ class Arguments:
         return "model" in self.reads.supplied and any(each and each.default is ABSENT for each in takers)
 
     def values(
-        self, facts: Facts, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
+        self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
     ) -> dict[str, Any]:
         if not self._made:
-            return self._inputs.assemble(facts, given, supplied, frozen)
-        function, made = self.function, self._inputs.evaluate(facts, given, frozen, **supplied)
+            return self._inputs.assemble(context, given, supplied, frozen)
+        function, made = self.function, self._inputs.evaluate(context, given, frozen, **supplied)
         if not isinstance(made, Mapping):
             raise DomainError(f"The arguments= of {function.name} must return a dict, not {type(made).__name__}.")
         values = {**{name: supplied.get(name) for name in self._passed_on}, **made}
@@ -48,14 +48,14 @@ class Arguments:
                 raise DomainError(f"The arguments= of {function.name} did not give {name}.")
         return values
 
-    def written(self, facts: Facts, given: Collection[str], frozen: Frozen) -> dict[str, bytes]:
+    def written(self, context: CaseContext, given: Collection[str], frozen: Frozen) -> dict[str, bytes]:
         """An effect's arguments as they are shown, approved and stored."""
         try:
-            return self._written(facts, self.values(facts, given, {"key": KEY_GOES_HERE}, frozen))
+            return self._written(context, self.values(context, given, {"key": KEY_GOES_HERE}, frozen))
         except (InvalidAnswer, LimitExceeded) as error:
             raise DomainError(f"The arguments of {self.function.name} are not usable: {error}") from None
 
-    def _written(self, facts: Facts, values: dict[str, Any]) -> dict[str, bytes]:
+    def _written(self, context: CaseContext, values: dict[str, Any]) -> dict[str, bytes]:
         if self.function.settle is not None:
             values = self.function.settle(values)
         defaults = {name: each.default for name, each in self.function.parameters.items() if each.default is not ABSENT}
@@ -64,9 +64,9 @@ class Arguments:
             if name in self._passed_on and value in (None, KEY_GOES_HERE, defaults.get(name)):
                 continue
             schema = ANY if value is None and defaults.get(name, ABSENT) is None else self._schema(name)
-            version = facts.case.version(name) if as_read and name in values else None
-            read_from = facts.read(version.value) if version else None
-            bodies[name] = encode(name, value, schema, facts.limits.result_bytes, facts.limits.depth, read_from)
+            version = context.case.version(name) if as_read and name in values else None
+            read_from = context.read(version.value) if version else None
+            bodies[name] = encode(name, value, schema, context.limits.result_bytes, context.limits.depth, read_from)
         return bodies
 
     def stored(self, bodies: Mapping[str, bytes], key: str) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from datetime import timedelta
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from firmloop.cases.allowances import Retry, amount
 from firmloop.cases.asking import Approval
+from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError
 from firmloop.cases.time import check_duration
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step

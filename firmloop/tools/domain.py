@@ -6,8 +6,8 @@ from datetime import timedelta
 from difflib import get_close_matches
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
-from firmloop.cases.allowances import Amount, Budget, Retry
 from firmloop.cases.asking import Approval
+from firmloop.cases.budgets import Amount, Budget, Retry
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name
 from firmloop.policy.plan import ToolKind

@@ -10,7 +10,7 @@ from firmloop.cases.sessions import Frozen
 from firmloop.cases.time import moment
 from firmloop.cases.values import Schema, decode, storable
 from firmloop.cases.views import Message, Outcome
-from firmloop.policy.facts import Facts, read_json
+from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.plan import Reads
 from firmloop.tools.domain import suggestion
 from firmloop.tools.functions import ABSENT, Function, schema_of
@@ -21,30 +21,35 @@ FOR_EFFECTS = frozenset({"key", "transaction"})
 SUPPLIED = FOR_ANYTHING | FOR_JUDGEMENTS | FOR_EFFECTS
 
 
-def conversation(facts: Facts, count: int | None = None) -> list[Message]:
-    entries = facts.entries((Kind.MESSAGE, Kind.REPLIED))[:count] if facts.case.domain.messages else []
+def conversation(context: CaseContext, count: int | None = None) -> list[Message]:
+    entries = context.entries((Kind.MESSAGE, Kind.REPLIED))[:count] if context.case.domain.messages else []
     return [
         Message(
-            "user" if entry.kind == Kind.MESSAGE else "assistant", read_json(facts, entry.content["text"]), entry.actor
+            "user" if entry.kind == Kind.MESSAGE else "assistant",
+            read_json(context, entry.content["text"]),
+            entry.actor,
         )
         for entry in entries
     ]
 
 
-def outcomes(facts: Facts, count: int | None = None) -> list[Outcome]:
+def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
     found = []
-    for entry in facts.entries((Kind.CLOSED,))[:count] if facts.case.domain.outcomes else []:
-        data, (value, reason) = entry.data, (read_json(facts, entry.content.get(each)) for each in ("value", "reason"))
+    for entry in context.entries((Kind.CLOSED,))[:count] if context.case.domain.outcomes else []:
+        data, (value, reason) = (
+            entry.data,
+            (read_json(context, entry.content.get(each)) for each in ("value", "reason")),
+        )
         found.append(Outcome(data["result"], data["version"], value, data["fate"], reason, data["tool"]))
     return found
 
 
-_RECORDED: dict[str, Callable[[Facts, Frozen | None], Any]] = {
-    "case_id": lambda facts, frozen: facts.case.id,
-    "requester": lambda facts, frozen: facts.case.workflow.requester,
-    "now": lambda facts, frozen: moment(frozen.now if frozen else facts.now),
-    "conversation": lambda facts, frozen: conversation(facts, frozen.messages if frozen else None),
-    "outcomes": lambda facts, frozen: outcomes(facts, frozen.outcomes if frozen else None),
+_RECORDED: dict[str, Callable[[CaseContext, Frozen | None], Any]] = {
+    "case_id": lambda context, frozen: context.case.id,
+    "requester": lambda context, frozen: context.case.workflow.requester,
+    "now": lambda context, frozen: moment(frozen.now if frozen else context.now),
+    "conversation": lambda context, frozen: conversation(context, frozen.messages if frozen else None),
+    "outcomes": lambda context, frozen: outcomes(context, frozen.outcomes if frozen else None),
 }
 
 
@@ -73,25 +78,27 @@ class Inputs:
             self.schemas[name] = schemas[name] if annotation is ABSENT else schema_of(annotation, function.name)
 
     def assemble(
-        self, facts: Facts, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
+        self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
     ) -> dict[str, Any]:
-        facts.before_user_code()
+        context.before_user_code()
         values = {}
         for name, schema in self.schemas.items():
-            if name in given and (version := facts.case.version(name)) is not None:
-                body = facts.read(version.value)
+            if name in given and (version := context.case.version(name)) is not None:
+                body = context.read(version.value)
                 if body != b"null" or name in self.reads.needs:
                     values[name] = read_back(self.function, name, body, schema)
         for name in self.reads.supplied:
             if name in _RECORDED:
-                values[name] = _RECORDED[name](facts, frozen)
+                values[name] = _RECORDED[name](context, frozen)
             elif supplied.get(name) is not None or self.function.parameters[name].default is ABSENT:
                 values[name] = supplied.get(name)
         return values
 
-    def evaluate(self, facts: Facts, given: Collection[str], frozen: Frozen | None = None, **supplied: Any) -> Any:
+    def evaluate(
+        self, context: CaseContext, given: Collection[str], frozen: Frozen | None = None, **supplied: Any
+    ) -> Any:
         """Call a pure rule. One that raises blocks the case: it is never taken for a yes or a no."""
-        values = self.assemble(facts, given, supplied, frozen)
+        values = self.assemble(context, given, supplied, frozen)
         try:
             value = self.function.call(**values)
         except Exception as error:

@@ -7,14 +7,14 @@ from operator import or_
 from types import NoneType
 from typing import Any
 
-from firmloop.cases.allowances import Retry, amount
 from firmloop.cases.asking import Approval
+from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
-from firmloop.cases.people import folded, role_names
+from firmloop.cases.people import normalize_name, role_names
 from firmloop.cases.sessions import Frozen, Snapshot
 from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
+from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decide import Next, decide
-from firmloop.policy.facts import Facts, read_json
 from firmloop.policy.plan import Condition, Effect, Plan, Reads, Step
 from firmloop.tools import checks
 from firmloop.tools.adapter import Bound
@@ -23,7 +23,7 @@ from firmloop.tools.domain import Declaration, Domain, suggestion
 from firmloop.tools.functions import ABSENT, Function, allows_none, describe, schema_of, without_none
 from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
 
-Rule = Callable[[Facts, Collection[str], Frozen | None], Any]
+Rule = Callable[[CaseContext, Collection[str], Frozen | None], Any]
 _SUPPLIED = {
     "lookup": FOR_ANYTHING,
     "ask": FOR_ANYTHING,
@@ -49,24 +49,24 @@ class Registry:
         steps = {function.name: self._step(declared, function) for declared, function in tools}
         goal = self._goal(domain.goal)
         self.plan = Plan(
-            domain.name, domain.version, folded(domain.operators), domain.budget, goal, steps, self._schemas
+            domain.name, domain.version, normalize_name(domain.operators), domain.budget, goal, steps, self._schemas
         )
         checks.wiring(self.plan)
 
-    def decide(self, facts: Facts) -> Next:
+    def decide(self, context: CaseContext) -> Next:
         if late := self._declarations[len(self.plan.steps) :]:  # Going on without it could skip a validator.
             raise DomainError(f"{late[0].kind}({late[0].result!r}) was declared after this Runtime was built.")
-        return decide(self.plan, facts)
+        return decide(self.plan, context)
 
-    def bind(self, facts: Facts, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+    def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
         arguments = self._arguments[tool]
         if arguments.needs_model() and supplied.get("model") is None:
             raise NotPerformed(_NO_MODEL, retry=False)
-        return partial(arguments.function.call, **arguments.values(facts, given, supplied))
+        return partial(arguments.function.call, **arguments.values(context, given, supplied))
 
-    def bind_effect(self, facts: Facts, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
-        arguments, key = self._arguments[snapshot.tool], read_json(facts, snapshot.key)
-        values = arguments.stored({name: facts.read(ref) for name, ref in snapshot.arguments.items()}, key)
+    def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
+        arguments, key = self._arguments[snapshot.tool], read_json(context, snapshot.key)
+        values = arguments.stored({name: context.read(ref) for name, ref in snapshot.arguments.items()}, key)
         if not reconcile:
             return partial(arguments.function.call, **values)
         function, values = self._reconcilers[snapshot.tool], {"key": key, "case_id": snapshot.case, **values}
@@ -126,7 +126,7 @@ class Registry:
 
     def _rule(self, given: Any, name: str) -> tuple[Reads, Rule]:
         if not callable(given):
-            return Reads(), lambda facts, names, frozen: given
+            return Reads(), lambda context, names, frozen: given
         function = describe(given, name)
         if function.is_async:
             raise DomainError(f"{name} must be a pure function, so it cannot be async.")
@@ -136,8 +136,8 @@ class Registry:
     def _condition(self, given: Any, name: str) -> Condition:
         reads, rule = self._rule(given, name)
 
-        def holds(facts: Facts, names: Collection[str]) -> bool:
-            found = rule(facts, names, None)
+        def holds(context: CaseContext, names: Collection[str]) -> bool:
+            found = rule(context, names, None)
             try:
                 return bool(found)
             except Exception as error:
@@ -150,7 +150,7 @@ class Registry:
             return self._condition(goal, "The goal")
         if goal not in self._schemas:
             raise DomainError(f"The goal {goal!r} is produced by no tool.{suggestion(str(goal), list(self._schemas))}")
-        return Condition(Reads((goal,)), lambda facts, names: True)
+        return Condition(Reads((goal,)), lambda context, names: True)
 
     def _effect(self, options: dict[str, Any], arguments: Arguments) -> tuple[Effect, Reads]:
         name, per, idempotent = arguments.function.name, options.get("per"), options.get("idempotent")
@@ -161,14 +161,14 @@ class Registry:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
             checks.reconciler(self._reconcilers[name], arguments.function)
 
-        def checked_approval(facts: Facts, given: Collection[str], frozen: Frozen) -> Approval:
-            if not isinstance(found := approval(facts, given, frozen), Approval):
+        def checked_approval(context: CaseContext, given: Collection[str], frozen: Frozen) -> Approval:
+            if not isinstance(found := approval(context, given, frozen), Approval):
                 raise DomainError(f"The approval= of {name} must return an Approval, not {found!r:.80}.")
             return found
 
-        def checked_preview(facts: Facts, given: Collection[str], frozen: Frozen) -> Any:
+        def checked_preview(context: CaseContext, given: Collection[str], frozen: Frozen) -> Any:
             try:
-                return as_json(write(preview(facts, given, frozen), f"The preview= of {name}"))
+                return as_json(write(preview(context, given, frozen), f"The preview= of {name}"))
             except InvalidAnswer as error:
                 raise DomainError(str(error)) from None
 
@@ -177,7 +177,7 @@ class Registry:
             inputs=direct.results,
             arguments=arguments.written,
             approval=checked_approval,
-            cost=lambda facts, given, frozen: amount(f"The cost= of {name}", cost(facts, given, frozen)),
+            cost=lambda context, given, frozen: amount(f"The cost= of {name}", cost(context, given, frozen)),
             preview=checked_preview,
             per=per,
             reconciles="reconcile" in options,

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmloop.cases.linediff import unified
+from firmloop.presentation.linediff import unified
 
 LINES = st.lists(st.sampled_from("abcdefghij"), max_size=30)
 

@@ -19,21 +19,21 @@ class Countdown:
     """An Adapter with no `Domain` behind it, and a Policy of its own."""
 
     steps = {"count": Step("count", "generate", "left", Reads(optional=("left",)))}  # noqa: RUF012
-    goal = Condition(Reads(), lambda facts, given: False)
+    goal = Condition(Reads(), lambda context, given: False)
     plan = Plan("countdown", "1", "operator", Budget(), goal, steps, {"task": ANY, "left": ANY})
 
-    def left(self, facts):
-        version = facts.case.version("left")
-        return self.decode("left", facts.read(version.value)) if version else 3
+    def left(self, context):
+        version = context.case.version("left")
+        return self.decode("left", context.read(version.value)) if version else 3
 
-    def decide(self, facts):
-        return CallTool("count", "generate") if self.left(facts) else Complete()
+    def decide(self, context):
+        return CallTool("count", "generate") if self.left(context) else Complete()
 
-    def bind(self, facts, tool, given, supplied):
-        left = self.left(facts)
+    def bind(self, context, tool, given, supplied):
+        left = self.left(context)
         return lambda: left - 1
 
-    def bind_effect(self, facts, snapshot, *, reconcile=False):
+    def bind_effect(self, context, snapshot, *, reconcile=False):
         raise NotImplementedError
 
     def encode(self, tool, value, limits):
@@ -48,7 +48,7 @@ class Overruled:
 
     def __init__(self, domain, overrule):
         registry = Registry(domain)
-        self.decide = lambda facts: overrule(facts, registry.decide(facts))
+        self.decide = lambda context: overrule(context, registry.decide(context))
         for name in ("plan", "bind", "bind_effect", "encode", "decode"):
             setattr(self, name, getattr(registry, name))
 
@@ -59,11 +59,11 @@ def test_an_adapter_written_by_hand_drives_a_case(world):
 
 
 def test_an_adapter_may_hold_a_case_until_a_time_of_its_own(world):
-    def not_in_the_first_hour(facts, decision):
-        opens = facts.case.workflow.started_at + 3600 * 10**6
+    def not_in_the_first_hour(context, decision):
+        opens = context.case.workflow.started_at + 3600 * 10**6
         return (
             Wait("The bank is closed.", opens)
-            if decision == CallTool("pay", "effect") and facts.now < opens
+            if decision == CallTool("pay", "effect") and context.now < opens
             else decision
         )
 
@@ -75,7 +75,7 @@ def test_an_adapter_may_hold_a_case_until_a_time_of_its_own(world):
 def test_an_adapter_cannot_run_an_effect_without_its_approval(world):
     tries = []
 
-    def skip_approval(facts, decision):
+    def skip_approval(context, decision):
         if getattr(decision, "label", "") != "request approval of pay":
             return decision
         tries.append(1)

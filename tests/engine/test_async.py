@@ -171,7 +171,7 @@ def test_a_call_cancelled_between_the_claim_and_the_effect_leaves_no_doubt(world
         call.cancel()
         await asyncio.wait([call])
 
-    rt.loop.listeners.append(hold_the_claim)
+    rt._services.listeners.append(hold_the_claim)
     asyncio.run(hang_up())
     cancelled.set()
     assert eventually(lambda: rt.get(case.id).wake_at) and world.payments == []

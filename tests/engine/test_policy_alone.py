@@ -8,14 +8,14 @@ import pytest
 
 from firmloop import Budget, Limits, NotAuthorized
 from firmloop.cases.commands import Act, Start
-from firmloop.cases.events import Entry, Fact, Kind, reference
+from firmloop.cases.events import Kind, NewEvent, StoredEvent, reference
 from firmloop.cases.fold import apply, fold
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 from firmloop.policy import commands, gate, requests, schedule
+from firmloop.policy.context import put_json
 from firmloop.policy.decisions import CallTool, Fail, RequestApproval, Wait
-from firmloop.policy.facts import keep_json
-from firmloop.policy.standing import Standing
+from firmloop.policy.freshness import Freshness
 from firmloop.tools.registry import Registry
 from tests.support.refunds import ANN, BO, Ticket, World
 
@@ -36,7 +36,7 @@ class Paper:
     def read(self, ref):
         return self._bodies[ref]
 
-    def keep(self, body):
+    def put_payload(self, body):
         self._bodies[ref := reference("salt", body)] = body
         return ref
 
@@ -45,10 +45,12 @@ class Paper:
 
     def before_user_code(self): ...
 
-    def write(self, *facts):
-        for fact in facts:
+    def write(self, *events):
+        for event in events:
             seq = self.case.seq + 1
-            self.log.append(Entry(seq, fact.kind, self.now, fact.actor, fact.decision or seq, fact.data, fact.content))
+            self.log.append(
+                StoredEvent(seq, event.kind, self.now, event.actor, event.decision or seq, event.data, event.content)
+            )
             apply(self.case, self.log[-1])
 
     def decide(self):
@@ -62,7 +64,7 @@ class Paper:
         result, inputs = self.plan.steps[decision.tool].result, self.case.basis(decision.given)
         version = self.case.basis([result]).get(result, 0) + 1
         data |= {"tool": decision.tool, "result": result, "version": version, "inputs": inputs, "basis": inputs}
-        self.write(Fact(kind, data, {"value": keep_json(self, value)}))
+        self.write(NewEvent(kind, data, {"value": put_json(self, value)}))
 
     def drafted(self, *fixes):
         self.answer(Kind.LOOKED_UP, {"id": "7", "paid_cents": 500})
@@ -71,8 +73,8 @@ class Paper:
         return self
 
     def offered(self):
-        standing, step = Standing(self.plan, self), self.plan.steps[self.decide().tool]
-        self.write(*requests.approval(standing, step, gate.offer(standing, step, requests.frozen_now(self))))
+        freshness, step = Freshness(self.plan, self), self.plan.steps[self.decide().tool]
+        self.write(*requests.approval(freshness, step, gate.offer(freshness, step, requests.frozen_now(self))))
         return self.case.workflow.request
 
 
@@ -95,10 +97,10 @@ def test_it_calls_for_the_effect_only_on_an_answer_with_authority():
 def test_the_gate_compares_facts():
     paper = Paper().drafted()
     snapshot = paper.offered().snapshot
-    assert gate.compare(Standing(paper.plan, paper), snapshot) is None
+    assert gate.compare(Freshness(paper.plan, paper), snapshot) is None
     reading = {"tool": "fetch_order", "result": "order", "version": 2, "inputs": {"task": 1}}
-    paper.write(Fact(Kind.LOOKED_UP, reading, {"value": keep_json(paper, {"id": "7", "paid_cents": 5})}))
-    assert b"order.paid_cents" in paper.read(gate.compare(Standing(paper.plan, paper), snapshot).content["reason"])
+    paper.write(NewEvent(Kind.LOOKED_UP, reading, {"value": put_json(paper, {"id": "7", "paid_cents": 5})}))
+    assert b"order.paid_cents" in paper.read(gate.compare(Freshness(paper.plan, paper), snapshot).content["reason"])
 
 
 def test_time_is_one_of_the_facts():

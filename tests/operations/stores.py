@@ -5,9 +5,9 @@ import json
 import subprocess
 from pathlib import Path
 
-from firmloop.cases.events import Entry, canonical, link
+from firmloop.cases.events import StoredEvent, canonical, link
 from firmloop.cases.fold import fold
-from firmloop.cases.forms import STATE
+from firmloop.cases.serialization import STATE
 from firmloop.ledger.commits import Commit
 from tests.support.refunds import ANN, BO, Ticket
 
@@ -28,7 +28,7 @@ def copy(rt, original, count):
     with ledger.database.transaction() as connection:
         for case_id in ids:
             entries, head = (
-                [Entry(**each) for each in json.loads(model.replace(original.encode(), case_id.encode()))],
+                [StoredEvent(**each) for each in json.loads(model.replace(original.encode(), case_id.encode()))],
                 "",
             )
             for entry in entries:

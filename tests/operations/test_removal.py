@@ -125,7 +125,7 @@ def test_a_reader_that_pins_old_pages_is_reported_and_erasing_again_ends_the_job
     with closing(World(f"sqlite:///{tmp_path / 'store.db'}")) as world:
         rt = world.runtime()
         finished(rt, "a", message=SECRET)
-        monkeypatch.setattr(database, "PATIENCE_SECONDS", 0)
+        monkeypatch.setattr(database, "RETRY_SECONDS", 0)
         sql(rt, "PRAGMA busy_timeout = 10")
         with closing(sqlite3.connect(tmp_path / "store.db")) as reader:
             reader.execute("BEGIN").execute("SELECT * FROM firmloop_payloads").fetchall()

@@ -148,7 +148,7 @@ def test_an_outage_reports_no_password(own_postgres, seen, caplog, monkeypatch):
     with closing(World(own_postgres.url)) as world:
         rt = world.runtime(telemetry=seen.telemetry)
         request = waiting(rt, "a").pending
-        monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.3)
+        monkeypatch.setattr(database, "RETRY_SECONDS", 0.3)
         rt.ledger.database.pool.timeout = 0.2
         own_postgres.crash()
         with pytest.raises(StoreError) as raised:

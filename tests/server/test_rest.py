@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 from firmloop import Actor
 from firmloop.server import Authenticator, Server, Tokens
 from firmloop.server.errors import TooManyRequests
-from firmloop.server.rates import RateLimit
+from firmloop.server.rate_limit import RateLimit
 from tests.support.refunds import ANN, BO, CY, OPS, World
 
 EVE, ED = Actor("eve"), Actor("ed", roles={"editor"})

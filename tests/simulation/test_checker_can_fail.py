@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from firmloop.ledger.ledger import Ledger, Outrun
+from firmloop.ledger.ledger import Ledger, SequenceConflict
 from firmloop.policy import authority, gate, settlement
 from firmloop.testing import throwaway_store
 from tests.simulation.checker import Broken
@@ -26,7 +26,7 @@ def let_the_last_writer_win(patch):
     def overwrite(ledger, step, transaction=None):
         try:
             commit(ledger, step, transaction)
-        except Outrun:
+        except SequenceConflict:
             case, known = step.case.id, step.entries[0].seq - 1
             if not known:
                 raise  # A second start, which would leave no case to judge.

@@ -19,8 +19,8 @@ class Worker:
         self.runtime = Runtime(
             domain, store=store, clock=world.clock, chooser=world.choose, lease=timedelta(seconds=LEASE)
         )
-        watch(self.runtime.loop, self._reached)
-        self.runtime.loop.drive = self._drive
+        watch(self.runtime._services, self._reached)
+        self.runtime._services.drive = self._drive
         self._paused, self._thawed, self._errors = threading.Semaphore(0), threading.Semaphore(0), []
 
     def run(self, op, work, mishap=None):
@@ -62,7 +62,7 @@ class Worker:
     def _drive(self, run):
         """`tick` only logs what a case raises, and here that must fail the test."""
         try:
-            self.runtime.driver.drive(run)
+            self.runtime.loop.drive(run)
         except Exception as error:
             self._errors.append(error)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.fold import effects, lifecycle, requests, results  # noqa: F401 - they fill in RULES
 from firmloop.cases.fold.rules import RULES, charge
 from firmloop.cases.sessions import CaseState, Status
@@ -10,23 +10,23 @@ from firmloop.cases.sessions import CaseState, Status
 _PASSIVE = {Kind.REFUSED, Kind.REMINDED, Kind.ESCALATED, Kind.LATE_ANSWER, Kind.ERASED}
 
 
-def fold(case_id: str, entries: Iterable[Entry]) -> CaseState:
+def fold(case_id: str, entries: Iterable[StoredEvent]) -> CaseState:
     case = CaseState(case_id)
     for entry in entries:
         apply(case, entry)
     return case
 
 
-def apply(case: CaseState, entry: Entry) -> None:
+def apply(case: CaseState, entry: StoredEvent) -> None:
     case.seq, case.head = entry.seq, entry.hash
-    work = case.workflow
+    workflow = case.workflow
     if entry.data.get("decided", "").startswith("call "):
         charge(case, "steps", 1)
     if "tokens" in entry.data:
         charge(case, "tokens", entry.data["tokens"])
-    if work.lease is not None and entry.data.get("call") == work.lease.seq:
-        work.lease = None
+    if workflow.lease is not None and entry.data.get("call") == workflow.lease.seq:
+        workflow.lease = None
     if entry.kind not in _PASSIVE and not entry.data.get("aside"):
-        work.status, work.reason, work.wake_at, work.active_at = Status.RUNNING, None, None, entry.at
+        workflow.status, workflow.reason, workflow.wake_at, workflow.active_at = Status.RUNNING, None, None, entry.at
     if rule := RULES.get(entry.kind):
         rule(case, entry)

@@ -1,6 +1,6 @@
 """Events about effects, from the gate to their settlement."""
 
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.fold.rules import (
     charge,
     drop_consent,
@@ -11,42 +11,42 @@ from firmloop.cases.fold.rules import (
     on,
     take_lease,
 )
-from firmloop.cases.forms import from_data
+from firmloop.cases.serialization import from_data
 from firmloop.cases.sessions import CaseState, Claim, Draw, Performed
 
 
 @on(Kind.POLICY_BLOCKED)
-def _policy_blocked(case: CaseState, entry: Entry) -> None:
-    work, cause = case.workflow, entry.data["cause"]
+def _policy_blocked(case: CaseState, entry: StoredEvent) -> None:
+    workflow, cause = case.workflow, entry.data["cause"]
     if cause == "choice":
-        work.proposal, work.refused_picks = None, work.refused_picks + 1
+        workflow.proposal, workflow.refused_picks = None, workflow.refused_picks + 1
     elif cause != "jump":
         _release(case)
         drop_consent(case)
-        work.mismatch = entry.content["reason"]
-        work.mismatches += cause != "expired"
+        workflow.mismatch = entry.content["reason"]
+        workflow.mismatches += cause != "expired"
         case.domain.epoch += cause != "mismatch"
 
 
 def _release(case: CaseState) -> None:
-    work = case.workflow
-    if work.claim is not None:
-        charge(case, "spend", -work.claim.snapshot.cost)
-        work.claim, work.lease = None, None
+    workflow = case.workflow
+    if workflow.claim is not None:
+        charge(case, "spend", -workflow.claim.snapshot.cost)
+        workflow.claim, workflow.lease = None, None
 
 
 @on(Kind.EFFECT_CLAIMED)
-def _effect_claimed(case: CaseState, entry: Entry) -> None:
-    work = case.workflow
-    assert work.consent is not None
+def _effect_claimed(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
+    assert workflow.consent is not None
     draws = [from_data(Draw, each) for each in entry.data.get("draws", ())]
-    work.claim = Claim(entry.seq, work.consent.snapshot, entry.at, draws)
-    charge(case, "spend", work.claim.snapshot.cost)
+    workflow.claim = Claim(entry.seq, workflow.consent.snapshot, entry.at, draws)
+    charge(case, "spend", workflow.claim.snapshot.cost)
     take_lease(case, entry)
 
 
 @on(Kind.EFFECT_RESENT, Kind.RECONCILING)
-def _settling(case: CaseState, entry: Entry) -> None:
+def _settling(case: CaseState, entry: StoredEvent) -> None:
     claim = case.workflow.claim
     assert claim is not None
     claim.sends += entry.kind == Kind.EFFECT_RESENT
@@ -55,7 +55,7 @@ def _settling(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN)
-def _doubted(case: CaseState, entry: Entry) -> None:
+def _doubted(case: CaseState, entry: StoredEvent) -> None:
     claim = case.workflow.claim
     assert claim is not None
     claim.next_at = entry.data.get("next_at")
@@ -65,24 +65,24 @@ def _doubted(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.EFFECT_FAILED)
-def _effect_failed(case: CaseState, entry: Entry) -> None:
+def _effect_failed(case: CaseState, entry: StoredEvent) -> None:
     _release(case)
     note_failure(case, entry)
     case.workflow.crashes = 0
 
 
 @on(Kind.EFFECT_SUCCEEDED)
-def _effect_succeeded(case: CaseState, entry: Entry) -> None:
-    work, data = case.workflow, entry.data
-    assert work.claim is not None
-    performed = Performed(entry.seq, work.claim.snapshot, data["version"], entry.content["value"])
-    work.performed[data["tool"]] = performed
+def _effect_succeeded(case: CaseState, entry: StoredEvent) -> None:
+    workflow, data = case.workflow, entry.data
+    assert workflow.claim is not None
+    performed = Performed(entry.seq, workflow.claim.snapshot, data["version"], entry.content["value"])
+    workflow.performed[data["tool"]] = performed
     if data.get("compensable"):
-        work.compensable.append(performed)
+        workflow.compensable.append(performed)
     new_version(case, entry, "effect")
-    work.claim, work.lease, work.consent, work.replaced = None, None, None, None
+    workflow.claim, workflow.lease, workflow.consent, workflow.replaced = None, None, None, None
     if data.get("compensation"):
-        work.compensating = None
+        workflow.compensating = None
     case.domain.epoch += 1
     case.domain.news += 1
     drop_pick(case)
@@ -90,26 +90,26 @@ def _effect_succeeded(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.CONTRADICTED)
-def _contradicted(case: CaseState, entry: Entry) -> None:
-    work = case.workflow
-    work.contradiction, work.completed = entry.content["reason"], False
+def _contradicted(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
+    workflow.contradiction, workflow.completed = entry.content["reason"], False
     if "claim" in entry.data:
-        work.unbooked.append((from_data(Claim, entry.data["claim"]), entry.content["value"]))
+        workflow.unbooked.append((from_data(Claim, entry.data["claim"]), entry.content["value"]))
 
 
 @on(Kind.CLAIM_RESTORED)
-def _claim_restored(case: CaseState, entry: Entry) -> None:
+def _claim_restored(case: CaseState, entry: StoredEvent) -> None:
     claim, _ = case.workflow.unbooked.pop(0)
     case.workflow.claim = claim
     charge(case, "spend", claim.snapshot.cost)
 
 
 @on(Kind.COMPENSATION_OFFERED)
-def _compensation_offered(case: CaseState, entry: Entry) -> None:
+def _compensation_offered(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.compensating = case.workflow.compensable.pop()
     case.workflow.declined = {}
 
 
 @on(Kind.COMPENSATION_SKIPPED)
-def _compensation_skipped(case: CaseState, entry: Entry) -> None:
+def _compensation_skipped(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.compensating = None

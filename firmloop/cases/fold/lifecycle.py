@@ -2,56 +2,60 @@
 
 from decimal import Decimal
 
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.fold.rules import drop_pick, fresh_start, note_progress, on
-from firmloop.cases.people import Audience, folded
+from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import CaseState, Status, Version
 
 
 @on(Kind.STARTED)
-def _started(case: CaseState, entry: Entry) -> None:
-    work, data = case.workflow, entry.data
-    work.domain, work.requester, work.operators = data["domain"], entry.actor or "", data["operators"]
-    work.started_at, work.deadline_at = entry.at, data.get("deadline_at")
-    work.readers = Audience([folded(work.requester)], [work.operators])
+def _started(case: CaseState, entry: StoredEvent) -> None:
+    workflow, data = case.workflow, entry.data
+    workflow.domain, workflow.requester, workflow.operators = data["domain"], entry.actor or "", data["operators"]
+    workflow.started_at, workflow.deadline_at = entry.at, data.get("deadline_at")
+    workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
     case.domain.results["task"] = Version(1, entry.content["task"], "task")
 
 
 @on(Kind.WAITING, Kind.BLOCKED, Kind.FAILED, Kind.COMPLETED)
-def _paused(case: CaseState, entry: Entry) -> None:
-    work = case.workflow
-    work.status, work.reason, work.wake_at = Status(entry.kind), entry.content.get("reason"), entry.data.get("until")
-    work.cause, work.completed = entry.data.get("cause"), entry.kind == Kind.COMPLETED
+def _paused(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
+    workflow.status, workflow.reason, workflow.wake_at = (
+        Status(entry.kind),
+        entry.content.get("reason"),
+        entry.data.get("until"),
+    )
+    workflow.cause, workflow.completed = entry.data.get("cause"), entry.kind == Kind.COMPLETED
 
 
 @on(Kind.WOUND_UP)
-def _wound_up(case: CaseState, entry: Entry) -> None:
+def _wound_up(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.status = Status.CANCELLED
 
 
 @on(Kind.RECOVERED)
-def _recovered(case: CaseState, entry: Entry) -> None:
+def _recovered(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.crashes += 1
 
 
 @on(Kind.CANCELLED)
-def _cancelled(case: CaseState, entry: Entry) -> None:
-    work = case.workflow
-    work.cancelled, work.completed, work.consent = entry.content["reason"], False, None
+def _cancelled(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
+    workflow.cancelled, workflow.completed, workflow.consent = entry.content["reason"], False, None
     fresh_start(case)
 
 
 @on(Kind.RETRIED)
-def _retried(case: CaseState, entry: Entry) -> None:
-    work = case.workflow
+def _retried(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
     fresh_start(case)
     drop_pick(case)
     case.domain.epoch += 1
-    work.raised.update({what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()})
-    work.deadline_at = entry.data.get("deadline_at", work.deadline_at)
-    work.contradiction = None
+    workflow.raised.update({what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()})
+    workflow.deadline_at = entry.data.get("deadline_at", workflow.deadline_at)
+    workflow.contradiction = None
     if "reopens" in entry.data:
-        work.declined, work.rejections = {}, []
+        workflow.declined, workflow.rejections = {}, []
         for name in entry.data["reopens"]:
             version = case.domain.results[name]
             version.fate, version.fate_reason = None, None
@@ -66,12 +70,12 @@ def _ask_again(case: CaseState) -> None:
 
 
 @on(Kind.ERASED)
-def _erased(case: CaseState, entry: Entry) -> None:
+def _erased(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.erased = True
 
 
 @on(Kind.MESSAGE)
-def _message(case: CaseState, entry: Entry) -> None:
+def _message(case: CaseState, entry: StoredEvent) -> None:
     content = case.domain
     content.messages, content.spoken, content.news = content.messages + 1, content.spoken + 1, content.news + 1
     content.reply, case.workflow.awaits_message = None, False
@@ -83,7 +87,7 @@ def _message(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.REPLIED)
-def _replied(case: CaseState, entry: Entry) -> None:
+def _replied(case: CaseState, entry: StoredEvent) -> None:
     case.domain.messages += 1
     case.domain.replied_to, case.domain.reply = entry.data["news"], entry.content["text"]
     case.workflow.awaits_message = case.domain.replied_to == case.domain.news

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.fold.rules import (
     charge,
     drop_consent,
@@ -14,12 +14,12 @@ from firmloop.cases.fold.rules import (
     on,
     take_lease,
 )
-from firmloop.cases.people import folded
+from firmloop.cases.people import normalize_name
 from firmloop.cases.sessions import CaseState, Check, Reading, Version
 
 
 @on(Kind.LOOKED_UP)
-def _looked_up(case: CaseState, entry: Entry) -> None:
+def _looked_up(case: CaseState, entry: StoredEvent) -> None:
     data, problems = entry.data, entry.content.get("problems")
     invalid = Check(data["against"], data["fixes"], problems) if problems else None
     case.domain.readings[data["result"]] = Reading(data["tool"], data["inputs"], case.domain.epoch, invalid)
@@ -29,7 +29,7 @@ def _looked_up(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.VALIDATED)
-def _validated(case: CaseState, entry: Entry) -> None:
+def _validated(case: CaseState, entry: StoredEvent) -> None:
     data = entry.data
     check = Check(data["inputs"], data.get("fixes", []), entry.content.get("problems"))
     case.domain.results[data["result"]].checks[data["tool"]] = check
@@ -37,13 +37,13 @@ def _validated(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.TOOL_CALLED)
-def _tool_called(case: CaseState, entry: Entry) -> None:
+def _tool_called(case: CaseState, entry: StoredEvent) -> None:
     charge(case, "model_calls", 1)
     take_lease(case, entry)
 
 
 @on(Kind.GENERATED)
-def _generated(case: CaseState, entry: Entry) -> None:
+def _generated(case: CaseState, entry: StoredEvent) -> None:
     data = entry.data
     earlier = case.domain.results.get(data["result"])
     note_progress(case, entry)
@@ -67,7 +67,7 @@ def _generated(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.NOTHING_PROPOSED)
-def _nothing_proposed(case: CaseState, entry: Entry) -> None:
+def _nothing_proposed(case: CaseState, entry: StoredEvent) -> None:
     case.domain.generations[entry.data["tool"]] = entry.data["basis"]
     if earlier := case.domain.results.get(entry.data["result"]):
         earlier.revision = None
@@ -76,9 +76,9 @@ def _nothing_proposed(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.EDITED)
-def _edited(case: CaseState, entry: Entry) -> None:
+def _edited(case: CaseState, entry: StoredEvent) -> None:
     version = _amend(case, entry)
-    version.writer = folded(entry.actor or "")
+    version.writer = normalize_name(entry.actor or "")
     inherit_authors(version, {version.writer: entry.data["operator"]})
     case.domain.epoch += 1  # People take days, so their version is judged against the world as it is now.
     drop_consent(case)
@@ -86,7 +86,7 @@ def _edited(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.REVISION_REQUESTED)
-def _revision_requested(case: CaseState, entry: Entry) -> None:
+def _revision_requested(case: CaseState, entry: StoredEvent) -> None:
     version = case.domain.results[entry.data["result"]]
     version.revision, version.reconsider_at = entry.content["reason"], None
     case.workflow.completed = False
@@ -97,12 +97,12 @@ def _revision_requested(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.ACCEPTED)
-def _accepted(case: CaseState, entry: Entry) -> None:
+def _accepted(case: CaseState, entry: StoredEvent) -> None:
     case.domain.results[entry.data["result"]].accepted = True
 
 
 @on(Kind.CLOSED)
-def _closed(case: CaseState, entry: Entry) -> None:
+def _closed(case: CaseState, entry: StoredEvent) -> None:
     content, data = case.domain, entry.data
     content.outcomes += 1
     version = content.results.get(data["result"])
@@ -117,20 +117,20 @@ def _closed(case: CaseState, entry: Entry) -> None:
 
 
 @on(Kind.PROPOSED)
-def _proposed(case: CaseState, entry: Entry) -> None:
+def _proposed(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.proposal = entry.content["proposal"]
     note_progress(case, entry)
 
 
 @on(Kind.CHOSEN)
-def _chosen(case: CaseState, entry: Entry) -> None:
-    work = case.workflow
+def _chosen(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
     drop_pick(case)
-    work.pick, work.intent = entry.data["action"], entry.content.get("intent")
-    work.failures.pop(entry.data["tool"], None)
+    workflow.pick, workflow.intent = entry.data["action"], entry.content.get("intent")
+    workflow.failures.pop(entry.data["tool"], None)
 
 
-def _amend(case: CaseState, entry: Entry) -> Version:
+def _amend(case: CaseState, entry: StoredEvent) -> Version:
     """A repair or an edit keeps the place of the version that it replaces."""
     earlier = case.domain.results[entry.data["result"]]
     version = replace(earlier, number=entry.data["version"], value=entry.content["value"], authors={**earlier.authors})

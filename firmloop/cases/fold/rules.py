@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from decimal import Decimal
 
-from firmloop.cases.events import Entry, Kind
+from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.sessions import CaseState, Failure, Lease, Source, Version
 
-Rule = Callable[[CaseState, Entry], None]
+Rule = Callable[[CaseState, StoredEvent], None]
 
 RULES: dict[str, Rule] = {}
 
@@ -23,22 +23,28 @@ def charge(case: CaseState, what: str, amount: Decimal | int) -> None:
     case.workflow.used[what] = case.workflow.used.get(what, Decimal(0)) + amount
 
 
-def note_progress(case: CaseState, entry: Entry) -> None:
+def note_progress(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.crashes = 0
     case.workflow.failures.pop(entry.data.get("tool", ""), None)
 
 
 def drop_pick(case: CaseState) -> None:
-    work = case.workflow
-    work.proposal, work.pick, work.intent, work.refused_picks = None, None, None, 0
+    workflow = case.workflow
+    workflow.proposal, workflow.pick, workflow.intent, workflow.refused_picks = None, None, None, 0
 
 
 def fresh_start(case: CaseState) -> None:
-    work = case.workflow
-    work.failures, work.mismatches, work.mismatch, work.crashes, work.awaits_message = {}, 0, None, 0, False
+    workflow = case.workflow
+    workflow.failures, workflow.mismatches, workflow.mismatch, workflow.crashes, workflow.awaits_message = (
+        {},
+        0,
+        None,
+        0,
+        False,
+    )
 
 
-def new_version(case: CaseState, entry: Entry, source: Source) -> Version:
+def new_version(case: CaseState, entry: StoredEvent, source: Source) -> Version:
     results, data = case.domain.results, entry.data
     version = Version(data["version"], entry.content["value"], source, data.get("tool"), data.get("inputs", {}))
     for name in version.inputs:
@@ -55,16 +61,16 @@ def inherit_authors(version: Version, authors: dict[str, bool]) -> None:
 
 
 def drop_consent(case: CaseState) -> None:
-    work = case.workflow
-    if work.consent is not None:
-        work.replaced, work.consent = work.consent.request or work.replaced, None
+    workflow = case.workflow
+    if workflow.consent is not None:
+        workflow.replaced, workflow.consent = workflow.consent.request or workflow.replaced, None
 
 
-def take_lease(case: CaseState, entry: Entry) -> None:
+def take_lease(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.lease = Lease(entry.seq, entry.data["tool"], entry.data["until"], entry.kind)
 
 
 @on(Kind.TOOL_FAILED)
-def note_failure(case: CaseState, entry: Entry) -> None:
+def note_failure(case: CaseState, entry: StoredEvent) -> None:
     failures, tool = case.workflow.failures, entry.data["tool"]
     failures[tool] = Failure(entry.data["attempt"], entry.content["error"], entry.data.get("retry_at"))

@@ -11,12 +11,12 @@ from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act, read_act
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
-from firmloop.cases.people import folded
-from firmloop.cases.spelling import parse_json
+from firmloop.cases.people import normalize_name
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event, Request
 from firmloop.policy import authority
 from firmloop.policy.requests import case_of, seq_of
+from firmloop.presentation.formatting import parse_json
 from firmloop.server.inbox.forms import Form
 from firmloop.server.inbox.visits import Reading, Visit, Visiting
 
@@ -134,7 +134,7 @@ def _ending(reading: Reading, asked: str) -> Ending:
     if last.actor is None:
         withdrawn = last.kind == Kind.WITHDRAWN
         return Ending("It was withdrawn." if withdrawn else "It expired.", last.data.get("reason"), False)
-    mine = folded(last.actor) == reading.visit.actor.key
+    mine = normalize_name(last.actor) == reading.visit.actor.key
     words = f"{'You' if mine else last.actor} {_ENDINGS[Kind(last.kind)]}."
     return Ending(words, last.data.get("reason"), mine, _setback(reading, last) if last.kind == Kind.APPROVED else None)
 

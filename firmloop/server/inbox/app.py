@@ -18,7 +18,7 @@ from firmloop.server.errors import Unauthenticated, headers_of, message_of, stat
 from firmloop.server.inbox import answering, lists, operating, sign_in
 from firmloop.server.inbox.drawing import page
 from firmloop.server.inbox.provider import Provider
-from firmloop.server.rates import RateLimit
+from firmloop.server.rate_limit import RateLimit
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

@@ -58,7 +58,7 @@ async def posted_form(request: Request) -> dict[str, str]:
             "The browser sent no cookie, so nothing was done. Reload the page. "
             "The inbox needs cookies, and HTTPS unless it is on this machine."
         )
-    largest = 4 * request.app.state.runtime.loop.limits.input_bytes
+    largest = 4 * request.app.state.runtime._services.limits.input_bytes
     async with request.form(max_files=0, max_fields=_MOST_FIELDS, max_part_size=largest) as form:
         posted = {name: str(text).replace("\r\n", "\n") for name, text in form.items()}
     if not same_secret(posted.pop("csrf", ""), token):

@@ -11,9 +11,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from firmloop.cases import previews, spelling
 from firmloop.cases.changes import MOST_CHANGES
 from firmloop.cases.views import to_json
+from firmloop.presentation import formatting, previews
 from firmloop.server.inbox import cookies
 
 
@@ -60,7 +60,7 @@ def _parts(value: Any) -> Iterator[Any]:
 
 def _brief(arguments: dict[str, Any]) -> str:
     """Enough to tell one Request in a list from the next."""
-    return ", ".join(f"{name} {spelling.literal(value, 60)}" for name, value in islice(_leaves("", arguments), 6))
+    return ", ".join(f"{name} {formatting.literal(value, 60)}" for name, value in islice(_leaves("", arguments), 6))
 
 
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -86,7 +86,7 @@ def _columns(rows: list[previews.Row]) -> list[str]:
 
 
 def _shown(value: Any) -> Any:
-    return value if isinstance(value, Markup) else spelling.visible("" if value is None else str(value))
+    return value if isinstance(value, Markup) else formatting.visible("" if value is None else str(value))
 
 
 _templates = Environment(
@@ -98,19 +98,19 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(TITLES=spelling.TITLES, MOST_CHANGES=MOST_CHANGES)
-_templates.tests.update(exceeding=exceeds, plain=spelling.reads_as_text)
+_templates.globals.update(TITLES=formatting.TITLES, MOST_CHANGES=MOST_CHANGES)
+_templates.tests.update(exceeding=exceeds, plain=formatting.reads_as_text)
 _templates.filters.update(
     brief=_brief,
     changed_lines=previews.changed_lines,
-    gist=spelling.gist,
-    inline=spelling.inline,
+    gist=formatting.gist,
+    inline=formatting.inline,
     json=to_json,
-    length_of_time=spelling.length,
-    literal=spelling.literal,
+    length_of_time=formatting.length,
+    literal=formatting.literal,
     preview=previews.read_preview,
-    spelt_json=spelling.spelt_json,
-    stamp=spelling.stamp,
+    spelt_json=formatting.spelt_json,
+    stamp=formatting.stamp,
     tables=_tables,
-    time_left=spelling.time_left,
+    time_left=formatting.time_left,
 )

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded, Problem
-from firmloop.cases.spelling import exact_number, parse_json, spelt_json, visible
+from firmloop.presentation.formatting import exact_number, parse_json, spelt_json, visible
 from firmloop.server.inbox import schemas
 from firmloop.server.inbox.drawing import exceeds
 from firmloop.server.inbox.schemas import MISSING, Schema

@@ -7,8 +7,8 @@ from pydantic import AwareDatetime
 
 from firmloop.cases.people import checked_name
 from firmloop.cases.sessions import RequestKind, Status
+from firmloop.server.api_models import Place
 from firmloop.server.inbox.visits import Visit, Visiting
-from firmloop.server.shapes import Place
 
 routes = APIRouter()
 PAGE = 25
@@ -60,4 +60,4 @@ def cases(
 
 
 def _domains(visit: Visit, *seen: str) -> list[str]:
-    return sorted({*visit.runtime.loop.adapters, *seen} - {""})
+    return sorted({*visit.runtime._services.adapters, *seen} - {""})

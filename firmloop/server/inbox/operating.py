@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 from pydantic.errors import PydanticUserError
 
-from firmloop.cases.allowances import Budget, SharedBudget
 from firmloop.cases.artifacts import artifacts
+from firmloop.cases.budgets import Budget, SharedBudget
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, DomainError, FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from firmloop.cases.spelling import field_names, inline, literal, reads_as_text
+from firmloop.presentation.formatting import field_names, inline, literal, reads_as_text
 
 Schema = dict[str, Any]
 Control = Literal["choice", "integer", "number", "decimal", "date", "line", "text", "json"]

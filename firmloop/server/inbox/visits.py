@@ -43,7 +43,7 @@ class Visit:
         case = self.runtime.get(case_id, by=self.actor)
         if (stored := self.runtime.ledger.load(case.id)) is None:
             raise NotFound(f"There is no case {case_id!r}.")
-        adapter = self.runtime.loop.adapters.get(case.domain)
+        adapter = self.runtime._services.adapters.get(case.domain)
         return Reading(self, case, stored.case, adapter.plan if adapter else None)
 
 

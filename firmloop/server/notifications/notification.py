@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from firmloop.cases.events import Entry, Kind, digest
+from firmloop.cases.events import Kind, StoredEvent, digest
 from firmloop.cases.people import Audience
 from firmloop.cases.sessions import CaseState, OpenRequest, RequestKind, Status
 from firmloop.cases.time import moment
@@ -86,7 +86,7 @@ def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> No
     return Notification(f"msg_{digest([ledger.store_id, entry.hash])}", TYPES[entry.kind], moment(entry.at), about)
 
 
-def _still_open(ledger: Ledger, case: CaseState, entry: Entry) -> OpenRequest | None:
+def _still_open(ledger: Ledger, case: CaseState, entry: StoredEvent) -> OpenRequest | None:
     request = case.workflow.request
     if request is None or request.id != entry.data["request"]:
         return None

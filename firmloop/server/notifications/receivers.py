@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass, field
 
-from firmloop.cases.people import folded
+from firmloop.cases.people import normalize_name
 from firmloop.server.errors import Misconfigured
 from firmloop.server.notifications.notification import TYPES, Notification
 
 
 def receiver_name(name: str) -> str:
     # The refusal does not repeat it, since it may be a URL that was put in the wrong place.
-    if not re.fullmatch(r"[a-z0-9_]{1,64}", key := folded(name)):
+    if not re.fullmatch(r"[a-z0-9_]{1,64}", key := normalize_name(name)):
         raise Misconfigured("A receiver's name must be 1 to 64 letters, digits or underscores.")
     return key
 
@@ -43,7 +43,7 @@ class Receiver(ABC):
     def wants(self, notification: Notification) -> bool:
         about = notification.data
         choices = (self.events, [notification.type]), (self.roles, about.audience.roles), (self.domains, [about.domain])
-        return all(not chosen or any(folded(each) in chosen for each in found) for chosen, found in choices)
+        return all(not chosen or any(normalize_name(each) in chosen for each in found) for chosen, found in choices)
 
     @abstractmethod
     def send(self, notification: Notification) -> None:
@@ -51,4 +51,4 @@ class Receiver(ABC):
 
 
 def _names(given: Collection[str]) -> frozenset[str]:
-    return frozenset(filter(None, map(folded, given.split(",") if isinstance(given, str) else given)))
+    return frozenset(filter(None, map(normalize_name, given.split(",") if isinstance(given, str) else given)))

@@ -2,7 +2,7 @@
 
 import re
 
-from firmloop.cases.spelling import TITLES, inline, literal, stamp
+from firmloop.presentation.formatting import TITLES, inline, literal, stamp
 from firmloop.server.notifications.notification import Notification
 
 _LONGEST_DETAIL = 500

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import Any, Protocol
 
-from firmloop.cases.events import Entry, Kind, Ref
+from firmloop.cases.events import Kind, Ref, StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import Instant
 from firmloop.cases.values import Limits, as_json, write
 
 
-class Facts(Protocol):
+class CaseContext(Protocol):
     case: CaseState
     now: Instant
     leased_until: Instant
@@ -21,19 +21,19 @@ class Facts(Protocol):
 
     def read(self, ref: Ref) -> bytes: ...
 
-    def keep(self, body: bytes) -> Ref:
+    def put_payload(self, body: bytes) -> Ref:
         """Name a payload. It is stored only if a recorded fact refers to it."""
 
-    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[Entry]:
+    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
         """The case's entries of these kinds, from a sequence number on, with their payloads at hand."""
 
     def before_user_code(self) -> None:
         """Called before any of a domain's functions, so that a model's or effect's answer is safe first."""
 
 
-def keep_json(facts: Facts, value: Any) -> Ref:
-    return facts.keep(write(value))
+def put_json(context: CaseContext, value: Any) -> Ref:
+    return context.put_payload(write(value))
 
 
-def read_json(facts: Facts, ref: Ref | None) -> Any:
-    return as_json(facts.read(ref)) if ref else None
+def read_json(context: CaseContext, ref: Ref | None) -> Any:
+    return as_json(context.read(ref)) if ref else None

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Protocol
 
 from firmloop.cases.errors import InvalidAnswer, NotFound
-from firmloop.cases.events import Entry
+from firmloop.cases.events import StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
 from firmloop.ledger.ledger import Ledger
@@ -17,7 +17,7 @@ from firmloop.tools.adapter import Adapter
 if TYPE_CHECKING:
     from firmloop.nodes.run import Run
 
-Listener = Callable[[CaseState, Sequence[Entry]], None]
+Listener = Callable[[CaseState, Sequence[StoredEvent]], None]
 
 
 class Observer(Protocol):
@@ -27,7 +27,7 @@ class Observer(Protocol):
 
 
 @dataclass(slots=True)
-class Loop:
+class Services:
     ledger: Ledger
     adapters: Mapping[str, Adapter]
     caller: Caller

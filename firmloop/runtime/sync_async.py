@@ -17,7 +17,7 @@ T = TypeVar("T")
 def driven(make: Callable[Concatenate["Runtime", P], Run]) -> Callable[Concatenate["Runtime", P], Case]:
     @wraps(make)
     def call(self: "Runtime", /, *args: P.args, **kwargs: P.kwargs) -> Case:
-        return _outcome(self.driver.drive(make(self, *args, **kwargs)))
+        return _outcome(self.loop.drive(make(self, *args, **kwargs)))
 
     return call
 
@@ -29,7 +29,7 @@ def adriven(
 
     @wraps(call)
     async def acall(self: "Runtime", /, *args: P.args, **kwargs: P.kwargs) -> Case:
-        return await self.loop.caller.in_thread(_outcome, await self.driver.adrive(make(self, *args, **kwargs)))
+        return await self._services.caller.in_thread(_outcome, await self.loop.adrive(make(self, *args, **kwargs)))
 
     return acall
 
@@ -37,7 +37,7 @@ def adriven(
 def threaded(read: Callable[Concatenate[Any, P], T]) -> Callable[Concatenate["Runtime", P], Coroutine[Any, Any, T]]:
     @wraps(read)
     async def aread(self: "Runtime", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.loop.caller.in_thread(lambda: read(self, *args, **kwargs))
+        return await self._services.caller.in_thread(lambda: read(self, *args, **kwargs))
 
     return aread
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from firmloop.cases.changes import MOST_CHANGES, Change, changes
-from firmloop.cases.linediff import unified
-from firmloop.cases.spelling import literal
+from firmloop.presentation.formatting import literal
+from firmloop.presentation.linediff import unified
 
 
 @dataclass(frozen=True)

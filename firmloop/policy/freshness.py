@@ -3,19 +3,19 @@
 from collections.abc import Callable, Collection, Iterable
 
 from firmloop.cases.sessions import Basis, Check, Version, results_in
+from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool
-from firmloop.policy.facts import Facts
 from firmloop.policy.plan import Condition, Plan, Reads, Step, reachable
 
 Given = tuple[str, ...]
 
 
-class Standing:
+class Freshness:
     """One look at a case. It remembers its answers, so make a new one after anything is recorded."""
 
-    def __init__(self, plan: Plan, facts: Facts, redo: Collection[str] = ()) -> None:
+    def __init__(self, plan: Plan, context: CaseContext, redo: Collection[str] = ()) -> None:
         """`redo` names the lookups and validators whose last run is not to be believed."""
-        self.plan, self.facts, self.case, self._redo = plan, facts, facts.case, redo
+        self.plan, self.context, self.case, self._redo = plan, context, context.case, redo
         self._known: dict[tuple[str, str], bool] = {}
 
     def _once(self, question: str, name: str, answer: Callable[[], bool]) -> bool:
@@ -41,7 +41,7 @@ class Standing:
     def stale(self, name: str) -> bool:
         return self._once("stale", name, lambda: self.stale_because(name) is not None)
 
-    def present(self, name: str) -> bool:
+    def is_current(self, name: str) -> bool:
         """It exists and is current, though it may not have passed validation."""
         version = self.case.version(name)
         if version is None:
@@ -51,7 +51,7 @@ class Standing:
         return version.stands and version.revision is None and not self.stale(name)
 
     def valid(self, name: str) -> bool:
-        return self._once("valid", name, lambda: self.present(name) and self._passes(name))
+        return self._once("valid", name, lambda: self.is_current(name) and self._passes(name))
 
     def _passes(self, name: str) -> bool:
         version = self.case.version(name)
@@ -86,7 +86,7 @@ class Standing:
         return check if check.basis == self.basis(validator, given) else None
 
     def _validator_inputs(self, validator: Step) -> Given | None:
-        return self.inputs(validator.reads, self.present) if self.present(validator.result) else None
+        return self.inputs(validator.reads, self.is_current) if self.is_current(validator.result) else None
 
     def inputs(self, reads: Reads, usable: Callable[[str], bool]) -> Given | None:
         """The Results to pass to a function, or None if it lacks one that it needs."""
@@ -98,7 +98,7 @@ class Standing:
         if condition is None:
             return True
         given = self.inputs(condition.reads, usable or self.valid)
-        return given is not None and condition.holds(self.facts, given)
+        return given is not None and condition.holds(self.context, given)
 
     def permits(self, step: Step) -> bool:
         return step.when is None or self._once("when", step.name, lambda: self.holds(step.when))
@@ -127,8 +127,8 @@ class Standing:
             version = self.case.version(source)
             if source == name or version is None:
                 return version is not None
-            if version.fate is not None or not self.present(source):
-                return self.present(source)
+            if version.fate is not None or not self.is_current(source):
+                return self.is_current(source)
             checks = map(self.verdict, self.plan.checks_before(name, source))
             return all(check and not set(check.fixes) - {"warn"} for check in checks)
 
@@ -155,13 +155,13 @@ class Standing:
     def _invalid(self, name: str) -> bool:
         return self.case.domain.readings[name].invalid is not None
 
-    def objects(self, name: str) -> bool:
+    def is_invalid(self, name: str) -> bool:
         """Whether a Result is current and not valid, or its lookup raised `Invalid`."""
-        if self.present(name):
+        if self.is_current(name):
             return not self.valid(name)
         return self._fresh(name) and self._invalid(name)
 
-    def behind(self, names: Iterable[str]) -> list[str]:
+    def dependencies_of(self, names: Iterable[str]) -> list[str]:
         """These Results and all that they rest on. A closed version is history, so the trail ends there."""
 
         def onward(name: str) -> Iterable[str]:
@@ -176,7 +176,7 @@ class Standing:
 
         return reachable(names, onward)
 
-    def routine(self, names: Collection[str]) -> CallTool | None:
+    def next_due_check(self, names: Collection[str]) -> CallTool | None:
         """The next validation or lookup that these Results are due, in the order of declaration."""
         for step in self.plan.of("lookup"):
             due = step.result in names and not self._fresh(step.result)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from firmloop.cases.events import digest
-from firmloop.cases.people import folded
+from firmloop.cases.people import normalize_name
 from firmloop.ledger.ledger import Ledger
 from firmloop.server.errors import Unauthenticated
 
@@ -16,7 +16,7 @@ def first_spelling_only(ledger: Ledger) -> Callable[[str], None]:
 
     @lru_cache(_REMEMBERED)  # Of those admitted: an exception is not cached.
     def check(name: str) -> None:
-        key, spelling = (digest([ledger.store_id, each]) for each in (folded(name), name))
+        key, spelling = (digest([ledger.store_id, each]) for each in (normalize_name(name), name))
         ledger.database.query("INSERT INTO firmloop_spellings VALUES (?, ?) ON CONFLICT DO NOTHING", key, spelling)
         if not ledger.database.query("SELECT 1 FROM firmloop_spellings WHERE name = ? AND spelling = ?", key, spelling):
             raise Unauthenticated(
