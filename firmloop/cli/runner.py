@@ -58,7 +58,7 @@ class Runner:
 
     def run(self, call: Callable[[], Case]) -> Case:
         """Make a call, and then this case's retries that fall due soon."""
-        from firmloop.nodes.run import Run
+        from firmloop.loop.run import Run
 
         runtime = self.runtime
         with self._progress() as say:

@@ -18,9 +18,9 @@ from langgraph.checkpoint.base import (
 )
 
 from firmloop.graph.entry import CaseGraph
+from firmloop.graph.node import POLICY, RUN
 from firmloop.ledger.checkpoints import Checkpointer, Pause
-from firmloop.nodes.node import POLICY, RUN
-from firmloop.nodes.run import Reloaded, Run
+from firmloop.loop.run import Reloaded, Run
 from firmloop.policy import schedule
 
 

@@ -18,10 +18,10 @@ from langgraph.types import Command
 from firmloop.cases import commands
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.people import Actor, checked_name
+from firmloop.graph.node import POLICY, RUN
 from firmloop.ledger.checkpoints import Checkpointer
-from firmloop.nodes.node import POLICY, RUN
-from firmloop.nodes.run import Reloaded, Run
-from firmloop.nodes.services import Services
+from firmloop.loop.run import Reloaded, Run
+from firmloop.loop.services import Services
 
 Identify = Callable[[], Actor | None]
 """Says who is calling. It runs inside a node."""

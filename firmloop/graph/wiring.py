@@ -5,10 +5,10 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from firmloop.graph.entry import CaseGraph, Identify
+from firmloop.graph.node import PAUSES, POLICY, Node
 from firmloop.graph.state import Context, Input, Nothing, Output
+from firmloop.loop.services import Services
 from firmloop.nodes import chooser, execute, judging, reading
-from firmloop.nodes.node import PAUSES, POLICY, Node
-from firmloop.nodes.services import Services
 
 # Every node leads back to the policy node. The other edges save that visit where a step usually has one way to go.
 NODES = [

@@ -13,11 +13,11 @@ from langchain_core.tools import BaseTool
 from firmloop.cases.asking import Approval
 from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer, Problem
 from firmloop.cases.sessions import Snapshot
+from firmloop.loop.leases import Halt
+from firmloop.loop.run import Run
 from firmloop.middleware import injection, outputs
 from firmloop.middleware.gates import STORE, Call, Gate
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT, RESERVED, over_results, taking
-from firmloop.nodes.leases import Halt
-from firmloop.nodes.run import Run
 from firmloop.policy import closing, requests
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decide import Next

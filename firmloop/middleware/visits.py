@@ -13,13 +13,13 @@ from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, Lim
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, to_json
+from firmloop.graph.display import portable
+from firmloop.loop.run import Run
 from firmloop.middleware import injection, outputs, resumes
 from firmloop.middleware.adapter import GatedTool, Lent
 from firmloop.middleware.gates import Call
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT
 from firmloop.middleware.threads import Thread
-from firmloop.nodes.display import portable
-from firmloop.nodes.run import Run
 from firmloop.policy.context import read_json
 from firmloop.tools.langchain import ToolSchema
 

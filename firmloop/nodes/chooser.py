@@ -14,11 +14,11 @@ from pydantic import BaseModel, Field, create_model
 from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.values import storable
 from firmloop.cases.views import to_json
-from firmloop.nodes.calls import Reply, Work
+from firmloop.loop.calls import Reply, Work
+from firmloop.loop.failures import failed
+from firmloop.loop.leases import Halt
+from firmloop.loop.run import Run
 from firmloop.nodes.judging import ask_model
-from firmloop.nodes.leases import Halt
-from firmloop.nodes.reading import failed
-from firmloop.nodes.run import Run
 from firmloop.policy import budgets, requests
 from firmloop.policy.context import put_json
 from firmloop.policy.decisions import CallTool

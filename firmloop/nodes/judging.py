@@ -11,10 +11,11 @@ from firmloop.cases.sessions import Basis, Lease, results_in
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.cases.views import Revision
-from firmloop.nodes.calls import Reply, Work
-from firmloop.nodes.leases import affordable, call_recorded, holds, leased
-from firmloop.nodes.reading import failed, verdict
-from firmloop.nodes.run import Run
+from firmloop.loop.calls import Reply, Work
+from firmloop.loop.failures import failed
+from firmloop.loop.leases import affordable, call_recorded, holds, leased
+from firmloop.loop.run import Run
+from firmloop.nodes.reading import verdict
 from firmloop.policy import requests
 from firmloop.policy.context import put_json, read_json
 from firmloop.policy.decisions import CallTool

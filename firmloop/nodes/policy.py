@@ -4,10 +4,11 @@ from firmloop.cases.errors import DomainError, NotPerformed
 from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Status
 from firmloop.cases.values import storable
-from firmloop.nodes import intake, reading
-from firmloop.nodes.calls import Work
-from firmloop.nodes.leases import Halt, affordable
-from firmloop.nodes.run import Reloaded, Run
+from firmloop.loop import intake
+from firmloop.loop.calls import Work
+from firmloop.loop.leases import Halt, affordable
+from firmloop.loop.run import Reloaded, Run
+from firmloop.nodes import reading
 from firmloop.policy import budgets, gate, requests
 from firmloop.policy.context import put_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait

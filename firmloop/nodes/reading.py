@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from datetime import timedelta
 from typing import Any
 
 from firmloop.cases.asking import Interaction
@@ -10,10 +9,11 @@ from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer, LimitExce
 from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Basis, Check, Reading
 from firmloop.cases.values import storable
-from firmloop.nodes.calls import Call, Reply, Work
-from firmloop.nodes.leases import charged
-from firmloop.nodes.run import Run
-from firmloop.policy import requests, settlement
+from firmloop.loop.calls import Call, Reply, Work
+from firmloop.loop.failures import failed
+from firmloop.loop.leases import charged
+from firmloop.loop.run import Run
+from firmloop.policy import requests
 from firmloop.policy.context import put_json
 from firmloop.policy.decisions import Ask, CallTool
 from firmloop.policy.freshness import Freshness
@@ -23,19 +23,6 @@ from firmloop.policy.plan import Step
 def _call(run: Run, step: Step, given: Sequence[str]) -> Work[Reply]:
     function = run.services.observer.tool(run, step.name, run.adapter.bind(run, step.name, given, {}))
     return (yield Call(run.case_id, step.name, function, step.timeout))
-
-
-def failed(run: Run, tool: str, reply: Reply) -> NewEvent:
-    again = reply.error.retry if isinstance(reply.error, NotPerformed) else not isinstance(reply.error, DomainError)
-    return settlement.failure(run.plan, run, tool, reply.trouble, again=again, at_least=_retry_after(reply.error))
-
-
-def _retry_after(error: Any) -> timedelta:
-    """The wait that an HTTP error asks for. The loop retries in the client's place, so it must heed that too."""
-    try:
-        return timedelta(seconds=int(error.response.headers["retry-after"]))
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
-        return timedelta(0)
 
 
 def _record_failure(run: Run, step: Step, reply: Reply) -> bool:

@@ -18,7 +18,7 @@ from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 
 if TYPE_CHECKING:
-    from firmloop.nodes.run import Run
+    from firmloop.loop.run import Run
 
 _log = logging.getLogger("firmloop.events")
 _log.addHandler(logging.NullHandler())  # Or a program with no logging set up would print each warning.

@@ -99,6 +99,8 @@ class Plan:
     steps: Mapping[str, Step]
     """In the order of declaration."""
     schemas: Mapping[str, Schema]
+    starters: tuple[str, ...] = ()
+    """The roles that may start a case on a server, or "anyone". Empty leaves that to the server."""
 
     def of(self, kind: ToolKind, result: str | None = None) -> list[Step]:
         return self._index.get((kind, result), [])

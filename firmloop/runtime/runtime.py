@@ -22,9 +22,9 @@ from firmloop.graph.entry import actor_in_context
 from firmloop.graph.wiring import build
 from firmloop.ledger.checkpoints import open_checkpointer
 from firmloop.ledger.ledger import Clock
-from firmloop.nodes.calls import Caller
-from firmloop.nodes.run import Run
-from firmloop.nodes.services import Services
+from firmloop.loop.calls import Caller
+from firmloop.loop.run import Run
+from firmloop.loop.services import Services
 from firmloop.operations.telemetry import Telemetry
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models

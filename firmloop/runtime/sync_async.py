@@ -5,7 +5,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from firmloop.cases.views import Case
-from firmloop.nodes.run import Run
+from firmloop.loop.run import Run
 
 if TYPE_CHECKING:
     from firmloop.runtime.runtime import Runtime

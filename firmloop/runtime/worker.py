@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from firmloop.cases.errors import StoreError
 from firmloop.cases.time import span
 from firmloop.graph.driver import Driver
-from firmloop.nodes.run import Run
+from firmloop.loop.run import Run
 
 _log = logging.getLogger("firmloop")
 _SUSPECT_PICKUPS = 3

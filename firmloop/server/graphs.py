@@ -11,8 +11,8 @@ from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.graph.entry import CaseGraph, Identify
 from firmloop.graph.wiring import build
-from firmloop.nodes.run import Run
-from firmloop.nodes.services import Services
+from firmloop.loop.run import Run
+from firmloop.loop.services import Services
 from firmloop.policy.plan import Plan
 from firmloop.server.starting import check_start
 from firmloop.tools.adapter import Adapter

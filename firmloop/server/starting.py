@@ -1,7 +1,7 @@
 """In which domains a client may start a case."""
 
 from firmloop.cases.errors import NotAuthorized
-from firmloop.nodes.services import Services
+from firmloop.loop.services import Services
 from firmloop.tools.adapter import Adapter
 
 

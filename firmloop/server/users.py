@@ -9,7 +9,7 @@ from langgraph.runtime import get_runtime
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_of, is_studio
-from firmloop.nodes.services import Services
+from firmloop.loop.services import Services
 from firmloop.server.settings import development_url, in_development
 
 STUDIO = "studio"

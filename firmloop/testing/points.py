@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from firmloop.ledger.commits import Commit
-from firmloop.nodes.calls import Call, Reply
-from firmloop.nodes.services import Services
+from firmloop.loop.calls import Call, Reply
+from firmloop.loop.services import Services
 
 
 class Crash(BaseException):

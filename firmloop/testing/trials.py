@@ -14,7 +14,7 @@ from firmloop.cases.sessions import Claim
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event
 from firmloop.ledger.commits import Commit
-from firmloop.nodes.run import Run
+from firmloop.loop.run import Run
 from firmloop.runtime.reader import Reader
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock

@@ -10,7 +10,7 @@ from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.views import Case, Request
-from firmloop.nodes.run import Run
+from firmloop.loop.run import Run
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock
 from firmloop.testing.standins import MESSAGES, StandIns, Unexplored

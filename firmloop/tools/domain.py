@@ -1,6 +1,6 @@
 """Declaring a domain."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from difflib import get_close_matches
@@ -9,7 +9,7 @@ from typing import Any, TypedDict, TypeVar, Unpack, overload
 from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Amount, Budget, Retry
 from firmloop.cases.errors import DomainError
-from firmloop.cases.people import checked_name
+from firmloop.cases.people import checked_name, role_names
 from firmloop.policy.plan import ToolKind
 from firmloop.tools.functions import note_local_names
 
@@ -102,10 +102,12 @@ class Domain:
         version: str | int = "1",
         budget: Budget = Budget(),  # noqa: B008
         operators: str = "operator",
+        starters: str | Collection[str] | None = None,
     ) -> None:
         """`version` is part of every snapshot: changing it makes people approve waiting effects afresh."""
         self.name = checked_name("A domain's name", name, DomainError)
         self.operators = checked_name("operators=", operators, DomainError)
+        self.starters = tuple(role_names("starters=", starters))
         if not isinstance(budget, Budget):
             raise DomainError(f"budget= must be a Budget, not {budget!r:.80}.")
         self.task, self.goal, self.version, self.budget = task, goal, str(version), budget

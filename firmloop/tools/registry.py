@@ -49,7 +49,14 @@ class Registry:
         steps = {function.name: self._step(declared, function) for declared, function in tools}
         goal = self._goal(domain.goal)
         self.plan = Plan(
-            domain.name, domain.version, normalize_name(domain.operators), domain.budget, goal, steps, self._schemas
+            domain.name,
+            domain.version,
+            normalize_name(domain.operators),
+            domain.budget,
+            goal,
+            steps,
+            self._schemas,
+            domain.starters,
         )
         checks.wiring(self.plan)
 

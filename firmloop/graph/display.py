@@ -4,7 +4,7 @@ from typing import Any
 
 from firmloop.cases.events import Kind
 from firmloop.cases.views import reason_view, request_view, to_json
-from firmloop.nodes.run import Run
+from firmloop.loop.run import Run
 from firmloop.policy.context import read_json
 
 SHOWN_MESSAGES = 100

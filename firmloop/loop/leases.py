@@ -14,8 +14,8 @@ from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import Draw, Lease
 from firmloop.cases.time import span
 from firmloop.ledger.ledger import Overdrawn
-from firmloop.nodes.calls import Call, Reply, Work
-from firmloop.nodes.run import Run
+from firmloop.loop.calls import Call, Reply, Work
+from firmloop.loop.run import Run
 from firmloop.policy import budgets
 from firmloop.policy.decisions import Fail, Wait
 from firmloop.tools.adapter import Bound

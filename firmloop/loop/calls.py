@@ -14,8 +14,9 @@ from typing import Any, TypeVar, cast
 
 from firmloop.ledger.forks import ForkAware
 from firmloop.ledger.ledger import Ledger
-from firmloop.nodes.heartbeat import Heartbeat
+from firmloop.loop.heartbeat import Heartbeat
 from firmloop.tools.adapter import Bound
+from firmloop.tools.errors import error_text
 from firmloop.tools.usage import METER, Usage
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ class Reply:
 
     @property
     def trouble(self) -> str:
-        return f"{type(self.error).__name__}: {self.error}".removeprefix("NotPerformed: ").removesuffix(": ")
+        return error_text(self.error)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,11 +11,11 @@ from firmloop.cases.events import StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
 from firmloop.ledger.ledger import Ledger
-from firmloop.nodes.calls import Caller
+from firmloop.loop.calls import Caller
 from firmloop.tools.adapter import Adapter
 
 if TYPE_CHECKING:
-    from firmloop.nodes.run import Run
+    from firmloop.loop.run import Run
 
 Listener = Callable[[CaseState, Sequence[StoredEvent]], None]
 

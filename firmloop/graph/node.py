@@ -11,10 +11,11 @@ from langgraph.types import Command, interrupt
 
 from firmloop.cases.commands import ACT_SCHEMA
 from firmloop.cases.errors import FirmloopError
-from firmloop.nodes import display, intake
-from firmloop.nodes.calls import Work
+from firmloop.graph import display
+from firmloop.loop import intake
+from firmloop.loop.calls import Work
+from firmloop.loop.run import Reloaded, Run
 from firmloop.nodes.policy import FINISHED, advance
-from firmloop.nodes.run import Reloaded, Run
 from firmloop.policy import gate
 
 RUN = "__firmloop_run"

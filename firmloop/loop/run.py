@@ -18,7 +18,7 @@ from firmloop.ledger.commits import Commit
 from firmloop.ledger.database import Statement
 from firmloop.ledger.ledger import Overdrawn, SequenceConflict
 from firmloop.ledger.payloads import Payloads
-from firmloop.nodes.services import Services
+from firmloop.loop.services import Services
 from firmloop.policy import budgets, schedule
 from firmloop.policy.decisions import Decision
 from firmloop.policy.plan import Plan

@@ -3,7 +3,7 @@
 from firmloop.cases.commands import Act, Command, RawCommand, Start, read_act
 from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound, StoreError
 from firmloop.cases.people import Actor
-from firmloop.nodes.run import Run
+from firmloop.loop.run import Run
 from firmloop.policy import commands, schedule
 
 

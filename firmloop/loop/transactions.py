@@ -1,0 +1,35 @@
+"""Calling an effect inside the transaction that records it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from firmloop.cases.errors import Changed, NotPerformed
+from firmloop.cases.events import NewEvent
+from firmloop.cases.sessions import Claim
+from firmloop.ledger.ledger import Overdrawn
+from firmloop.loop.calls import called
+from firmloop.loop.leases import charged
+from firmloop.loop.outcomes import after_send
+from firmloop.loop.run import Run
+from firmloop.tools.usage import Usage
+
+
+def call_in_transaction(run: Run, claim: Claim, claimed: NewEvent, function: Callable[..., Any]) -> None:
+    observed = run.services.observer.tool(run, claim.snapshot.tool, function)
+    try:
+        with run.transaction(claimed) as connection:
+            reply = called(partial(_within_savepoint, run, observed, connection), Usage())
+            if reply.error is not None and not isinstance(reply.error, Changed | NotPerformed):
+                reply = replace(reply, error=NotPerformed(reply.trouble))  # It was rolled back, so there is no doubt.
+            lease = run.case.workflow.lease
+            assert lease is not None
+            run.record(charged(after_send(claim, run, lease, reply), reply))
+    except Overdrawn:
+        return
+
+
+def _within_savepoint(run: Run, function: Any, connection: Any) -> Any:
+    with run.services.ledger.database.savepoint(connection):
+        return function(transaction=connection)
