@@ -2,8 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from firmloop.cases.commands import Command
@@ -182,18 +181,19 @@ class Run:
             self.services.ledger.write(also)
         while self._staged:
             try:
-                self._write(also=() if moved else also)
+                self.write(also=() if moved else also)
             except SequenceConflict:
                 moved = True
-                self._rewind()
+                self.rewind()
             except Overdrawn:
-                self._rewind()
+                self.rewind()
                 raise
         self._held, self._urgent = [], False
         if moved:
             raise Reloaded
 
-    def _write(self, transaction: Any = None, also: Sequence[Statement] = ()) -> None:
+    def write(self, transaction: Any = None, also: Sequence[Statement] = ()) -> list[StoredEvent]:
+        """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, entries, payloads = self.case, self._staged, self._payloads.unstored(self._staged)
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
         self.services.ledger.commit(
@@ -202,30 +202,15 @@ class Run:
         self._payloads.mark_stored(payloads)
         self._staged, self._draws, self._committed = [], [], True
         if transaction is None:
-            self._announce(entries)
+            self.announce(entries)
+        return entries
 
-    def _announce(self, entries: Sequence[StoredEvent]) -> None:
+    def announce(self, entries: Sequence[StoredEvent]) -> None:
         for listener in self.services.listeners:
             listener(self.case, entries)
 
-    def _rewind(self) -> None:
+    def rewind(self) -> None:
+        """Reload the case, dropping what is staged and recording again what is held."""
         self.load()
         for recorder in self._held:
             recorder(self)
-
-    @contextmanager
-    def transaction(self, claim: NewEvent) -> Iterator[Any]:
-        """Commit a claim, what is written on the yielded connection, and what is recorded meanwhile: all or none."""
-        self.commit()
-        try:
-            with self.services.ledger.database.transaction() as connection:
-                self.record([claim])
-                entries = self._staged
-                self._write(connection)
-                yield connection
-                entries = entries + self._staged
-                self._write(connection)
-        except (SequenceConflict, Overdrawn) as error:
-            self._rewind()
-            raise Reloaded if isinstance(error, SequenceConflict) else error from None
-        self._announce(entries)
