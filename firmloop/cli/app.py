@@ -11,17 +11,17 @@ import typer
 # Each has `commands = Commands(...)`. None may import LangGraph until one of its commands runs.
 _MODULES = [
     "demo",
-    "acting",
-    "reading",
-    "working",
+    "cases",
+    "queries",
+    "worker",
     "check",
     "operations",
-    "serving",
+    "server",
 ]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in _MODULES:
-    app.add_typer(import_module(f"firmloop.cli.{_name}").commands.typer)
+    app.add_typer(import_module(f"firmloop.cli.commands.{_name}").commands.typer)
 
 
 def _print_version(wanted: bool) -> None:

@@ -130,7 +130,7 @@ def test_an_expired_request_offers_nothing_and_a_stranger_sees_nothing(site, wor
     expect(page.get_by_role("button", name="Approve")).to_have_count(0)
 
     eve = site.open(EVE).request
-    for path in ("/request", "/request/standing", "/case", "/case/standing", "/edit", "/event"):
+    for path in ("/request", "/request/status", "/case", "/case/status", "/edit", "/event"):
         asked = case.pending.id if "request" in path else case.id
         refused = eve.get(site.url(path, id=asked, result="refund", seq=1, head="0"))
         assert (refused.status, "Arrived broken" in refused.text()) == (403, False)

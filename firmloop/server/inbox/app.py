@@ -15,9 +15,9 @@ from firmloop.cases.errors import FirmloopError
 from firmloop.runtime.runtime import Runtime
 from firmloop.server.authentication import Authenticator
 from firmloop.server.errors import Unauthenticated, headers_of, message_of, status_of
-from firmloop.server.inbox import answering, lists, operating, sign_in
-from firmloop.server.inbox.drawing import page
+from firmloop.server.inbox import case_pages, list_pages, request_pages, sign_in
 from firmloop.server.inbox.provider import Provider
+from firmloop.server.inbox.rendering import page
 from firmloop.server.rate_limit import RateLimit
 
 _HEADERS = {
@@ -39,7 +39,7 @@ def inbox_app(runtime: Runtime, authenticator: Authenticator, rate: RateLimit) -
     app.state.runtime, app.state.authenticator, app.state.rate = runtime, authenticator, rate
     app.state.provider = Provider.from_environment(authenticator.oidc)
     app.middleware("http")(_secure)
-    for part in (sign_in, lists, answering, operating):
+    for part in (sign_in, list_pages, request_pages, case_pages):
         app.include_router(part.routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded, Problem
 from firmloop.presentation.formatting import exact_number, parse_json, spelt_json, visible
 from firmloop.server.inbox import schemas
-from firmloop.server.inbox.drawing import exceeds
+from firmloop.server.inbox.rendering import exceeds
 from firmloop.server.inbox.schemas import MISSING, Schema
 
 _MOST_PARTS = 500

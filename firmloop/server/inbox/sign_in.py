@@ -8,8 +8,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from firmloop.cases.errors import NotFound
 from firmloop.server.errors import Unauthenticated
 from firmloop.server.inbox import cookies
-from firmloop.server.inbox.drawing import address, page, redirect
 from firmloop.server.inbox.provider import Provider
+from firmloop.server.inbox.rendering import address, page, redirect
 
 routes = APIRouter()
 Posted = Annotated[dict[str, str], Depends(cookies.posted_form)]

@@ -17,8 +17,8 @@ from firmloop.cases.views import Event, Request
 from firmloop.policy import authority
 from firmloop.policy.requests import case_of, seq_of
 from firmloop.presentation.formatting import parse_json
+from firmloop.server.inbox.context import Reading, Visit, Visiting
 from firmloop.server.inbox.forms import Form
-from firmloop.server.inbox.visits import Reading, Visit, Visiting
 
 routes = APIRouter()
 _ENDINGS = {
@@ -53,11 +53,11 @@ def show(visit: Visiting, id: str) -> Response:
     return _page(visit, id)
 
 
-@routes.get("/request/standing")
-def standing(visit: Visiting, id: str) -> Response:
+@routes.get("/request/status")
+def status(visit: Visiting, id: str) -> Response:
     """The parts of an open page that update by themselves."""
     request = _open(visit.reading(case_of(id) or id))
-    return visit.page("standing.html", request=request if request and request.id == id else None, asked=id)
+    return visit.page("request_status.html", request=request if request and request.id == id else None, asked=id)
 
 
 @routes.post("/request")

@@ -12,10 +12,10 @@ from firmloop.cases.events import StoredEvent
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import moment
 from firmloop.cli import domains
-from firmloop.cli.command import Commands
+from firmloop.cli.command_group import Commands
+from firmloop.cli.durations import duration
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import plain
-from firmloop.cli.times import duration
 from firmloop.ledger.stores import migrations
 from firmloop.presentation.formatting import stamp
 

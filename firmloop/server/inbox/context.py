@@ -19,7 +19,7 @@ from firmloop.policy.plan import Plan
 from firmloop.runtime.runtime import Runtime
 from firmloop.server.errors import Unauthenticated, message_of, status_of
 from firmloop.server.inbox import cookies
-from firmloop.server.inbox.drawing import address, page, redirect
+from firmloop.server.inbox.rendering import address, page, redirect
 
 _SHOWN_MESSAGES = 100
 

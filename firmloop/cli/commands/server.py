@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from firmloop.cli import domains
-from firmloop.cli.command import Commands
+from firmloop.cli.command_group import Commands
 from firmloop.cli.scaffold import scaffold
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import plain

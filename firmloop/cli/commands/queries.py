@@ -11,12 +11,12 @@ from firmloop.cases.errors import NotFound
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, to_json
 from firmloop.cli import listings, prompts, screens
-from firmloop.cli.command import Commands
+from firmloop.cli.command_group import Commands
 from firmloop.cli.domains import is_code, load, name_of
+from firmloop.cli.durations import duration
 from firmloop.cli.runner import Runner, now_at
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import joined, plain
-from firmloop.cli.times import duration
 from firmloop.policy.requests import case_of, seq_of
 from firmloop.runtime.reader import Reader
 

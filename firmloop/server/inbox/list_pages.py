@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 from firmloop.cases.people import checked_name
 from firmloop.cases.sessions import RequestKind, Status
 from firmloop.server.api_models import Place
-from firmloop.server.inbox.visits import Visit, Visiting
+from firmloop.server.inbox.context import Visit, Visiting
 
 routes = APIRouter()
 PAGE = 25

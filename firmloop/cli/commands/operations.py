@@ -10,11 +10,11 @@ from rich.text import Text
 from typer import Argument, Option
 
 from firmloop.cases.errors import InvalidAnswer
-from firmloop.cli.command import Commands
-from firmloop.cli.reading import only_domain
+from firmloop.cli.command_group import Commands
+from firmloop.cli.commands.queries import only_domain
+from firmloop.cli.durations import duration
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import joined, plain, section
-from firmloop.cli.times import duration
 from firmloop.operations.export import verify_export
 from firmloop.operations.removal import Pruning
 from firmloop.operations.replay import Replay

@@ -7,7 +7,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from firmloop.cli import domains, inputs
-from firmloop.cli.command import Commands
+from firmloop.cli.command_group import Commands
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import barred, joined, labelled, plain
 from firmloop.presentation.formatting import inline, parse_json

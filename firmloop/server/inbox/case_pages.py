@@ -17,8 +17,8 @@ from firmloop.cases.errors import Conflict, DomainError, FirmloopError, InvalidA
 from firmloop.cases.events import Kind
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event, to_json
+from firmloop.server.inbox.context import Reading, Visit, Visiting
 from firmloop.server.inbox.forms import Form
-from firmloop.server.inbox.visits import Reading, Visit, Visiting
 
 routes = APIRouter()
 Seq = Annotated[int, Query(ge=0, lt=2**31 - 1)]
@@ -31,10 +31,10 @@ def show(visit: Visiting, id: str, before: Seq = 0) -> Response:
     return _case_page(visit, id, before=before)
 
 
-@routes.get("/case/standing")
-def standing(visit: Visiting, id: str, head: str) -> Response:
+@routes.get("/case/status")
+def status(visit: Visiting, id: str, head: str) -> Response:
     case = visit.runtime.get(id, by=visit.actor)
-    return visit.page("moved.html", case=case, moved=case.head != head)
+    return visit.page("case_status.html", case=case, moved=case.head != head)
 
 
 @routes.get("/event")

@@ -1,4 +1,4 @@
-"""Durations and times, as people write and read them."""
+"""Durations, as people write them."""
 
 import re
 from datetime import timedelta

@@ -10,10 +10,10 @@ from firmloop.cases.budgets import Budget, SharedBudget
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import InvalidAnswer, NotFound
 from firmloop.cli import domains, inputs
-from firmloop.cli.command import Commands
+from firmloop.cli.command_group import Commands
+from firmloop.cli.durations import duration
 from firmloop.cli.runner import Runner
 from firmloop.cli.shell import Shell
-from firmloop.cli.times import duration
 from firmloop.policy.requests import case_of, seq_of
 from firmloop.presentation.formatting import parse_json
 from firmloop.runtime.reader import Reader

@@ -15,7 +15,7 @@ from firmloop.cases.events import Kind
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, Request
 from firmloop.cli import diffs, domains, listings, prompts, screens
-from firmloop.cli.command import Commands
+from firmloop.cli.command_group import Commands
 from firmloop.cli.runner import Runner
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import indented, joined, labelled, plain
