@@ -59,7 +59,7 @@ def repair_sql(
 
 
 def who_approves(diff: Diff) -> Approval:
-    return Approval() if diff.changed <= SELF_APPROVED_ROWS else Approval(role="dba")
+    return Approval(allow_self=True) if diff.changed <= SELF_APPROVED_ROWS else Approval(role="dba")
 
 
 def check_rows(statement: Statement, diff: Diff, now: datetime) -> Receipt:
