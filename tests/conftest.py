@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.support.openai_server import OpenAIServer
-from tests.support.postgres import Databases, NotInstalled, PgBouncer, Postgres
+from tests.support.postgres import Databases, NotInstalled, PgBouncer, Postgres, ReplicatedPostgres
 
 # Done on import, so that it also covers collection and the processes that tests start.
 for name in list(os.environ):
@@ -39,6 +39,13 @@ def own_postgres():
     """A server that this test alone may stop, crash and restart."""
     with skipped_unless_installed("This test restarts a server of its own."), Postgres() as server:
         yield server
+
+
+@pytest.fixture
+def replicated_postgres():
+    """A primary and a standby that this test alone may fail over."""
+    with skipped_unless_installed("This test fails over between servers of its own."), ReplicatedPostgres() as servers:
+        yield servers
 
 
 @pytest.fixture

@@ -84,3 +84,16 @@ def test_the_environment_alone_leads_chat_openai_to_the_server(openai_server, mo
     openai_server.script(Failure(429), "Hello")
     assert ChatOpenAI(model="any").invoke("Hi").text == "Hello"
     assert len(openai_server.requests) == 2
+
+
+def test_a_failover_moves_to_the_other_server_and_keeps_each_commit(replicated_postgres):
+    ports = []
+    with replicated_postgres.database() as url:
+        for number in range(3):
+            if number:
+                replicated_postgres.fail_over()
+            with psycopg.connect(url, autocommit=True) as connection:
+                connection.execute(f"CREATE TABLE IF NOT EXISTS seen (n int); INSERT INTO seen VALUES ({number})")
+                ports.append(connection.info.port)
+                seen = connection.execute("SELECT n FROM seen ORDER BY n").fetchall()
+    assert (seen, ports[0] == ports[2] != ports[1]) == ([(0,), (1,), (2,)], True)

@@ -3,6 +3,10 @@
 with Postgres(fsync=True) as server, server.database() as url:
     ...
     server.restart(crash=True)
+
+with ReplicatedPostgres() as servers, servers.database() as url:
+    ...
+    servers.fail_over()
 """
 
 import atexit
@@ -139,10 +143,10 @@ class Postgres(_Daemon, Databases):
     _stop_signal = signal.SIGINT
     _abort_signal = signal.SIGQUIT
 
-    def __init__(self, *, fsync=False, **settings):
+    def __init__(self, *, fsync=False, standby_of=None, **settings):
         self._programs = _postgres_programs()
         _Daemon.__init__(self, "postgres")
-        password = secrets.token_hex(12)
+        password = urlsplit(standby_of.url).password if standby_of else secrets.token_hex(12)
         Databases.__init__(self, f"postgresql://postgres:{password}@127.0.0.1:{self.port}/postgres")
         self._settings = {
             "listen_addresses": "127.0.0.1",
@@ -153,10 +157,21 @@ class Postgres(_Daemon, Databases):
             "full_page_writes": fsync,
             **settings,
         }
+        if standby_of:
+            self.follow(standby_of)
+            return
         # SCRAM would add several milliseconds to every connection.
         login = ["--username=postgres", "--auth=md5", f"--pwfile={self._write('password', password)}"]
-        if self._spawn([self._programs / "initdb", "data", "--encoding=UTF8", "--no-locale", "-N", *login]).wait():
-            raise self._failure()
+        self._run("initdb", "data", "--encoding=UTF8", "--no-locale", "-N", *login)
+
+    def follow(self, primary):
+        """Replace this stopped server's data with a copy of the primary's. It then starts as a streaming standby."""
+        shutil.rmtree(self.folder / "data", ignore_errors=True)
+        self._run("pg_basebackup", "-D", "data", "-d", primary.url, "--write-recovery-conf", "--checkpoint=fast", "-N")
+
+    def promote(self):
+        """Turn a standby into a primary, and wait until it is one."""
+        self._run("pg_ctl", "promote", "-D", "data", "--wait")
 
     def crash(self):
         """Abort every server process with no checkpoint, so that the next start recovers from the log."""
@@ -168,6 +183,50 @@ class Postgres(_Daemon, Databases):
 
     def _command(self):
         return [self._programs / "postgres", "-D", "data", *(f"--{k}={v}" for k, v in self._settings.items())]
+
+    def _run(self, program, *arguments):
+        if self._spawn([self._programs / program, *arguments]).wait():
+            raise self._failure()
+
+
+class ReplicatedPostgres(Databases):
+    """A primary and a synchronous standby. Its URLs name both, and lead to whichever is the primary."""
+
+    def __init__(self, **settings):
+        self._settings = {"synchronous_standby_names": "*", "wal_keep_size": "512MB", **settings}
+        self.primary, self.standby = Postgres(**self._settings), None
+
+    def __enter__(self):
+        self.primary.start()
+        self.standby = Postgres(standby_of=self.primary, **self._settings)
+        self._start_standby()
+        account = urlsplit(self.primary.url).netloc
+        self.url = f"postgresql://{account},127.0.0.1:{self.standby.port}/postgres?target_session_attrs=read-write"
+        return self
+
+    def __exit__(self, *_):
+        self.primary.close()
+        self.standby.close()
+
+    def fail_over(self):
+        """Crash the primary and promote the standby. The old primary comes back as the new standby.
+
+        Commits wait until it has, so no acknowledged commit is lost however often this is called.
+        """
+        self.primary.crash()
+        self.standby.promote()
+        self.primary, self.standby = self.standby, self.primary
+        self.standby.follow(self.primary)
+        self._start_standby()
+
+    def _start_standby(self):
+        self.standby.start()
+        deadline = time.monotonic() + STARTUP_SECONDS
+        with psycopg.connect(self.primary.url, autocommit=True) as connection:
+            while not connection.execute("SELECT 1 FROM pg_stat_replication WHERE sync_state = 'sync'").fetchall():
+                if time.monotonic() > deadline:
+                    raise RuntimeError(f"The standby did not catch up:\n{self.standby.log.read_text()[-2000:]}")
+                time.sleep(0.02)
 
 
 class PgBouncer(_Daemon):
