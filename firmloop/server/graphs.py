@@ -7,14 +7,14 @@ from langchain_core.runnables import RunnableConfig
 from pydantic import TypeAdapter
 
 from firmloop.cases.commands import ACT_SCHEMA, Start
-from firmloop.cases.people import Actor
+from firmloop.cases.people import Actor, checked_actor
 from firmloop.cases.sessions import Status
 from firmloop.graph.entry import CaseGraph, Identify
 from firmloop.graph.wiring import build
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
 from firmloop.policy.plan import Plan
-from firmloop.server.starting import check_start
+from firmloop.server.starting import Starters
 from firmloop.tools.adapter import Adapter
 
 _TEXT = {"type": ["string", "null"]}
@@ -32,6 +32,7 @@ class _Starting(Services):
     """Starts cases in one domain, but runs any: a thread stays whole if a client names the wrong graph for it."""
 
     default: str
+    starters: Starters
 
     def adapter(self, domain: str | None) -> Adapter:
         return super().adapter(domain or self.default)
@@ -39,6 +40,8 @@ class _Starting(Services):
 
 class ServedGraph(CaseGraph):
     """The schemas only describe. The loop validates, so that bad input is a refusal and not a failed run."""
+
+    services: _Starting
 
     @property
     def _plan(self) -> Plan:
@@ -51,10 +54,11 @@ class ServedGraph(CaseGraph):
         run = carried[0]
 
         def identify() -> Actor | None:
+            actor = self.identify()
             for start in run.commands:
                 if isinstance(start, Start):
-                    check_start(self.services, start.domain)
-            return self.identify()
+                    self.services.starters.check(start.domain or self._plan.name, checked_actor(actor), run.case_id)
+            return actor
 
         run.identify = identify
         return carried
@@ -82,9 +86,9 @@ class ServedGraph(CaseGraph):
         return {"title": f"{self._plan.name} {title}", "type": "object", "properties": properties | messages, **shared}
 
 
-def served_graph(services: Services, domain: str | None, identify: Identify) -> ServedGraph:
+def served_graph(services: Services, domain: str | None, identify: Identify, starters: Starters) -> ServedGraph:
     shared = {each.name: getattr(services, each.name) for each in fields(services)}
-    starting = _Starting(**shared, default=services.adapter(domain).plan.name)
+    starting = _Starting(**shared, default=services.adapter(domain).plan.name, starters=starters)
     return ServedGraph.around(build(starting, identify), starting, identify, guarded=True)
 
 

@@ -16,8 +16,8 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 from firmloop.cases import views
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.commands import Act, read_act
-from firmloop.cases.errors import FirmloopError, NotAuthorized, StaleRequest
-from firmloop.cases.people import Actor
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StaleRequest
+from firmloop.cases.people import Actor, checked_case_id
 from firmloop.cases.sessions import RequestKind, Status
 from firmloop.cases.time import instant, moment
 from firmloop.policy.requests import case_of
@@ -27,7 +27,7 @@ from firmloop.server.api_models import Page
 from firmloop.server.authentication import Authenticator
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.rate_limit import RateLimit
-from firmloop.server.starting import check_start, takes_tasks
+from firmloop.server.starting import Starters
 
 T = TypeVar("T")
 _log = logging.getLogger("firmloop")
@@ -81,9 +81,11 @@ async def me(actor: Caller) -> Response:
 
 
 @routes.get("/domains", response_model=list[api_models.DomainInfo])
-def domains(actor: Caller, runtime: Cases) -> Response:
-    """The domains in which a case can be started."""
-    plans = [adapter.plan for adapter in runtime._services.adapters.values() if takes_tasks(adapter)]
+def domains(request: Request, actor: Caller, runtime: Cases) -> Response:
+    """The domains in which the caller may start a case."""
+    plans = [
+        each.plan for each in runtime._services.adapters.values() if request.app.state.starters.allows(each, actor)
+    ]
     return _json([{"name": p.name, "version": p.version, "task": p.schemas["task"].json_schema()} for p in plans])
 
 
@@ -121,8 +123,9 @@ def list_cases(
 @routes.post("/cases", status_code=201, response_model=api_models.Case, responses=_CHANGING)
 async def start(body: api_models.NewCase, request: Request, actor: Caller, runtime: Cases) -> Response:
     """Start a case, and run it to its first pause. The same id, task and caller again gives the same case."""
-    check_start(runtime._services, body.domain)
-    case = await runtime.astart(body.task, actor, case_id=body.case_id, domain=body.domain)
+    case_id = None if body.case_id is None else checked_case_id(body.case_id, InvalidAnswer)
+    await asyncio.to_thread(request.app.state.starters.check, body.domain, actor, case_id)
+    case = await runtime.astart(body.task, actor, case_id=case_id, domain=body.domain)
     return _json(case, 201, {"Location": f"{request.url.path}/{quote(case.id, safe='')}"})
 
 
@@ -184,7 +187,7 @@ def health(runtime: Cases) -> Response:
     return _json({"ok": True})
 
 
-def rest_api(runtime: Runtime, authenticator: Authenticator, rate: RateLimit) -> FastAPI:
+def rest_api(runtime: Runtime, authenticator: Authenticator, rate: RateLimit, starters: Starters) -> FastAPI:
     api = FastAPI(
         title="Firmloop",
         version=version("firmloop"),
@@ -195,6 +198,7 @@ def rest_api(runtime: Runtime, authenticator: Authenticator, rate: RateLimit) ->
         exception_handlers=dict.fromkeys((FirmloopError, RequestValidationError, AnyHTTPException), _refuse),
     )
     api.state.runtime, api.state.authenticator, api.state.rate = runtime, authenticator, rate
+    api.state.starters = starters
     api.include_router(routes)
     api.add_api_route("/health", health, response_model=dict[str, bool], responses=_refusals(503))
     return api

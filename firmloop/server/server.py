@@ -16,7 +16,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import RedirectResponse
 from starlette.routing import Mount
 
-from firmloop.cases.people import Actor, role_names
+from firmloop.cases.people import Actor
 from firmloop.runtime.runtime import Runtime
 from firmloop.runtime.worker import Worker
 from firmloop.server.access import Access
@@ -28,7 +28,8 @@ from firmloop.server.name_collisions import first_spelling_only
 from firmloop.server.notifications import Notifications
 from firmloop.server.rate_limit import RateLimit
 from firmloop.server.rest import rest_api
-from firmloop.server.settings import API, INBOX, development_url, in_development, setting
+from firmloop.server.settings import API, INBOX, development_url, in_development, roles_setting, setting
+from firmloop.server.starting import Starters
 from firmloop.server.threads import Threads
 from firmloop.server.users import Users, with_every_role
 from firmloop.tools.adapter import Adapter
@@ -47,6 +48,7 @@ class Server:
         runtime: Runtime,
         authenticator: Authenticator | None = None,
         *,
+        starters: str | Collection[str] | None = None,
         studio_roles: Collection[str] | None = None,
         requests_per_minute: int | None = None,
         notifications: Notifications | None = None,
@@ -54,6 +56,8 @@ class Server:
         """
         Args:
             authenticator: By default from the environment. With nothing set there, nobody is let in.
+            starters: The roles that may start a case, or "anyone", in each domain that has no `starters=` of its own.
+                By default `FIRMLOOP_STARTERS`. With none, only a domain's operators may.
             studio_roles: Lets LangSmith's users in through Studio on a deployed server, with these roles.
             requests_per_minute: For each actor. By default `FIRMLOOP_REQUESTS_PER_MINUTE`, else 600.
             notifications: By default from the environment.
@@ -62,7 +66,8 @@ class Server:
         if self.authenticator.oidc:
             self.authenticator.oidc.check_spelling = first_spelling_only(runtime.ledger)
         self.rate = RateLimit(requests_per_minute)
-        self._users = Users(runtime._services, _studio_roles(studio_roles))
+        self._users = Users(runtime._services, roles_setting("FIRMLOOP_STUDIO_ROLES", studio_roles))
+        self._starters = Starters(runtime._services, starters)
         self._access = Access(self.authenticator, self._users, self.rate)
         self.auth = self._access.auth
         """For `auth.path` in langgraph.json."""
@@ -74,7 +79,7 @@ class Server:
         notifying = partial((notifications or Notifications.from_environment()).running, runtime.ledger)
         self.services: list[Service] = [notifying, self._following_threads, self._timers]
         """What runs in the background. Add to it before the server starts."""
-        api = Mount(API, rest_api(runtime, self.authenticator, self.rate))
+        api = Mount(API, rest_api(runtime, self.authenticator, self.rate, self._starters))
         # Else a path with a line break in it would miss the API, and get a refusal of another form.
         api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
         self.app.router.routes.append(api)
@@ -85,7 +90,7 @@ class Server:
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
         """For `graphs` in langgraph.json. With several domains, say which."""
         name = domain.name if isinstance(domain, Domain) else domain
-        return served_graph(self.runtime._services, name, self._users.running)
+        return served_graph(self.runtime._services, name, self._users.running, self._starters)
 
     def sign_in_link(self, url: str, actor: Actor) -> str:
         """A link that signs in to the inbox at `url` while this process lives. An actor with no role gets them all."""
@@ -127,12 +132,6 @@ class Server:
             yield
 
 
-def _studio_roles(given: Collection[str] | None) -> list[str] | None:
-    if given is None and (listed := setting("FIRMLOOP_STUDIO_ROLES")):
-        given = listed.replace(",", " ").split()
-    return None if given is None else role_names("A role for Studio", given)
-
-
 _exposed: dict[tuple[str | None, ...], Server] = {}
 _exposing = threading.Lock()
 
@@ -140,6 +139,7 @@ _exposing = threading.Lock()
 def expose(
     *domains: Domain | Adapter,
     authenticate: Authenticator | Authenticate | None = None,
+    starters: str | Collection[str] | None = None,
     studio_roles: Collection[str] | None = None,
     requests_per_minute: int | None = None,
     notifications: Notifications | None = None,
@@ -166,6 +166,7 @@ def expose(
             _exposed[key] = Server(
                 runtime,
                 authenticate,
+                starters=starters,
                 studio_roles=studio_roles,
                 requests_per_minute=requests_per_minute,
                 notifications=notifications,

@@ -2,13 +2,23 @@
 
 import ipaddress
 import os
+from collections.abc import Collection
 from urllib.parse import urlsplit
+
+from firmloop.cases.people import role_names
 
 API, INBOX = "/api", "/inbox"
 
 
 def setting(name: str) -> str | None:
     return os.environ.get(name, "").strip() or None
+
+
+def roles_setting(name: str, given: str | Collection[str] | None) -> list[str] | None:
+    """The roles that were given in code, or else those in the variable, parted by commas or spaces."""
+    if given is None and (listed := setting(name)):
+        given = listed.replace(",", " ").split()
+    return None if given is None else role_names(f"A role in {name}", given)
 
 
 def is_loopback(host: str | None) -> bool:

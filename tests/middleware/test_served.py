@@ -21,7 +21,7 @@ def client(runtime, actor):
 
 def test_a_client_cannot_start_a_call_or_a_models_answer(shop):
     gate = shop.gated(Approval.automatic("It is small."), tools=[shop.refund])
-    with Runtime(*gate.domains, Domain("notes", goal="task"), store=shop.store) as runtime:
+    with Runtime(*gate.domains, Domain("notes", goal="task", starters="anyone"), store=shop.store) as runtime:
         rest, graph = client(runtime, ANN), Server(runtime).graph("notes").copy({"checkpointer": InMemorySaver()})
         user = SimpleNamespace(identity="ann", firmloop_actor=["ann"])
         config = {"configurable": {"thread_id": "x", "graph_id": "notes", "langgraph_auth_user": user}}

@@ -38,7 +38,7 @@ class Api:
         self.world = World(store)
         self.runtime = self.world.runtime(self.world.domain(generate={"editors": "editor"}))
         tokens = Tokens({token(actor): actor for actor in (ANN, BO, CY, OPS, EVE, ED)})
-        self.app = Server(self.runtime, Authenticator(tokens), **options).app
+        self.app = Server(self.runtime, Authenticator(tokens), starters="anyone", **options).app
 
     def by(self, actor):
         return TestClient(self.app, "http://localhost/api", headers={"Authorization": f"Bearer {token(actor)}"})

@@ -119,7 +119,7 @@ def test_elsewhere_studio_may_do_nothing_unless_granted(tmp_path, monkeypatch, v
     monkeypatch.setenv("LANGSMITH_LANGGRAPH_API_VARIANT", variant)
     monkeypatch.setenv("LANGGRAPH_API_URL", url)
     with World(f"sqlite:///{tmp_path}/firmloop.db").runtime() as runtime:
-        graph = Server(runtime, Authenticator(), studio_roles=granted).graph()
+        graph = Server(runtime, Authenticator(), starters="support", studio_roles=granted).graph()
         config = {"thread_id": str(uuid.uuid4()), "langgraph_auth_user": Auth.types.StudioUser("someone")}
         shown = asyncio.run(graph.ainvoke({"task": {}}, {"configurable": config}))
 

@@ -40,6 +40,10 @@ def serve(
     tokens: Annotated[
         Path | None, typer.Option(help="A CSV file of name,token,roles. By default FIRMLOOP_TOKENS_FILE.")
     ] = None,
+    starters: Annotated[
+        list[str] | None,
+        typer.Option(help='A role that may start cases, or "anyone". By default FIRMLOOP_STARTERS, else operators.'),
+    ] = None,
 ) -> None:
     """Serve the inbox and the REST API, and run timers.
 
@@ -61,7 +65,9 @@ def serve(
         shell.fail(f"To listen on {host!r}, set up a way to sign in: --tokens FILE, or FIRMLOOP_OIDC_ISSUER.")
     listener = _listen(shell, host, port)
     runtime = shell.runtime(*domains.to_keep_moving([*(served or ()), *(shell.domain_specs or ())]))
-    server = Server(runtime, authenticator)
+    server = Server(
+        runtime, authenticator, starters=starters and [each for given in starters for each in given.split(",")]
+    )
     server.app.add_route("/", lambda request: RedirectResponse(f"{INBOX}/"))
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     link = None if authenticator.configured else server.sign_in_link(url, shell.actor)
