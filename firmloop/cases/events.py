@@ -67,6 +67,7 @@ class Kind(StrEnum):
     BLOCKED = "blocked"
     FAILED = "failed"
     COMPLETED = "completed"
+    CASE_REJECTED = "case_rejected"
     WOUND_UP = "wound_up"
     ERASED = "erased"
 

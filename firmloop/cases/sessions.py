@@ -30,6 +30,11 @@ class Status(StrEnum):
     FAILED = "failed"
     COMPLETED = "completed"
     CANCELLED = "cancelled"
+    REJECTED = "rejected"
+
+
+ENDED = (Status.COMPLETED, Status.CANCELLED, Status.REJECTED)
+"""The statuses in which a case needs nobody, and can be erased or pruned."""
 
 
 @dataclass(slots=True)
