@@ -10,16 +10,17 @@ from fastapi import Depends, Request, Response
 from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.cases.time import moment
 from firmloop.cases.views import Case, Event, event_view
 from firmloop.ledger.payloads import ERASED
 from firmloop.policy import authority
 from firmloop.policy.plan import Plan
 from firmloop.runtime.runtime import Runtime
-from firmloop.server.errors import Unauthenticated, message_of, status_of
+from firmloop.server.errors import message_of, status_of
 from firmloop.server.inbox import cookies
 from firmloop.server.inbox.rendering import address, page, redirect
+from firmloop.server.inbox.sessions import signed_in
 
 _SHOWN_MESSAGES = 100
 
@@ -50,16 +51,7 @@ class Visit:
 async def _visit(request: Request) -> Visit:
     state = request.app.state
     posted = request.state.posted = await cookies.posted_form(request) if request.method == "POST" else {}
-    token = cookies.read(request, "token")
-    try:  # A token is checked at each request, so that revoking it ends the session.
-        headers = {**request.headers, "authorization": f"Bearer {token}"} if token else request.headers
-        actor = await state.authenticator.from_headers(headers)
-    except Unauthenticated:
-        if (actor := state.provider and state.provider.remembered(request)) is None:
-            raise
-    request.state.actor = actor
-    state.rate.count(actor)
-    return Visit(request, state.runtime, actor, posted)
+    return Visit(request, state.runtime, await signed_in(request), posted)
 
 
 Visiting = Annotated[Visit, Depends(_visit)]
@@ -86,7 +78,7 @@ class Reading:
 
     @property
     def ended(self) -> bool:
-        return self.case.status in (Status.COMPLETED, Status.CANCELLED)
+        return self.case.status in ENDED
 
     @property
     def operates(self) -> bool:
@@ -105,7 +97,8 @@ class Reading:
 
     @property
     def may_retry(self) -> bool:
-        return (self.operates and not self.ended) or (self.owns and self.case.status == Status.FAILED)
+        reopens = not self.ended or self.case.status == Status.REJECTED
+        return (self.operates and reopens) or (self.owns and self.case.status == Status.FAILED)
 
     @property
     def may_cancel(self) -> bool:
