@@ -7,6 +7,9 @@ from typing import Literal, get_args
 class FirmloopError(Exception):
     """The base of every refusal. Its message names the cause."""
 
+    case_id: str | None = None
+    """Set on an error from `start` that may have made the case. Repeat the call with this id, or it makes a second."""
+
 
 class DomainError(FirmloopError):
     """A domain's declarations or rules are wrong."""
@@ -34,6 +37,10 @@ class NotFound(FirmloopError):
 
 class LimitExceeded(FirmloopError):
     """A value is too large or too deeply nested."""
+
+
+class OutdatedCode(FirmloopError):
+    """Newer code has worked on the case, so this process leaves it alone. Another process can take the same call."""
 
 
 class StoreError(FirmloopError):

@@ -60,6 +60,8 @@ class Kind(StrEnum):
     COMPENSATION_OFFERED = "compensation_offered"
     COMPENSATION_SKIPPED = "compensation_skipped"
 
+    CODE_CHANGED = "code_changed"
+    RECHECKED = "rechecked"
     RECOVERED = "recovered"
     RETRIED = "retried"
     CANCELLED = "cancelled"

@@ -184,6 +184,8 @@ class OpenRequest:
     snapshot: Snapshot | None = None
     quorum: int = 1
     approvers: list[str] = field(default_factory=list)
+    needs_recheck: bool = False
+    """Other code opened it, and the case's present code has yet to find that it holds."""
 
     @property
     def kind(self) -> RequestKind:
@@ -279,6 +281,8 @@ class WorkflowSession:
     cancelled: Ref | None = None
     erased: bool = False
     readers: Audience = field(default_factory=Audience)
+    code: str = ""
+    """The id of the newest code that has worked on the case."""
 
     request: OpenRequest | None = None
     replaced: OpenRequest | None = None

@@ -29,6 +29,8 @@ class Reply:
     usage: Usage
     value: Any = None
     error: Exception | None = None
+    still_running: bool = False
+    """The call timed out, and could not be stopped."""
 
     @property
     def trouble(self) -> str:

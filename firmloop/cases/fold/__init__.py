@@ -7,7 +7,15 @@ from firmloop.cases.fold import effects, lifecycle, requests, results  # noqa: F
 from firmloop.cases.fold.rules import RULES, charge
 from firmloop.cases.sessions import CaseState, Status
 
-_PASSIVE = {Kind.REFUSED, Kind.REMINDED, Kind.ESCALATED, Kind.LATE_ANSWER, Kind.ERASED}
+_PASSIVE = {
+    Kind.REFUSED,
+    Kind.REMINDED,
+    Kind.ESCALATED,
+    Kind.LATE_ANSWER,
+    Kind.ERASED,
+    Kind.CODE_CHANGED,
+    Kind.RECHECKED,
+}
 
 
 def fold(case_id: str, entries: Iterable[StoredEvent]) -> CaseState:

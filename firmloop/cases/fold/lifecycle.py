@@ -14,6 +14,7 @@ def _started(case: CaseState, entry: StoredEvent) -> None:
     workflow.domain, workflow.requester, workflow.operators = data["domain"], entry.actor or "", data["operators"]
     workflow.started_at, workflow.deadline_at = entry.at, data.get("deadline_at")
     workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
+    workflow.code = data.get("code", "")
     case.domain.results["task"] = Version(1, entry.content["task"], "task")
 
 
@@ -31,6 +32,19 @@ def _paused(case: CaseState, entry: StoredEvent) -> None:
 @on(Kind.WOUND_UP)
 def _wound_up(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.status = Status.CANCELLED
+
+
+@on(Kind.CODE_CHANGED)
+def _code_changed(case: CaseState, entry: StoredEvent) -> None:
+    case.workflow.code = entry.data["code"]
+    if (request := case.workflow.request) and request.purpose != "resolve":
+        request.needs_recheck = True
+
+
+@on(Kind.RECHECKED)
+def _rechecked(case: CaseState, entry: StoredEvent) -> None:
+    if request := case.workflow.request:
+        request.needs_recheck = False
 
 
 @on(Kind.RECOVERED)
