@@ -130,7 +130,7 @@ def _finishes_or_waits(story: Story) -> Iterator[str]:
             ending["status"] == "completed" and ending["results"]["receipt"] == f"receipt-{story['receivers'][0]['n']}"
         )
     elif story.acknowledged("reject"):
-        fine = ending["status"] == "blocked" and "rejected" in ending["reason"]
+        fine = ending["status"] == "rejected"
     else:
         fine = ending["status"] == "waiting" and bool(having(story["inboxes"], request_id=ending["request_id"]))
     if not fine:

@@ -60,7 +60,10 @@ class Approval(RequestTiming):
     quorum: int = 1
     """How many distinct people must approve. One rejection is enough to stop it."""
     allow_self: bool = False
-    """Lets the requester and authors approve, if they hold the role."""
+    """Lets the requester and authors approve, if they hold the role.
+
+    With no role, it lets the requester edit a generated Result, such as a model's draft, and then approve it alone.
+    """
     exclude_answerers: bool = False
     """Counts whoever answered a question that the effect rests on as an author, though they edited nothing."""
     automatic_reason: str | None = None

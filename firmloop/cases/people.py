@@ -73,5 +73,9 @@ class Audience:
     def widened(self, users: Collection[str] = (), roles: Collection[str] = ()) -> "Audience":
         return Audience(sorted({*self.users, *users}), sorted({*self.roles, *roles}), self.excluded)
 
+    def shown(self) -> "Audience":
+        """The same people, with nobody both named and excluded, so that a client can route on the three lists."""
+        return Audience(self.users, self.roles, [name for name in self.excluded if name not in self.users])
+
     def __str__(self) -> str:
         return " or ".join([*self.users, *(f"the role {role!r}" for role in self.roles)])

@@ -68,6 +68,8 @@ class Version:
     """The person who wrote this very version."""
     authors: dict[str, bool] = field(default_factory=dict)
     """Everyone who edited it or what it derives from, and whether they did so as an operator."""
+    edited_by_requester: bool = False
+    """The requester, who is not among its editors, changed it or a generated Result that it derives from."""
     question: Question | None = None
     checks: dict[str, Check] = field(default_factory=dict)
     accepted: bool = False
@@ -296,6 +298,8 @@ class WorkflowSession:
     compensating: Performed | None = None
     declined: dict[str, Refusal] = field(default_factory=dict)
     rejections: list[Refusal] = field(default_factory=list)
+    reopened: dict[str, int] = field(default_factory=dict)
+    """For each effect's Result that an operator reopened, the `seq` of the event that had rejected it."""
 
     proposal: Ref | None = None
     pick: str | None = None

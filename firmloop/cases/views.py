@@ -170,7 +170,7 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
         requester=case.workflow.requester,
         kind=request.kind,
         type=InteractionType(request.type),
-        audience=request.audience,
+        audience=request.audience.shown(),
         opened_at=moment(request.opened_at),
         expires_at=None if request.expires_at is None else moment(request.expires_at),
         editable=list(request.about),

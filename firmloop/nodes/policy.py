@@ -106,8 +106,9 @@ def _stopped(run: Run, decision: Decision) -> list[NewEvent]:
     assert isinstance(decision, Wait | Fail)
     reason = put_json(run, storable(decision.reason)) if decision.reason else None
     if isinstance(decision, Fail):
-        event, until = NewEvent(Kind(decision.status), {"cause": decision.cause}), None
+        event, until = NewEvent(decision.event_kind, {"cause": decision.cause}), None
     else:
         event, until = NewEvent(Kind.WAITING, {"until": decision.until} if decision.until else {}), decision.until
     event.content = {"reason": reason} if reason else {}
-    return [] if (work.status, work.reason, work.wake_at) == (Status(event.kind), reason, until) else [event]
+    status = decision.status if isinstance(decision, Fail) else Status.WAITING
+    return [] if (work.status, work.reason, work.wake_at) == (status, reason, until) else [event]

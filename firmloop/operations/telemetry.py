@@ -63,7 +63,7 @@ class Telemetry:
             self._events.add(1, {**labels, "firmloop.event": str(entry.kind)})
             if tokens := entry.data.get("tokens"):
                 self._tokens.add(tokens, labels)
-            if entry.kind in (Kind.COMPLETED, Kind.WOUND_UP):
+            if entry.kind in (Kind.COMPLETED, Kind.WOUND_UP, Kind.CASE_REJECTED):
                 lasted = max(entry.at - case.workflow.started_at, 0) / SECOND
                 self._cases.record(lasted, {**domain, "firmloop.status": str(case.workflow.shown_status)})
             if _log.isEnabledFor(level := _LEVELS.get(entry.kind, logging.INFO)):

@@ -148,6 +148,9 @@ def edit(plan: Plan, context: CaseContext, name: str, value: Any, actor: Actor, 
     if ref == version.value:
         return []
     data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}
+    is_requester = authority.requester(context.case).admits(actor)
+    if is_requester and version.source == "generated" and not authority.is_editor(plan, name, actor):
+        data["by_requester"] = True
     return [NewEvent(Kind.EDITED, data, {"value": ref, "reason": reason}, actor.name)]
 
 

@@ -23,10 +23,18 @@ def approvers(
         if not needs_person and all(as_operator for _, as_operator in edits):
             return None
         return Audience(roles=[plan.operators], excluded=involved)
+    if approves_own_edit(approval, versions):
+        return Audience(roles=[plan.operators], excluded=involved)
     excluded = [] if approval.allow_self else involved
     if approval.role is None:
         return Audience(requester(case).users, excluded=excluded)
     return Audience(roles=[normalize_name(approval.role)], excluded=excluded)
+
+
+def approves_own_edit(approval: Approval, versions: Collection[Version]) -> bool:
+    """Whether the rule would let the requester alone approve a generated Result that they changed."""
+    asks_requester = approval.role is None and approval.automatic_reason is None
+    return asks_requester and not approval.allow_self and any(version.edited_by_requester for version in versions)
 
 
 def answerers(case: CaseState, interaction: Interaction) -> Audience:
@@ -66,14 +74,26 @@ def check_speaker(plan: Plan, case: CaseState, actor: Actor) -> None:
         check_owner(plan, case, actor, "write to this case")
 
 
+def is_editor(plan: Plan, name: str, actor: Actor) -> bool:
+    return any(map(actor.holds, [plan.operators, *plan.editors(name)]))
+
+
 def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
     version, request = case.domain.results[name], case.workflow.request
     asked = request is not None and name in request.about and request.audience.admits(actor)
     if version.question is not None:
         is_correction = request is not None and request.purpose == "correct"
         may = version.question.audience.admits(actor) or (asked and is_correction)
+    elif is_editor(plan, name, actor):
+        may = True
+    elif asked and request is not None and actor.key in request.audience.excluded:
+        # Only the requester under `Approval()` is both asked and among those who may not approve their own work.
+        raise NotAuthorized(
+            f"{actor.name} may not edit {name} and then approve it alone. Request changes instead. "
+            "To allow it, the domain needs editors= or Approval(allow_self=True)."
+        )
     else:
-        may = asked or any(map(actor.holds, [plan.operators, *plan.editors(name)]))
+        may = asked
     if not may:
         raise NotAuthorized(f"{actor.name} may not edit {name}.")
 

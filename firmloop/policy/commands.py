@@ -7,7 +7,7 @@ from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.sessions import Status, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
-from firmloop.policy import answers, authority, budgets, closing
+from firmloop.policy import answers, authority, budgets, closing, rejections
 from firmloop.policy.answers import put_input, put_reason, put_text
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.freshness import Freshness
@@ -67,6 +67,11 @@ def _check_changeable(context: CaseContext, *, or_completed: bool = False) -> No
         raise Conflict(f"Case {context.case.id} is {'cancelled' if workflow.cancelled else 'completed'}.")
 
 
+def _check_not_rejected(context: CaseContext) -> None:
+    if context.case.workflow.status == Status.REJECTED:
+        raise Conflict(f"Case {context.case.id} was rejected. An operator can reopen it with retry or revise.")
+
+
 def _check_settled(context: CaseContext) -> None:
     if claim := context.case.workflow.claim:
         raise Conflict(f"{claim.snapshot.tool} is running or its outcome is unknown. That must be settled first.")
@@ -74,7 +79,7 @@ def _check_settled(context: CaseContext) -> None:
 
 def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[NewEvent]:
     # First, since the other refusals tell of the case. A Result's editors need not be among its readers.
-    if not any(map(actor.holds, [plan.operators, *plan.editors((command.result or "").strip())])):
+    if not authority.is_editor(plan, (command.result or "").strip(), actor):
         authority.check_reader(context.case, actor)
     name, version = _result(context, command)
     _check_settled(context)
@@ -82,6 +87,7 @@ def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[
     if not version.is_judgement:
         raise Conflict(f"{name} cannot be edited: only generated and answered Results can.")
     _check_changeable(context)
+    _check_not_rejected(context)
     if version.fate is not None or Freshness(plan, context).stale(name):
         raise Conflict(f"Version {version.number} of {name} is {version.fate or 'stale'}, so it cannot be edited.")
     edited = answers.edit(plan, context, name, command.value, actor, put_reason(context, command))
@@ -98,13 +104,15 @@ def _revise(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> lis
         raise Conflict(f"{name} cannot be revised: only generated Results can.")
     _check_changeable(context, or_completed=True)
     _check_settled(context)
-    asked = NewEvent(Kind.REVISION_REQUESTED, {"result": name}, {"reason": put_text(context, "reason", command.reason)})
+    data = {"result": name, **rejections.reopened_now(context)}
+    asked = NewEvent(Kind.REVISION_REQUESTED, data, {"reason": put_text(context, "reason", command.reason)})
     return [*closing.withdraw(context, f"{name} is being revised."), asked]
 
 
 def _send(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[NewEvent]:
     authority.check_speaker(plan, context.case, actor)
     _check_changeable(context)
+    _check_not_rejected(context)
     message = NewEvent(Kind.MESSAGE, content={"text": put_text(context, "message", command.text)})
     request, effects = context.case.workflow.request, [step.name for step in plan.of("effect")]
     # A model that was down must not end a conversation for good.
@@ -124,16 +132,18 @@ def _retry(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list
         authority.check_owner(plan, case, actor, "retry this case")
     else:
         authority.check_operator(plan, actor, "retry a case that has not failed, or raise a budget")
-    stopped = workflow.status in (Status.BLOCKED, Status.FAILED)
+    stopped = workflow.status in (Status.BLOCKED, Status.FAILED, Status.REJECTED)
     idle = workflow.status == Status.WAITING and workflow.request is None and workflow.claim is None
     ended = workflow.status in (Status.COMPLETED, Status.CANCELLED)
     if ended or not (stopped or idle or command.budget):
         raise Conflict(f"Case {case.id} is {workflow.shown_status}, so there is nothing to retry.")
     data = budgets.raise_to(case, command.budget) if command.budget else {}
-    if workflow.status == Status.BLOCKED and workflow.cause == "stuck":
+    if workflow.status in (Status.BLOCKED, Status.REJECTED) and workflow.cause == "stuck":
         data["reopens"] = [name for name, version in case.domain.results.items() if not version.stands]
     elif idle and workflow.wake_at is None and command.budget is None:
         data["reopens"] = []
+    if "reopens" in data:
+        data |= rejections.reopened_now(context)
     return [
         NewEvent(Kind.RETRIED, data, {"reason": put_text(context, "reason", command.reason)} if command.reason else {})
     ]

@@ -2,8 +2,9 @@
 
 from firmloop.cases.errors import DomainError
 from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.sessions import Status
 from firmloop.cases.time import moment
-from firmloop.policy import actions, budgets, closing, settlement
+from firmloop.policy import actions, budgets, closing, rejections, settlement
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
@@ -30,6 +31,8 @@ def decide(plan: Plan, context: CaseContext) -> Next:
         return Fail("contradiction", read_json(context, workflow.contradiction))
     if workflow.completed or workflow.erased:
         return Complete()
+    if workflow.status == Status.REJECTED:  # It has ended, whatever newer code would allow.
+        return Fail("stuck", read_json(context, workflow.reason), rejected=True)
     try:
         decision = _held_up(context) or _go_on(Freshness(plan, context))
     except DomainError as error:
@@ -162,4 +165,4 @@ def _filter(context: CaseContext, proposal: dict[str, str], allowed: list[str]) 
 def _idle(freshness: Freshness, wanted: list[str]) -> Decision:
     if freshness.plan.converses:
         return Wait()
-    return Fail("stuck", why_stuck(freshness, wanted))
+    return Fail("stuck", why_stuck(freshness, wanted), rejected=rejections.ends_case(freshness))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from firmloop.cases.events import Kind
 from firmloop.cases.sessions import Purpose, Status
 from firmloop.cases.time import Instant
 from firmloop.policy.plan import ToolKind
@@ -56,11 +57,19 @@ class Complete:
 class Fail:
     cause: Literal["stuck", "budget", "mismatch", "rule", "contradiction", "tool", "crashes"]
     reason: str
+    rejected: bool = False
+    """Nothing is allowed because a person said no. That is an ending, and no fault."""
 
     @property
     def status(self) -> Status:
         """A failure may be retried as it is. A block needs a new decision."""
+        if self.rejected:
+            return Status.REJECTED
         return Status.FAILED if self.cause in ("tool", "crashes") else Status.BLOCKED
+
+    @property
+    def event_kind(self) -> Kind:
+        return Kind.CASE_REJECTED if self.rejected else Kind(self.status)
 
     @property
     def label(self) -> str:

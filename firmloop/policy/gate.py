@@ -1,16 +1,16 @@
 """Snapshots, and the comparison that stands between an approval and its effect."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from firmloop.cases.asking import Approval
 from firmloop.cases.changes import MOST_CHANGES, Change, changes
 from firmloop.cases.events import Kind, NewEvent, Ref, canonical, digest
 from firmloop.cases.people import Audience
-from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot
+from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import write
-from firmloop.policy import actions, authority
+from firmloop.policy import actions, authority, rejections
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given
 from firmloop.policy.plan import Plan, Step
@@ -28,6 +28,9 @@ class Offer:
     """None when no person is needed."""
     given: Given
     earlier: Performed | None
+    reopened: list[int]
+    """The `seq` of each rejection that the approver must see."""
+    versions: list[Version]
 
 
 def offer(freshness: Freshness, step: Step, frozen: Frozen) -> Offer:
@@ -42,7 +45,8 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen) -> Offer:
     }
     repeated = actions.repeats(freshness, step) or case.workflow.compensating
     earlier = None if effect.compensates else repeated or _forgotten_run(plan, context)
-    audience = authority.approvers(plan, case, approval, versions.values(), needs_person=earlier is not None)
+    reopened = rejections.reopened_for(plan, context, step)
+    audience = authority.approvers(plan, case, approval, versions.values(), needs_person=bool(earlier or reopened))
     verdicts = {
         name: {tool: check.problems for tool, check in freshness.verdicts(name).items()}
         for name, version in versions.items()
@@ -66,7 +70,7 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen) -> Offer:
         frozen=frozen,
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
     )
-    return Offer(snapshot, approval, audience, given, earlier)
+    return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()))
 
 
 def _rule(context: CaseContext, approval: Approval, audience: Audience | None) -> Ref:
@@ -75,6 +79,15 @@ def _rule(context: CaseContext, approval: Approval, audience: Audience | None) -
     return context.put_payload(
         canonical([who, approval.quorum, span(approval.expires), chain, approval.automatic_reason])
     )
+
+
+def _rule_without_allow_self(freshness: Freshness, current: Offer) -> Ref:
+    """An approval given under `Approval()` still holds when a deploy adds `allow_self=True`, which asks less."""
+    if current.approval.role is not None or not current.approval.allow_self:
+        return current.snapshot.rule
+    stricter = replace(current.approval, allow_self=False)
+    audience = authority.approvers(freshness.plan, freshness.case, stricter, current.versions, needs_person=True)
+    return _rule(freshness.context, stricter, audience)
 
 
 def _forgotten_run(plan: Plan, context: CaseContext) -> Performed | None:
@@ -113,12 +126,13 @@ def compare(freshness: Freshness, approved: Snapshot) -> NewEvent | None:
     """Why the effect as it would run now is not the one that was approved."""
     context, step = freshness.context, freshness.plan.steps[approved.tool]
     if step not in actions.candidates(freshness) or not actions.is_allowed(freshness, step):
-        current = {name: each.value for name in approved.results if (each := freshness.case.version(name))}
-        found = _changes(context, {name: ref for name, (_, ref) in approved.results.items()}, current)
+        values = {name: each.value for name in approved.results if (each := freshness.case.version(name))}
+        found = _changes(context, {name: ref for name, (_, ref) in approved.results.items()}, values)
         cause = f"{_paths(found)} changed after approval, and " if found else ""
         return blocked(context, step.name, "mismatch", f"{cause}it is no longer allowed.")
-    now = offer(freshness, step, approved.frozen).snapshot
-    if now == approved:
+    current = offer(freshness, step, approved.frozen)
+    now = current.snapshot
+    if now == approved or replace(now, rule=_rule_without_allow_self(freshness, current)) == approved:
         return None
     parts = [part for part in ("policy", "validation", "rule", "cost") if getattr(now, part) != getattr(approved, part)]
     what = _paths(differences(context, approved, now)) or f"the {', '.join(parts) or 'version of an input'}"

@@ -14,7 +14,7 @@ from firmloop.cases.sessions import Basis, Claim, Frozen, OpenRequest, Purpose
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode
 from firmloop.cases.views import arguments_view, problems_view
-from firmloop.policy import actions, authority, gate
+from firmloop.policy import actions, authority, gate, rejections
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
@@ -77,12 +77,17 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[NewEve
         ]
     verdicts = {tool: check for name in snapshot.results for tool, check in freshness.verdicts(name).items()}
     preview = actions.terms(step).preview(context, offer.given, snapshot.frozen)
+    warnings = rejections.warnings(context, offer.reopened)
+    if authority.approves_own_edit(offer.approval, offer.versions):
+        edited = f"{freshness.case.workflow.requester} changed a generated Result, and so may not approve this alone."
+        warnings.append(Problem(edited, fix="warn"))
+    warnings += [each for check in verdicts.values() for each in problems_view(check.problems, context.read)]
     body = {
         "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",
         "target": step.result,
         "preview": preview,
         "checks": list(verdicts),
-        "warnings": [each for check in verdicts.values() for each in problems_view(check.problems, context.read)],
+        "warnings": warnings,
         "changes": gate.differences(context, replaced.snapshot, snapshot) if replaced and replaced.snapshot else None,
         "earlier": offer.earlier
         and {

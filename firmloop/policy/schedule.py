@@ -62,7 +62,7 @@ def _reconsiderations(case: CaseState) -> dict[str, Instant]:
         or workflow.cancelled
         or workflow.claim
         or workflow.lease
-        or workflow.status in (Status.BLOCKED, Status.FAILED)
+        or workflow.status in (Status.BLOCKED, Status.FAILED, Status.REJECTED)
     ):
         return {}
     results = case.domain.results.items()
@@ -82,7 +82,8 @@ def next_timer(case: CaseState, lease: timedelta) -> Instant | None:
 def overdue_from(case: CaseState) -> Instant | None:
     """From when an unfinished case is late: its deadline, or its Request's first escalation or expiry."""
     workflow = case.workflow
-    times = [] if workflow.completed or workflow.cancelled else [workflow.deadline_at]
+    ended = workflow.completed or workflow.cancelled or workflow.status == Status.REJECTED
+    times = [] if ended else [workflow.deadline_at]
     if request := workflow.request:
         times += [request.expires_at, request.opened_at if request.escalated else None]
         times += [at for at, _ in request.escalations[:1]]

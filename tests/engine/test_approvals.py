@@ -111,7 +111,7 @@ def test_one_rejection_stops_a_quorum(world):
     rt, case = started(world, approval=TWO)
     rt.approve(case.pending.id, by=BO)
     case = rt.reject(case.pending.id, by=CY, reason="Out of warranty")
-    assert (case.status, world.keys) == ("blocked", [])
+    assert (case.status, world.keys) == ("rejected", [])
     assert "Out of warranty" in case.reason
 
 

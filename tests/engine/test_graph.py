@@ -177,7 +177,7 @@ def test_an_answer_that_died_half_way_is_never_replayed_as_someone_elses(
         broken.setattr(rt.ledger, dies_in, in_turn(StoreError("The database went away.")))
         graph.invoke(Command(resume=answer(request)), THREAD, context={"actor": ANN}, durability=durability)
     assert call(graph, None, BO)["status"] == "waiting"
-    assert call(graph, Command(resume=answer(request, "reject")), BO)["status"] == "blocked"
+    assert call(graph, Command(resume=answer(request, "reject")), BO)["status"] == "rejected"
     answers = [(event.kind, event.actor) for event in rt.events("ticket-812") if event.actor]
     assert (answers, world.keys) == ([("started", "ann"), ("rejected", "bo")], [])
 

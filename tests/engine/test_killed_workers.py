@@ -147,7 +147,7 @@ def test_an_unauthorised_answer_killed_half_way_is_not_taken_for_the_next_person
     request = shop.rt.start({}, by=ANN, case_id="c").pending
     approve, reject = (Command(resume={"request": request.id, "action": action}) for action in ("approve", "reject"))
     assert shop.killed("the commit", "invoke", approve, thread, context={"actor": ANN}, durability="sync")
-    assert shop.rt.graph.invoke(reject, thread, context={"actor": BO})["status"] == "blocked"
+    assert shop.rt.graph.invoke(reject, thread, context={"actor": BO})["status"] == "rejected"
     assert (shop.calls("pay"), "approved" in kinds(shop.rt, shop.rt.get("c"))) == (0, False)
 
 

@@ -152,7 +152,7 @@ def test_a_rejected_version_is_closed_and_feeds_nothing(world):
     domain.effect("mail", approval=AUTOMATIC)(lambda refund: world.payments.append("mail"))
     rt, case = opened(world, domain)
     case = rt.reject(case.pending.id, by=BO, reason="No")
-    assert (case.status, case.results["refund"].fate, world.payments) == ("blocked", "rejected", [])
+    assert (case.status, case.results["refund"].fate, world.payments) == ("rejected", "rejected", [])
     with pytest.raises(Conflict):
         rt.edit(case.id, "refund", Refund(cents=5), by=OPS)
 
@@ -162,7 +162,7 @@ def test_a_rejection_holds_for_the_same_arguments_until_an_operator_reopens_it(w
     world.drafts = [10]
     rt, case = started(world, generate={"repeat": True}, per="refund")
     case = rt.reject(case.pending.id, by=BO, reason="No")
-    assert (case.status, kinds(rt, case).count("requested"), world.drafted) == ("blocked", 1, 2)
+    assert (case.status, kinds(rt, case).count("requested"), world.drafted) == ("rejected", 1, 2)
     with pytest.raises(NotAuthorized):
         rt.retry(case.id, by=ANN)
     assert cents(rt.retry(case.id, by=OPS)) == 10

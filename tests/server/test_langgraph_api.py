@@ -310,7 +310,7 @@ def test_an_unauthorised_approval_that_met_a_database_error_is_not_replayed_as_t
         store.execute("ALTER TABLE firmloop_events DROP CONSTRAINT faulty")
 
     site.answer("bo", thread, request, "reject")
-    eventually(lambda: site.shown(thread).get("status") == "blocked")
+    eventually(lambda: site.shown(thread).get("status") == "rejected")
     assert site.answers(thread) == [("rejected", "bo")]
     assert site.payments(thread) == []
 
@@ -342,7 +342,7 @@ def test_after_kill_9_two_approvals_at_once_pay_once_and_a_half_done_answer_coun
     site.answer("bo", unpaid, to_reject, "reject")
 
     eventually(lambda: site.shown(paid).get("status") == "completed")
-    eventually(lambda: site.shown(unpaid).get("status") == "blocked")
+    eventually(lambda: site.shown(unpaid).get("status") == "rejected")
     eventually(lambda: all(run["status"] not in ("pending", "running") for run in site.sdk("ann").runs.list(unpaid)))
     assert site.payments(paid) == [42]
     assert sorted(kind for kind, _ in site.answers(paid)) == ["approved", "refused"]

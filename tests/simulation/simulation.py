@@ -202,7 +202,7 @@ class Simulation:
         else:
             require(case.reason, "stranded", f"{case.id} is {case.status}, and does not say why")
             self.retry(number, by="fay", raises=True)
-            if self._get(case.id).status == "blocked" and "refund" in case.results:
+            if self._get(case.id).status in ("blocked", "rejected") and "refund" in case.results:
                 self.revise(number, by="fay")
 
     def check(self):

@@ -29,6 +29,12 @@ def _paused(case: CaseState, entry: StoredEvent) -> None:
     workflow.cause, workflow.completed = entry.data.get("cause"), entry.kind == Kind.COMPLETED
 
 
+@on(Kind.CASE_REJECTED)
+def _case_rejected(case: CaseState, entry: StoredEvent) -> None:
+    workflow = case.workflow
+    workflow.status, workflow.reason, workflow.cause = Status.REJECTED, entry.content["reason"], entry.data["cause"]
+
+
 @on(Kind.WOUND_UP)
 def _wound_up(case: CaseState, entry: StoredEvent) -> None:
     case.workflow.status = Status.CANCELLED
@@ -68,6 +74,7 @@ def _retried(case: CaseState, entry: StoredEvent) -> None:
     workflow.raised.update({what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()})
     workflow.deadline_at = entry.data.get("deadline_at", workflow.deadline_at)
     workflow.contradiction = None
+    workflow.reopened |= entry.data.get("rejections", {})
     if "reopens" in entry.data:
         workflow.declined, workflow.rejections = {}, []
         for name in entry.data["reopens"]:

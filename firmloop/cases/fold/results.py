@@ -9,6 +9,7 @@ from firmloop.cases.fold.rules import (
     drop_pick,
     fresh_start,
     inherit_authors,
+    inherit_edits,
     new_version,
     note_progress,
     on,
@@ -59,7 +60,7 @@ def _generated(case: CaseState, entry: StoredEvent) -> None:
         return
     version.echo = earlier.fate in ("denied", "rejected") and earlier.value == version.value
     if data["origin"] == "revision":
-        inherit_authors(version, earlier.authors)
+        inherit_edits(version, earlier)
         version.redoes = earlier.redoes
     version.revised = entry.seq if earlier.revision else max(version.revised, earlier.revised)
     if earlier.fate == "done" and version.revised > earlier.revised:
@@ -80,6 +81,7 @@ def _edited(case: CaseState, entry: StoredEvent) -> None:
     version = _amend(case, entry)
     version.writer = normalize_name(entry.actor or "")
     inherit_authors(version, {version.writer: entry.data["operator"]})
+    version.edited_by_requester |= entry.data.get("by_requester", False)
     case.domain.epoch += 1  # People take days, so their version is judged against the world as it is now.
     drop_consent(case)
     fresh_start(case)
@@ -90,6 +92,7 @@ def _revision_requested(case: CaseState, entry: StoredEvent) -> None:
     version = case.domain.results[entry.data["result"]]
     version.revision, version.reconsider_at = entry.content["reason"], None
     case.workflow.completed = False
+    case.workflow.reopened |= entry.data.get("rejections", {})
     case.domain.epoch += 1
     drop_consent(case)
     drop_pick(case)

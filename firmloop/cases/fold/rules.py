@@ -49,10 +49,15 @@ def new_version(case: CaseState, entry: StoredEvent, source: Source) -> Version:
     version = Version(data["version"], entry.content["value"], source, data.get("tool"), data.get("inputs", {}))
     for name in version.inputs:
         if name in results and results[name].source != "effect":
-            inherit_authors(version, results[name].authors)
+            inherit_edits(version, results[name])
             version.revised = max(version.revised, results[name].revised)
     results[data["result"]] = version
     return version
+
+
+def inherit_edits(version: Version, source: Version) -> None:
+    inherit_authors(version, source.authors)
+    version.edited_by_requester |= source.edited_by_requester
 
 
 def inherit_authors(version: Version, authors: dict[str, bool]) -> None:
