@@ -33,14 +33,21 @@ class Actor:
 
     name: str
     roles: Collection[str] = frozenset()
+    aliases: Collection[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
+    """Other names under which the same person stands in stored cases."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", checked_name("An actor's name", self.name, NotAuthorized))
         object.__setattr__(self, "roles", frozenset(role_names("A role", self.roles)))
+        object.__setattr__(self, "aliases", frozenset(role_names("An alias", self.aliases)))
 
     @property
     def key(self) -> str:
         return normalize_name(self.name)
+
+    def is_among(self, names: Collection[str]) -> bool:
+        """Whether these normalised names hold this actor's name or one of its aliases."""
+        return self.key in names or any(alias in names for alias in self.aliases)
 
     def holds(self, role: str) -> bool:
         return normalize_name(role) in self.roles
@@ -65,10 +72,10 @@ class Audience:
     excluded: list[str] = field(default_factory=list)
 
     def addresses(self, actor: Actor) -> bool:
-        return actor.key in self.users or any(role in actor.roles for role in self.roles)
+        return actor.is_among(self.users) or any(role in actor.roles for role in self.roles)
 
     def admits(self, actor: Actor) -> bool:
-        return actor.key in self.users or (self.addresses(actor) and actor.key not in self.excluded)
+        return actor.is_among(self.users) or (self.addresses(actor) and not actor.is_among(self.excluded))
 
     def widened(self, users: Collection[str] = (), roles: Collection[str] = ()) -> "Audience":
         return Audience(sorted({*self.users, *users}), sorted({*self.roles, *roles}), self.excluded)

@@ -53,7 +53,7 @@ def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[New
         raise InvalidAnswer(
             "An approval is for exactly what was shown and takes no value. To change it, edit it first."
         )
-    if act.action == "approve" and actor.key in request.approvers:
+    if act.action == "approve" and actor.is_among(request.approvers):
         return []
     recorded = _ACTIONS[act.action](plan, context, request, act, actor)
     recorded[0].data |= {"request": request.id, "answer": fingerprint, "roles": sorted(actor.roles)}
@@ -68,7 +68,8 @@ def _repeat_or_refuse(context: CaseContext, request_id: str, fingerprint: Ref, a
     if not story or story[0].kind != Kind.REQUESTED or story[0].data["request"] != request_id:
         raise NotFound(f"This case has no request {request_id!r:.300}.")
     if any(
-        entry.data.get("answer") == fingerprint and normalize_name(entry.actor or "") == actor.key for entry in story
+        entry.data.get("answer") == fingerprint and actor.is_among([normalize_name(entry.actor or "")])
+        for entry in story
     ):
         return []
     end = story[-1]

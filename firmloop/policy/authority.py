@@ -86,7 +86,7 @@ def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
         may = version.question.audience.admits(actor) or (asked and is_correction)
     elif is_editor(plan, name, actor):
         may = True
-    elif asked and request is not None and actor.key in request.audience.excluded:
+    elif asked and request is not None and actor.is_among(request.audience.excluded):
         # Only the requester under `Approval()` is both asked and among those who may not approve their own work.
         raise NotAuthorized(
             f"{actor.name} may not edit {name} and then approve it alone. Request changes instead. "
@@ -104,4 +104,4 @@ def check_reader(case: CaseState, actor: Actor) -> None:
 
 
 def awaits(request: OpenRequest, actor: Actor) -> bool:
-    return request.audience.admits(actor) and actor.key not in request.approvers
+    return request.audience.admits(actor) and not actor.is_among(request.approvers)

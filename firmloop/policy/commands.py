@@ -3,7 +3,7 @@
 from firmloop.cases.commands import ANSWERS, Act, Start
 from firmloop.cases.errors import Conflict, FirmloopError, NotFound, StaleRequest
 from firmloop.cases.events import Kind, NewEvent
-from firmloop.cases.people import Actor, normalize_name
+from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
@@ -22,7 +22,7 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
     if case.seq:
         same_domain = command.domain in (None, workflow.domain)
         same_task = not workflow.erased and task == case.domain.results["task"].value
-        if not (same_domain and same_task and actor.key == normalize_name(workflow.requester)):
+        if not (same_domain and same_task and authority.requester(case).admits(actor)):
             raise Conflict(f"Case {case.id} exists already, with another task, domain or requester.")
         return []
     data: dict[str, object] = {"domain": plan.name, "policy": plan.version, "operators": plan.operators}

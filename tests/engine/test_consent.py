@@ -158,3 +158,11 @@ def test_a_waiting_approval_holds_when_a_deploy_adds_allow_self(world):
     _, case = started(world, approval=Approval())
     rt = world.runtime(world.domain(approval=Approval(allow_self=True)))
     assert rt.approve(case.pending.id, by=ANN).status == "completed"
+
+
+def test_a_person_is_the_same_under_an_alias(world):
+    rt, case = started(world, approval=Approval(role="finance", quorum=2))
+    with pytest.raises(NotAuthorized, match="asked for or edited"):
+        rt.approve(case.pending.id, by=Actor("00u1", roles={"finance"}, aliases={"Ann"}))
+    rt.approve(case.pending.id, by=BO)
+    assert rt.approve(case.pending.id, by=Actor("00u2", roles={"finance"}, aliases={"bo"})).pending.approvers == ["bo"]
