@@ -1,17 +1,41 @@
 """What people send to a case, in the one form that every way in shares."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self, get_args
 
-from pydantic import ConfigDict, StrictBool, TypeAdapter, ValidationError, with_config
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter, ValidationError, create_model, with_config
 
 from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError, InvalidAnswer
+from firmloop.cases.json_schema import JsonSchema, split_null
 from firmloop.cases.values import explain
 
 Answer = Literal["approve", "reject", "request_changes", "answer", "resolve"]
 Action = Literal[Answer, "edit", "revise", "send", "retry", "cancel"]
 ANSWERS = get_args(Answer)
+ACTION_FIELDS: dict[str, tuple[str, ...]] = {
+    "approve": ("request", "reason"),
+    "reject": ("request", "reason"),
+    "request_changes": ("request", "reason", "result"),
+    "answer": ("request", "value"),
+    "resolve": ("request", "performed", "reason", "value"),
+    "edit": ("request", "result", "value", "reason"),
+    "revise": ("result", "reason", "key"),
+    "send": ("text", "key"),
+    "retry": ("budget", "reason", "key"),
+    "cancel": ("reason",),
+}
+"""The fields of `Act` that each action takes."""
+FIELD_DESCRIPTIONS = {
+    "request": "The id of the Request that this answers.",
+    "value": "The answer, the whole new version, or what the effect returned.",
+    "reason": "Why. It goes in the audit trail.",
+    "result": "The name of a Result.",
+    "text": "The message.",
+    "performed": "What the receiver's records say.",
+    "budget": 'New limits, such as `{"steps": 400}`.',
+    "key": "Makes a repeat with the same key and content do nothing.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +52,6 @@ class Act:
 
     action: Action
     request: str | None = None
-    """The id of the Request that this answers."""
     value: Any = None
     reason: str | None = None
     result: str | None = None
@@ -36,7 +59,11 @@ class Act:
     performed: StrictBool | None = None
     budget: Budget | None = None
     key: str | None = None
-    """Makes a repeat of `revise`, `send` or `retry` do nothing."""
+
+    @classmethod
+    def of(cls, action: Action, **offered: Any) -> Self:
+        """Make an act from those of the offered fields that its action takes."""
+        return cls(action, **{name: offered.get(name) for name in ACTION_FIELDS[action]})
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +74,33 @@ class RawCommand:
 
 
 Command = Start | Act | RawCommand
-ACT = TypeAdapter(Act)
-ACT_SCHEMA: dict[str, Any] = {
-    "title": "Answer",
-    "type": "object",
-    "required": ["action"],
-    "properties": {
-        "request": {"type": "string", "description": "The id of the Request that this answers."},
-        "action": {"type": "string", "enum": list(get_args(Action))},
-        "value": {"description": "For answer, edit and resolve."},
-        **{name: {"type": "string"} for name in ("reason", "result", "text", "key")},
-        "performed": {"type": "boolean", "description": "For resolve."},
-    },
-}
+_ACT = TypeAdapter(Act)
+
+
+def act_model(name: str, actions: Any, without: str | None = None) -> type[BaseModel]:
+    """Build the model of what a client sends for `actions`, a `Literal` of them. `read_act` makes an act of it."""
+    declared: dict[str, Any] = {"action": (actions, ...)}
+    for field in fields(Act):
+        takers = [action for action in get_args(actions) if field.name in ACTION_FIELDS[action]]
+        if takers and field.name != without:
+            about = f"{FIELD_DESCRIPTIONS[field.name]} For {', '.join(takers)}."
+            sent_as = dict[str, Any] | None if field.name == "budget" else field.type
+            declared[field.name] = (sent_as, Field(None, description=about))
+    return create_model(name, __config__=ConfigDict(extra="forbid"), **declared)
+
+
+def _form_schema() -> JsonSchema:
+    """Describe an act with one plain type for each field, from which a client such as Studio can draw a form."""
+    schema = act_model("Answer", Action).model_json_schema()
+    plain = {
+        name: {key: said for key, said in (field | split_null(field, schema)[0][0]).items() if key in _FORM_KEYWORDS}
+        for name, field in schema["properties"].items()
+    }
+    return {"title": schema["title"], "type": "object", "required": schema["required"], "properties": plain}
+
+
+_FORM_KEYWORDS = ("type", "enum", "description")
+ACT_SCHEMA = _form_schema()
 """For a client's form. It only describes: a server that validated with it would fail the thread on a bad answer."""
 
 
@@ -67,7 +108,7 @@ def read_act(data: Any) -> Act:
     if not isinstance(data, dict) or not isinstance(action := data.get("action"), str):
         raise InvalidAnswer('An answer names its request and action, such as {"request": "...", "action": "approve"}.')
     try:
-        return ACT.validate_python({**data, "action": action.strip().lower()})
+        return _ACT.validate_python({**data, "action": action.strip().lower()})
     except ValidationError as error:
         raise InvalidAnswer(explain("answer", error)) from None
     except DomainError as error:

@@ -6,11 +6,12 @@ from typing import Any
 
 from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
+from firmloop.cases.json_schema import alternatives, properties
 from firmloop.cases.people import normalize_name
 from firmloop.cases.views import Case, Request, to_json
 from firmloop.cli import inputs, screens
 from firmloop.cli.text import console, joined
-from firmloop.presentation.formatting import field_names, inline, literal
+from firmloop.presentation.formatting import inline, literal
 
 _SKIP = "-"
 _DECISIONS = {
@@ -130,10 +131,10 @@ def _form(title: str, schema: dict[str, Any], current: Any) -> Any:
     if before:
         print("Enter keeps a field as it is; the up arrow brings it back to edit.")
     filled = dict(before)
-    for name in field_names(schema):
+    for name in properties(schema):
         hint = screens.describe_field(name, schema)
         if text := line(f"{name} ({hint})" if hint else name, _typed(before.get(name))):
-            filled[name] = _value(name, text, screens.field_forms(name, schema), before.get(name))
+            filled[name] = _value(name, text, alternatives(schema["properties"][name], schema), before.get(name))
         elif not filled and name in schema.get("required", ()):
             raise Later
     if filled == current:

@@ -7,11 +7,12 @@ from typing import Any
 from rich.text import Text
 
 from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.json_schema import JsonSchema, properties, split_null
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, Request, Result, to_json
 from firmloop.cli import diffs
 from firmloop.cli.text import labelled, section
-from firmloop.presentation.formatting import TITLES, field_names, inline, length, literal, stamp, time_left
+from firmloop.presentation.formatting import TITLES, inline, length, literal, stamp, time_left
 
 STATUS_STYLES = {
     Status.RUNNING: "cyan",
@@ -123,7 +124,7 @@ def _question(request: Request) -> list[Text]:
     if request.value is not None:
         lines += section("As it stands", value_lines(request.value))
     else:
-        hints = {name: describe_field(name, schema) or "any value" for name in field_names(schema)}
+        hints = {name: describe_field(name, schema) or "any value" for name in properties(schema)}
         lines += section("Fields", diffs.fields(hints))
     options = enumerate(zip_longest(request.options, request.labels), 1)
     lines += section("Options", [_option(marker(request, at), option, label) for at, (option, label) in options])
@@ -153,15 +154,8 @@ def value_lines(value: Any) -> list[Text]:
     return diffs.fields(value if isinstance(value, dict) and value else {"value": value})
 
 
-def field_forms(name: str, schema: dict[str, Any]) -> list[dict[str, Any]]:
-    """The alternatives that a form's field allows."""
-    field = schema["properties"][name]
-    forms = field.get("anyOf", [field]) if isinstance(field, dict) else []
-    return [schema.get("$defs", {}).get(form.get("$ref", "").rpartition("/")[2], form) for form in forms]
-
-
-def describe_field(name: str, schema: dict[str, Any]) -> str:
-    forms = [form for form in field_forms(name, schema) if form.get("type") != "null"]
+def describe_field(name: str, schema: JsonSchema) -> str:
+    forms, _ = split_null(schema["properties"][name], schema)
     kinds = [str(kind) for form in forms for kind in form.get("enum") or [form.get("format") or form.get("type", "")]]
     notes = (" or ".join(filter(None, kinds)), None if name in schema.get("required", ()) else "optional")
     return ", ".join(filter(None, notes))

@@ -89,12 +89,6 @@ def gist(data: dict[str, Any]) -> str:
     return why if why.startswith(f"{what} ") else ": ".join(filter(None, (what, why)))
 
 
-def field_names(schema: dict[str, Any]) -> list[str]:
-    """The required ones first. Only their list keeps the declared order, since a stored schema has its keys sorted."""
-    properties = schema.get("properties", {})
-    return [name for name in dict.fromkeys([*schema.get("required", ()), *properties]) if name in properties]
-
-
 def parse_json(name: str, text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_distinct, parse_float=exact_number, parse_constant=_not_finite)

@@ -1,10 +1,11 @@
 """A few values made up from a schema: a plain one, then others that each differ from it in one place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product, zip_longest
 from typing import Any
 
+from firmloop.cases.json_schema import JsonSchema, alternatives, choices, properties
 from firmloop.cases.values import Schema
 
 MOST_SAMPLES = 8
@@ -29,31 +30,38 @@ def invented(schema: Schema) -> list[Any]:
     except Exception:  # A type that JSON Schema cannot describe.
         return []
     found: list[Any] = []
-    for value in islice(_values(root, root.get("$defs", {}), 0), 8 * MOST_SAMPLES):
+    for value in islice(_values(root, root, 0), 8 * MOST_SAMPLES):
         with suppress(Exception):  # A model's own validators may raise anything.
             typed = schema.validate_python(value, strict=False, by_name=True)
             found += [] if typed in found else [typed]
     return found[:MOST_SAMPLES]
 
 
-def _values(form: dict[str, Any], known: dict[str, Any], depth: int) -> Iterator[Any]:
-    def below(part: Any) -> list[Any]:
-        return list(islice(_values(part if isinstance(part, dict) else {}, known, depth + 1), MOST_SAMPLES))
+def _values(schema: Any, root: JsonSchema, depth: int) -> Iterator[Any]:
+    forms = alternatives(schema, root)
+    if isinstance(schema, dict) and forms != [schema]:
+        yield from _declared(schema)
+    yield from _in_turn([_values_of_form(form, root, depth) for form in forms])
 
-    yield from form.get("examples", ())
-    if form.get("default") is not None:
-        yield form["default"]
+
+def _declared(schema: JsonSchema) -> Iterator[Any]:
+    yield from schema.get("examples", ())
+    if schema.get("default") is not None:
+        yield schema["default"]
+
+
+def _values_of_form(form: JsonSchema, root: JsonSchema, depth: int) -> Iterator[Any]:
+    def below(part: Any) -> list[Any]:
+        return list(islice(_values(part, root, depth + 1), MOST_SAMPLES))
+
+    yield from _declared(form)
     kind = form.get("type")
     if depth > _DEEPEST:
         return  # So a type that holds itself ends in None or an empty list.
-    if "$ref" in form:
-        yield from _values(known[form["$ref"].rpartition("/")[2]], known, depth)
-    elif "const" in form or "enum" in form:
-        yield from form.get("enum") or [form["const"]]
-    elif members := form.get("anyOf") or form.get("oneOf"):
-        yield from _in_turn([list(islice(_values(each, known, depth), MOST_SAMPLES)) for each in members])
+    if allowed := choices(form):
+        yield from allowed
     elif kind == "object":
-        fields = {name: values for name, part in form.get("properties", {}).items() if (values := below(part))}
+        fields = {name: values for name, part in properties(form).items() if (values := below(part))}
         if not fields.keys() >= set(form.get("required", ())):
             return
         plain = {name: values[0] for name, values in fields.items()}
@@ -67,8 +75,6 @@ def _values(form: dict[str, Any], known: dict[str, Any], depth: int) -> Iterator
         low = form.get("minimum", form.get("exclusiveMinimum", -_LARGE) + 1)
         high = form.get("maximum", form.get("exclusiveMaximum", _LARGE + 1) - 1)
         yield from ([(low + high) / 2] if low > high else [min(max(each, low), high) for each in (1, _LARGE, 0)])
-    elif kind == "boolean":
-        yield from (True, False)
     elif kind == "null":
         yield None
     else:
@@ -77,5 +83,5 @@ def _values(form: dict[str, Any], known: dict[str, Any], depth: int) -> Iterator
         )
 
 
-def _in_turn(lists: list[list[Any]]) -> Iterator[Any]:
+def _in_turn(lists: Sequence[Iterable[Any]]) -> Iterator[Any]:
     return (each for row in zip_longest(*lists, fillvalue=_NOTHING) for each in row if each is not _NOTHING)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from firmloop.cases.budgets import Budget, SharedBudget
-from firmloop.cases.commands import Act
+from firmloop.cases.commands import FIELD_DESCRIPTIONS, Act
 from firmloop.cases.errors import InvalidAnswer, NotFound
 from firmloop.cli import domains, inputs
 from firmloop.cli.command_group import Commands
@@ -22,11 +22,11 @@ commands = Commands("Start and decide")
 
 CaseId = Annotated[str, Argument(metavar="CASE", help="The case's id.")]
 RequestId = Annotated[str, Argument(metavar="REQUEST", help="The request's id, from `show` or `inbox`.")]
-ResultName = Annotated[str, Argument(metavar="RESULT", help="The Result's name.")]
-Reason = Annotated[str, Option(metavar="TEXT", help="Why. It goes in the audit trail.")]
-OptionalReason = Annotated[str | None, Option(metavar="TEXT", help="Why. It goes in the audit trail.")]
+ResultName = Annotated[str, Argument(metavar="RESULT", help=FIELD_DESCRIPTIONS["result"])]
+Reason = Annotated[str, Option(metavar="TEXT", help=FIELD_DESCRIPTIONS["reason"])]
+OptionalReason = Annotated[str | None, Option(metavar="TEXT", help=FIELD_DESCRIPTIONS["reason"])]
 File = Annotated[str | None, Option("--file", "-f", metavar="PATH", help="Read it from a file, or - for stdin.")]
-Key = Annotated[str | None, Option(metavar="TEXT", help="Makes a repeat with the same key do nothing.")]
+Key = Annotated[str | None, Option(metavar="TEXT", help=FIELD_DESCRIPTIONS["key"])]
 
 
 def _act(shell: Shell, act: Act, case_id: str | None = None) -> None:
@@ -123,7 +123,7 @@ def _meaning(reader: Reader, request_id: str, text: str) -> Any:
 def resolve(
     shell: Shell,
     request: RequestId,
-    performed: Annotated[bool, Option("--performed/--not-performed", help="What the receiver's records say.")],
+    performed: Annotated[bool, Option("--performed/--not-performed", help=FIELD_DESCRIPTIONS["performed"])],
     reason: Annotated[str, Option(metavar="TEXT", help="How you know.")],
     value: Annotated[str | None, Option(metavar="JSON", help="What the effect returned, if known.")] = None,
     file: File = None,
@@ -160,7 +160,7 @@ def revise(shell: Shell, case: CaseId, result: ResultName, reason: Reason, key: 
 def send(
     shell: Shell,
     case: CaseId,
-    text: Annotated[str | None, Argument(metavar="TEXT", help="The message.")] = None,
+    text: Annotated[str | None, Argument(metavar="TEXT", help=FIELD_DESCRIPTIONS["text"])] = None,
     file: File = None,
     key: Key = None,
 ) -> None:

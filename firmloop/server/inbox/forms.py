@@ -11,10 +11,11 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded, Problem
+from firmloop.cases.json_schema import JsonSchema, properties
 from firmloop.presentation.formatting import exact_number, parse_json, spelt_json, visible
-from firmloop.server.inbox import schemas
+from firmloop.server.inbox import controls
+from firmloop.server.inbox.controls import MISSING
 from firmloop.server.inbox.rendering import exceeds
-from firmloop.server.inbox.schemas import MISSING, Schema
 
 _MOST_PARTS = 500
 _MOST_FIELDS = 5000
@@ -30,11 +31,11 @@ _NUMBERS = {
 
 @dataclass
 class Field:
-    kind: Literal["object", "list", "variants"] | schemas.Control
+    kind: Literal["object", "list", "variants"] | controls.Control
     name: str
     """Its name in the posted form. A group keeps its items, or its chosen variant, under this and a colon."""
     label: str
-    schema: Schema
+    schema: JsonSchema
     required: bool
     text: str = ""
     choices: dict[str, str] = field(default_factory=dict)
@@ -58,7 +59,7 @@ class Field:
 
 class Form:
     def __init__(
-        self, schema: Schema | None, value: Any, posted: Mapping[str, str], label: str, *, required: bool = True
+        self, schema: JsonSchema | None, value: Any, posted: Mapping[str, str], label: str, *, required: bool = True
     ) -> None:
         """`value` is what the form starts from, if not None."""
         self._schema, self._posted, self._size = schema or {}, dict(posted), 0
@@ -95,16 +96,16 @@ class Form:
             raise LimitExceeded(f"A form has at most {_MOST_FIELDS:,} fields. Send this value through the REST API.")
         described = schema if isinstance(schema, dict) else {}
         value = described.get("default", MISSING) if value is MISSING else value
-        forms, nullable = schemas.alternatives(described, self._schema, value)
+        forms, nullable = controls.forms_for(described, self._schema, value)
         made = Field("json", name, described.get("title") or label, {**forms[0], **described}, required)
         made.required = required and not nullable
         made.blank = None if nullable and (required or value is not MISSING) else MISSING
         absent = value is MISSING or value is None
         if name.count("/") >= _DEEPEST or exceeds(value, _MOST_PARTS):
             return self._control(made, [{}], value)
-        if not all(map(schemas.is_group, forms)):
+        if not all(map(controls.is_group, forms)):
             return self._control(made, forms, value)
-        fitting = [at for at, form in enumerate(forms) if not absent and schemas.fits(form, value)]
+        fitting = [at for at, form in enumerate(forms) if not absent and controls.fits(form, value)]
         if not absent and not fitting:
             return self._control(made, [{}], value)
         if len(forms) == 1 and not nullable and (required or not absent or "items" in forms[0]):
@@ -118,10 +119,10 @@ class Form:
             made.parts[text] = self._group(chosen, form, value if text == first else MISSING)
         return made
 
-    def _group(self, made: Field, form: Schema, value: Any) -> Field:
+    def _group(self, made: Field, form: JsonSchema, value: Any) -> Field:
         if "properties" in form:
             made.kind, given = "object", value if isinstance(value, dict) else {}
-            for key, schema in schemas.properties(form):
+            for key, schema in properties(form).items():
                 name, label = f"{made.name}/{quote(key, safe='')}", key.replace("_", " ").capitalize()
                 required = key in form.get("required", ())
                 made.parts[key] = self._field(schema, name, label, given.get(key, MISSING), required)
@@ -137,10 +138,10 @@ class Form:
         made.more = f"{made.text} {max([len(items) - 1, *map(int, made.parts)]) + 1}"
         return made
 
-    def _control(self, made: Field, forms: list[Schema], value: Any) -> Field:
-        kind, first = schemas.control(forms), ""
+    def _control(self, made: Field, forms: list[JsonSchema], value: Any) -> Field:
+        kind, first = controls.control(forms), ""
         if kind == "choice":
-            made.choices = {spelt_json(option): label for option, label in schemas.options(forms)}
+            made.choices = {spelt_json(option): label for option, label in controls.options(forms)}
         if value is MISSING and made.required and len(made.choices) == 1:
             first = next(iter(made.choices))
         elif value is None and made.blank is not None:
@@ -158,7 +159,7 @@ class Form:
         return made
 
 
-def _holds(kind: schemas.Control, choices: Mapping[str, str], value: Any) -> bool:
+def _holds(kind: controls.Control, choices: Mapping[str, str], value: Any) -> bool:
     """Whether the control shows the value as it is, and a browser sends it back unchanged."""
     if kind == "choice":
         return spelt_json(value) in choices
