@@ -20,6 +20,7 @@ STATUS_STYLES = {
     Status.BLOCKED: "magenta",
     Status.FAILED: "red",
     Status.COMPLETED: "green",
+    Status.REJECTED: "yellow",
     Status.CANCELLED: "dim",
 }
 _BRIEF = 140

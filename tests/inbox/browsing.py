@@ -78,10 +78,11 @@ class Site:
         return page
 
     def open(self, actor, path="/", browser=None, **query):
-        """A page that is signed in already. test_sign_in.py goes through the form."""
+        """A page that is signed in already."""
         page = self.stranger(**(browser or {}))
-        name = f"firmloop-{self.origin.rpartition(':')[2]}-token"
-        page.context.add_cookies([{"name": name, "value": token_of(actor), "domain": "127.0.0.1", "path": "/inbox"}])
+        page.request.get(self.url("/sign-in"))
+        form = {"csrf": page.context.cookies()[0]["value"], "token": token_of(actor)}
+        page.request.post(self.url("/sign-in"), form=form, max_redirects=0)
         page.clock.install()
         page.goto(self.url(path, **query))
         return page

@@ -187,7 +187,7 @@ def retry(
     shared_spend: Annotated[list[str] | None, _raising("NAME=AMOUNT", "A shared budget's, for this case.")] = None,
     shared_model_calls: Annotated[list[str] | None, _raising("NAME=N", "A shared budget's, for this case.")] = None,
 ) -> None:
-    """Reopen a blocked or failed case, or raise its budget."""
+    """Reopen a blocked, failed or rejected case, or raise its budget."""
     spends, calls = _by_name("--shared-spend", shared_spend), _by_name("--shared-model-calls", shared_model_calls)
     budget = Budget(
         steps=steps,

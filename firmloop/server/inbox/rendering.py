@@ -33,7 +33,8 @@ def page(request: Request, template: str, status: int = 200, /, **shown: Any) ->
         url=partial(address, request),
         csrf=csrf,
         actor=getattr(request.state, "actor", None),
-        has_session=bool(cookies.read(request, "token") or cookies.read(request, "identity")),
+        has_session=getattr(request.state, "has_session", False),
+        state=request.state,
         typed=[text for name, text in posted.items() if _is_typed(name) and text.strip()],
         **shown,
     )
