@@ -3,7 +3,17 @@
 from typing import Any
 from urllib.parse import unquote
 
+from pydantic import PydanticUserError, TypeAdapter
+
 JsonSchema = dict[str, Any]
+
+
+def describe_type(type_: TypeAdapter[Any] | None) -> JsonSchema:
+    """Return the JSON Schema of a Result's type, or `{}`, which allows anything, if it has none."""
+    try:
+        return {} if type_ is None else type_.json_schema(by_alias=False)
+    except (KeyError, PydanticUserError):
+        return {}
 
 
 def resolve(reference: str, root: JsonSchema) -> Any:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from firmloop.cases.changes import Change
 from firmloop.cli.text import barred, indented
-from firmloop.presentation.formatting import inline, literal, reads_as_text, visible
+from firmloop.presentation.formatting import inline, literal, outer_space_note, reads_as_text, visible
 from firmloop.presentation.previews import Row, changed_lines, read_preview, without
 
 _ONE_LINE = 90
@@ -33,7 +33,7 @@ def _field(name: str, value: Any, shown: Any) -> list[Text]:
     if places := [place for place, part in parts.items() if part == value]:
         return [label + Text(f"(see {places[0]}the preview)", "dim")]
     if isinstance(value, str):
-        return [label, *map(barred, value.split("\n"))]
+        return [label + Text(outer_space_note(value), "dim"), *map(barred, value.split("\n"))]
     if isinstance(value, list):
         value = {f"[{at}]": item for at, item in enumerate(value)}
     return [label, *indented(fields(value, shown))] if isinstance(value, dict) else [label + literal(value)]

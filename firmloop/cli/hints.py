@@ -18,7 +18,7 @@ def awaits_message(case: Case) -> bool:
 
 
 def is_asked(shell: Shell, request: Request) -> bool:
-    return request.audience.admits(shell.actor) and shell.actor.key not in request.approvers
+    return request.audience.admits(shell.actor) and not shell.actor.is_among(request.approvers)
 
 
 def next_step(shell: Shell, case: Case) -> list[Text]:
@@ -28,6 +28,8 @@ def next_step(shell: Shell, case: Case) -> list[Text]:
         who = who if is_asked(shell, request) else _someone_asked(request)
     elif case.status == Status.FAILED:
         words = f"retry {shlex.quote(case.id)}"
+    elif case.status == Status.REJECTED:
+        return [Text(f"An operator can reopen it: firmloop retry {inline(shlex.quote(case.id))}", "dim")]
     elif case.status == Status.RUNNING or case.wake_at:
         words, who = "worker", []
     elif awaits_message(case):

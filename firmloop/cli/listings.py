@@ -19,6 +19,7 @@ _EVENT_STYLES: dict[str, str] = {
     **dict.fromkeys((Kind.APPROVED, Kind.AUTO_APPROVED, Kind.EFFECT_SUCCEEDED, Kind.COMPLETED), "green"),
     **dict.fromkeys((Kind.POLICY_BLOCKED, Kind.BLOCKED, Kind.EFFECT_UNKNOWN, Kind.ESCALATED, Kind.EXPIRED), "yellow"),
     **dict.fromkeys((Kind.REFUSED, Kind.REJECTED, Kind.TOOL_FAILED, Kind.EFFECT_FAILED, Kind.FAILED), "red"),
+    Kind.CASE_REJECTED: "red",
 }
 
 

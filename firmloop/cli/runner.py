@@ -12,23 +12,28 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from firmloop.cases.commands import Act
-from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cases.errors import InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.json_schema import JsonSchema, describe_type
 from firmloop.cases.people import checked_name, normalize_name
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import moment
-from firmloop.cases.views import Case
+from firmloop.cases.values import as_shown
+from firmloop.cases.views import Case, to_json
 from firmloop.cli import domains, hints, prompts, screens
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import joined, labelled
+from firmloop.policy import authority
+from firmloop.policy.plan import Plan
 from firmloop.policy.requests import case_of
+from firmloop.presentation.confirmation import confirmation_for
 from firmloop.presentation.formatting import inline
 from firmloop.runtime.reader import Reader
 
 if TYPE_CHECKING:
     from firmloop.runtime.runtime import Runtime
 
-PATIENCE = timedelta(seconds=30)
+_LONGEST_WAIT = timedelta(seconds=30)
 """How long a command waits, in all, for retries. Later ones are left to a worker."""
 _DOING: dict[str, str] = {
     Kind.TOOL_CALLED: "Waiting for",
@@ -63,7 +68,7 @@ class Runner:
         runtime = self.runtime
         with self._progress() as say:
             case = call()
-            until = now_at(runtime) + PATIENCE
+            until = now_at(runtime) + _LONGEST_WAIT
             while case.wake_at is not None and max(case.wake_at, now_at(runtime)) <= until:
                 say(f"Trying again shortly. {case.reason or ''}")
                 time.sleep(max((case.wake_at - now_at(runtime)).total_seconds(), 0) + 0.01)
@@ -99,16 +104,34 @@ class Runner:
             self.finish(answered)
 
     def _answered(self, case: Case) -> Case | None:
+        """Prompt until an act is accepted. Return None if the person leaves it for later."""
+        stored, adapter = self.runtime.ledger.load(case.id), self.runtime._services.adapters.get(case.domain)
+        if stored is None:
+            raise NotFound(f"There is no case {case.id!r}.")
+        plan, request = adapter.plan if adapter else None, case.pending
+        editable = self._editable(plan, stored.case, request.editable) if plan and request else {}
+        shown = [request and [request.value, request.options], *(to_json(case.results[name]) for name in editable)]
         with suppress(prompts.Later):
             while True:
                 try:
-                    act = prompts.ask(case)
+                    act = prompts.ask(case, editable)
                     if case.pending and isinstance(act.value, dict):  # If it is refused, a form keeps what was typed.
                         case = replace(case, pending=replace(case.pending, value=act.value))
-                    return self.act(act, case.id)
+                    if (needed := confirmation_for(act, plan, stored.case, shown)) is None:
+                        return self.act(act, case.id)
+                    if prompts.confirm(needed.notes):
+                        return self.act(replace(act, value=as_shown(needed.value)), case.id)
                 except InvalidAnswer as error:
                     self._shell.out.print(joined(labelled("", str(error), "red")), soft_wrap=True)
         return None
+
+    def _editable(self, plan: Plan, state: CaseState, names: Sequence[str]) -> dict[str, JsonSchema]:
+        found = {}
+        for name in names:
+            with suppress(NotAuthorized):
+                authority.check_editor(plan, state, name, self._shell.actor)
+                found[name] = describe_type(plan.schemas.get(name))
+        return found
 
     def _can_ask(self, case: Case, now: datetime) -> bool:
         shell, request = self._shell, case.pending

@@ -125,7 +125,7 @@ def _question(request: Request) -> list[Text]:
     if request.value is not None:
         lines += section("As it stands", value_lines(request.value))
     else:
-        hints = {name: describe_field(name, schema) or "any value" for name in properties(schema)}
+        hints = {name: describe_field(name, schema, schema) or "any value" for name in properties(schema)}
         lines += section("Fields", diffs.fields(hints))
     options = enumerate(zip_longest(request.options, request.labels), 1)
     lines += section("Options", [_option(marker(request, at), option, label) for at, (option, label) in options])
@@ -155,8 +155,8 @@ def value_lines(value: Any) -> list[Text]:
     return diffs.fields(value if isinstance(value, dict) and value else {"value": value})
 
 
-def describe_field(name: str, schema: JsonSchema) -> str:
-    forms, _ = split_null(schema["properties"][name], schema)
+def describe_field(name: str, schema: JsonSchema, root: JsonSchema) -> str:
+    forms, _ = split_null(schema["properties"][name], root)
     kinds = [str(kind) for form in forms for kind in form.get("enum") or [form.get("format") or form.get("type", "")]]
     notes = (" or ".join(filter(None, kinds)), None if name in schema.get("required", ()) else "optional")
     return ", ".join(filter(None, notes))

@@ -16,12 +16,38 @@ _UNUSUAL = re.compile(r"[^ -~\n\t]")
 _ODD_SPACE = re.compile(r"[^\S ]")
 # Controls (escape sequences), format marks (bidi overrides, zero widths), lone surrogates and other line breaks.
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+# Letters and marks that draw nothing: fillers, the blank Braille cell, and variation selectors that no emoji uses.
+_BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\uffa0\U000e0100-\U000e01ef]")
 TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
 
 
 def visible(text: str) -> str:
     """The text with each character that would steer the display, or not show, spelt as its escape."""
-    return _UNUSUAL.sub(lambda each: _spelt(each) if unicodedata.category(each[0]) in _INVISIBLE else each[0], text)
+    return _UNUSUAL.sub(lambda each: _spelt(each) if _is_invisible(each[0]) else each[0], text)
+
+
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character) in _INVISIBLE or _BLANK.match(character) is not None
+
+
+def without_outer_line_breaks(typed: str, original: str = "") -> str:
+    """Drop the blank lines that Enter leaves around text in a box, but for those that its `original` had."""
+    start, text, end = _split_blank_lines(typed)
+    old_start, _, old_end = _split_blank_lines(original)
+    return (old_start if start else "") + text + (old_end if end else "")
+
+
+def _split_blank_lines(text: str) -> tuple[str, str, str]:
+    start = text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1
+    end = text.find("\n", max(start, len(text.rstrip())))
+    return (text[:start], text[start:], "") if end < 0 else (text[:start], text[start:end], text[end:])
+
+
+def outer_space_note(text: str) -> str:
+    """Say what text of several lines starts or ends with, if that would not show."""
+    start, end = _split_blank_lines(text)[0], text[len(text.rstrip()) :]
+    ends = [f"{verb} with {literal(space, 40)}" for verb, space in (("starts", start), ("ends", end)) if space]
+    return f"It {' and '.join(ends)}." if ends else ""
 
 
 def inline(text: object, longest: int | None = None) -> str:

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,3 +40,11 @@ def test_a_long_text_with_many_changes_shows_only_those():
 def test_lines_far_from_a_change_are_left_out():
     old = [str(at) for at in range(1000)]
     assert list(unified(old, [*old, "new"])) == ["@@ -998,3 +998,4 @@", " 997", " 998", " 999", "+new"]
+
+
+@pytest.mark.parametrize("lengths", [(130_000, 105_000), (95_000, 130_000)])
+def test_texts_too_different_to_compare_whole_still_show_every_change(lengths):
+    old, new = (
+        [f"{side} {at}" if at % 9 else "" for at in range(size)] for side, size in zip("ab", lengths, strict=True)
+    )
+    assert patched(old, unified(old, new)) == new

@@ -107,7 +107,7 @@ class _Tour:
         self._step("A new request shows what it would do now." if request.changes else "A dry run yields the diff.")
         self._say(*diffs.preview({name: request.preview[name] for name in ("statement", "summary", "rows")}))
         if self._shell.interactive:
-            return prompts.ask(case)
+            return prompts.ask(case, {"statement": {}})
         self._say(Text(f"{self._shell.actor.name} approves.", "bold"))
         return Act("approve", request.id)
 

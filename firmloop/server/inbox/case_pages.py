@@ -2,23 +2,23 @@
 
 import asyncio
 import uuid
-from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
-from pydantic.errors import PydanticUserError
 
 from firmloop.cases.artifacts import artifacts
 from firmloop.cases.budgets import Budget, SharedBudget
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, DomainError, FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
+from firmloop.cases.json_schema import describe_type
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event, to_json
-from firmloop.server.inbox.context import Reading, Visit, Visiting
+from firmloop.server.inbox.context import CaseView, CurrentPage, PageContext
 from firmloop.server.inbox.forms import Form
+from firmloop.server.inbox.posted import confirmed, posted_act, posted_action
 
 routes = APIRouter()
 Seq = Annotated[int, Query(ge=0, lt=2**31 - 1)]
@@ -27,61 +27,65 @@ _JUDGED = (Kind.VALIDATED, Kind.LOOKED_UP, Kind.ACCEPTED, Kind.CLOSED)
 
 
 @routes.get("/case")
-def show(visit: Visiting, id: str, before: Seq = 0) -> Response:
-    return _case_page(visit, id, before=before)
+def show(context: CurrentPage, id: str, before: Seq = 0) -> Response:
+    return _case_page(context, id, before=before)
 
 
 @routes.get("/case/status")
-def status(visit: Visiting, id: str, head: str) -> Response:
-    case = visit.runtime.get(id, by=visit.actor)
-    return visit.page("case_status.html", case=case, moved=case.head != head)
+def status(context: CurrentPage, id: str, head: str) -> Response:
+    case = context.runtime.get(id, by=context.actor)
+    return context.render("case_status.html", case=case, moved=case.head != head)
 
 
 @routes.get("/event")
-def event(visit: Visiting, id: str, seq: Seq) -> Response:
-    found = visit.runtime.events(id, by=visit.actor, after=seq - 1, limit=1)
+def event(context: CurrentPage, id: str, seq: Seq) -> Response:
+    found = context.runtime.events(id, by=context.actor, after=seq - 1, limit=1)
     if not found or found[0].seq != seq:
         raise NotFound(f"This case has no event {seq}.")
-    return visit.page("event.html", case_id=id, event=found[0])
+    return context.render("event.html", case_id=id, event=found[0])
 
 
 @routes.post("/case")
-async def act(visit: Visiting, id: str) -> Response:
+async def act(context: CurrentPage, id: str) -> Response:
+    if "set" in context.posted:
+        return await asyncio.to_thread(_case_page, context, id)
     try:
-        await visit.runtime.aact(await asyncio.to_thread(_act, visit, id), visit.actor, case_id=id)
+        await context.runtime.aact(await asyncio.to_thread(_act, context, id), context.actor, case_id=id)
     except FirmloopError as refusal:
-        return await asyncio.to_thread(_case_page, visit, id, refusal)
-    return visit.go("/case", id=id)
+        return await asyncio.to_thread(_case_page, context, id, refusal)
+    return context.redirect("/case", id=id)
 
 
 @routes.get("/edit")
-def show_edit(visit: Visiting, id: str, result: str) -> Response:
-    return _edit_page(visit, id, result)
+def show_edit(context: CurrentPage, id: str, result: str) -> Response:
+    return _edit_page(context, id, result)
 
 
 @routes.post("/edit")
-async def edit(visit: Visiting, id: str, result: str) -> Response:
-    if "set" in visit.posted:
-        return await asyncio.to_thread(_edit_page, visit, id, result)
+async def edit(context: CurrentPage, id: str, result: str) -> Response:
+    if "set" in context.posted:
+        return await asyncio.to_thread(_edit_page, context, id, result)
     try:
-        case = await visit.runtime.aact(await asyncio.to_thread(_edit, visit, id, result), visit.actor, case_id=id)
+        case = await context.runtime.aact(
+            await asyncio.to_thread(_edit, context, id, result), context.actor, case_id=id
+        )
     except FirmloopError as refusal:
-        return await asyncio.to_thread(_edit_page, visit, id, result, refusal)
-    return visit.go("/request", id=case.pending.id) if case.pending else visit.go("/case", id=id)
+        return await asyncio.to_thread(_edit_page, context, id, result, refusal)
+    return context.redirect("/request", id=case.pending.id) if case.pending else context.redirect("/case", id=id)
 
 
-def _case_page(visit: Visit, case_id: str, refusal: FirmloopError | None = None, before: int = 0) -> Response:
-    reading = visit.reading(case_id)
-    events = visit.runtime.events(case_id)
-    return visit.page(
+def _case_page(context: PageContext, case_id: str, refusal: FirmloopError | None = None, before: int = 0) -> Response:
+    view = context.load_case(case_id)
+    events = context.runtime.events(case_id)
+    return context.render(
         "case.html",
         refusal,
-        reading=reading,
-        case=reading.case,
+        view=view,
+        case=view.case,
         events=events[: before - 1 if before else None][-_TIMELINE:],
         artifacts=artifacts(events)[-_TIMELINE:],
         verdicts=_verdicts(events),
-        budget=_budget_form(reading),
+        budget=_budget_form(view),
         key=uuid.uuid4(),  # Makes a form that is sent twice act once.
     )
 
@@ -102,26 +106,16 @@ def _verdicts(events: list[Event]) -> dict[tuple[str, int], list[Event]]:
     return found
 
 
-def _act(visit: Visit, case_id: str) -> Act:
-    posted = visit.posted
-    reason, key = posted.get("reason", "").strip() or None, posted.get("key")
-    match posted.get("action"):
-        case "send":
-            return Act("send", text=posted.get("text", ""), key=key)
-        case "revise":
-            return Act("revise", reason=reason, result=posted.get("result"), key=key)
-        case "retry":
-            return Act("retry", reason=reason, budget=_budget(visit.reading(case_id)), key=key)
-        case "cancel":
-            return Act("cancel", reason=reason)
-    raise InvalidAnswer("The form does not say what to do. Use one of its buttons.")
+def _act(context: PageContext, case_id: str) -> Act:
+    action, view = posted_action(context, "send", "revise", "retry", "cancel"), context.load_case(case_id)
+    return confirmed(view, posted_act(context, action, budget=_budget(view) if action == "retry" else None))
 
 
-def _budget_form(reading: Reading) -> Form | None:
+def _budget_form(view: CaseView) -> Form | None:
     """A field for each limit that the domain sets."""
-    if reading.plan is None or not reading.operates:
+    if view.plan is None or not view.is_operator:
         return None
-    budget, work = reading.plan.budget, reading.state.workflow
+    budget, work = view.plan.budget, view.state.workflow
     limits = {what: getattr(budget, what) for what in ("steps", "model_calls", "tokens", "spend")}
     for shared in budget.shared:
         limits |= {f"{shared.name}/{what}": getattr(shared, what) for what in ("spend", "model_calls")}
@@ -132,13 +126,13 @@ def _budget_form(reading: Reading) -> Form | None:
             about = f"{used}; the limit is {max(Decimal(str(limit)), work.raised.get(what, Decimal(0)))}."
             fields[what] = {"type": "number" if what.endswith("spend") else "integer", "description": about}
     if work.deadline_at is not None:
-        hours = (moment(work.deadline_at) - reading.case.started_at) / timedelta(hours=1)
+        hours = (moment(work.deadline_at) - view.case.started_at) / timedelta(hours=1)
         fields["deadline"] = {"type": "number", "description": f"In hours from the start; it is {hours:g}."}
-    return Form({"properties": fields}, None, reading.visit.posted, "New limits") if fields else None
+    return Form({"properties": fields}, None, view.context.posted, "New limits") if fields else None
 
 
-def _budget(reading: Reading) -> Budget | None:
-    if (form := _budget_form(reading)) is None or not (limits := form.read()):
+def _budget(view: CaseView) -> Budget | None:
+    if (form := _budget_form(view)) is None or not (limits := form.read()):
         return None
     shared: dict[str, dict[str, Any]] = {}
     for name, _, what in [key.rpartition("/") for key in limits if "/" in key]:
@@ -151,32 +145,30 @@ def _budget(reading: Reading) -> Budget | None:
         raise InvalidAnswer(f"These limits cannot be used: {error}") from None
 
 
-def _edit_form(reading: Reading, name: str) -> Form:
-    if name not in reading.case.results:
+def _edit_form(view: CaseView, name: str) -> Form:
+    if name not in view.case.results:
         raise NotFound(f"This case has no Result {name!r:.80}.")
-    if reading.plan is None or not reading.may_edit(name):
-        raise NotAuthorized(f"{reading.visit.actor.name} may not edit {name}.")
-    if name not in reading.editable:
+    if view.plan is None or not view.may_edit(name):
+        raise NotAuthorized(f"{view.context.actor.name} may not edit {name}.")
+    if name not in view.editable:
         raise Conflict(f"{name} cannot be edited: only a generated or answered Result that is still open can.")
-    schema, result, posted = {}, reading.case.results[name], reading.visit.posted
-    with suppress(KeyError, PydanticUserError):  # With no schema, the value is typed as JSON.
-        schema = reading.plan.schemas[name].json_schema(by_alias=False)
+    result, posted = view.case.results[name], view.context.posted
     current = posted.get("version") == str(result.version)
-    return Form(schema, to_json(result)["value"], posted if current else {}, name)
+    return Form(describe_type(view.plan.schemas.get(name)), to_json(result)["value"], posted if current else {}, name)
 
 
-def _edit(visit: Visit, case_id: str, name: str) -> Act:
-    reading = visit.reading(case_id)
-    form, result = _edit_form(reading, name), reading.case.results[name]
-    if visit.posted.get("version") != str(result.version):
+def _edit(context: PageContext, case_id: str, name: str) -> Act:
+    view = context.load_case(case_id)
+    form, result = _edit_form(view, name), view.case.results[name]
+    if context.posted.get("version") != str(result.version):
         raise Conflict(f"{name} changed while you were editing it. This is the new version.")
-    return Act("edit", value=form.read(), result=name, reason=visit.posted.get("reason", "").strip() or None)
+    return confirmed(view, posted_act(context, "edit", value=form.read(), result=name), to_json(result)["value"])
 
 
-def _edit_page(visit: Visit, case_id: str, name: str, refusal: FirmloopError | None = None) -> Response:
-    reading = visit.reading(case_id)
-    form, version = _edit_form(reading, name), reading.case.results[name].version
+def _edit_page(context: PageContext, case_id: str, name: str, refusal: FirmloopError | None = None) -> Response:
+    view = context.load_case(case_id)
+    form, version = _edit_form(view, name), view.case.results[name].version
     if refusal:
         form.mark_refusal(refusal)
-    stale = visit.posted.get("version", str(version)) != str(version)
-    return visit.page("edit.html", refusal, case=reading.case, name=name, version=version, form=form, stale=stale)
+    stale = context.posted.get("version", str(version)) != str(version)
+    return context.render("edit.html", refusal, case=view.case, name=name, version=version, form=form, stale=stale)

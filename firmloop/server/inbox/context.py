@@ -1,4 +1,4 @@
-"""Who is looking, and what they are looking at."""
+"""What a page is made from: the signed-in user, their posted form, and the case that they are reading."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
 
-from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import ENDED, CaseState, Status
@@ -25,50 +25,59 @@ from firmloop.server.inbox.sessions import signed_in
 _SHOWN_MESSAGES = 100
 
 
+class Unconfirmed(InvalidAnswer):
+    """A form would store something that the person has not seen. Posting it again with `token` confirms it."""
+
+    def __init__(self, message: str, token: str) -> None:
+        super().__init__(message)
+        self.token = token
+
+
 @dataclass(frozen=True, slots=True)
-class Visit:
+class PageContext:
     request: Request
     runtime: Runtime
     actor: Actor
     posted: dict[str, str]
 
-    def page(self, template: str, refusal: FirmloopError | None = None, **shown: Any) -> Response:
+    def render(self, template: str, refusal: FirmloopError | None = None, **shown: Any) -> Response:
         status, error = (status_of(refusal), message_of(refusal)) if refusal else (200, None)
         now = moment(self.runtime.ledger.now())
+        shown["confirmed"] = refusal.token if isinstance(refusal, Unconfirmed) else None
         return page(self.request, template, status, error=error, now=now, posted=self.posted, **shown)
 
-    def go(self, path: str, **query: str) -> Response:
+    def redirect(self, path: str, **query: str) -> Response:
         return redirect(address(self.request, path, **query))
 
-    def reading(self, case_id: str) -> "Reading":
+    def load_case(self, case_id: str) -> "CaseView":
         case = self.runtime.get(case_id, by=self.actor)
         if (stored := self.runtime.ledger.load(case.id)) is None:
             raise NotFound(f"There is no case {case_id!r}.")
         adapter = self.runtime._services.adapters.get(case.domain)
-        return Reading(self, case, stored.case, adapter.plan if adapter else None)
+        return CaseView(self, case, stored.case, adapter.plan if adapter else None)
 
 
-async def _visit(request: Request) -> Visit:
+async def _page_context(request: Request) -> PageContext:
     state = request.app.state
     posted = request.state.posted = await cookies.posted_form(request) if request.method == "POST" else {}
-    return Visit(request, state.runtime, await signed_in(request), posted)
+    return PageContext(request, state.runtime, await signed_in(request), posted)
 
 
-Visiting = Annotated[Visit, Depends(_visit)]
+CurrentPage = Annotated[PageContext, Depends(_page_context)]
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """A case that the visitor may read. The `may_` methods only choose what to offer: the Policy decides each act."""
+class CaseView:
+    """A case that the user may read. The `may_` methods only choose what to offer: the Policy decides each act."""
 
-    visit: Visit
+    context: PageContext
     case: Case
     state: CaseState
     plan: Plan | None
     """None if this server does not run the case's domain."""
 
     def events(self, kinds: Collection[str], since: int = 0, limit: int | None = None, last: int = 0) -> list[Event]:
-        ledger, case_id = self.visit.runtime.ledger, self.case.id
+        ledger, case_id = self.context.runtime.ledger, self.case.id
         entries = ledger.entries(case_id, kinds, since, limit)[-last:]
         found = ledger.payloads({(case_id, ref) for entry in entries for ref in entry.content.values()})
         return [event_view(entry, lambda ref: found.get((case_id, ref), ERASED)) for entry in entries]
@@ -81,11 +90,11 @@ class Reading:
         return self.case.status in ENDED
 
     @property
-    def operates(self) -> bool:
+    def is_operator(self) -> bool:
         return self._passes(lambda plan, actor: authority.check_operator(plan, actor, "operate"))
 
     @property
-    def owns(self) -> bool:
+    def is_owner(self) -> bool:
         return self._passes(lambda plan, actor: authority.check_owner(plan, self.state, actor, "own"))
 
     @property
@@ -98,12 +107,12 @@ class Reading:
     @property
     def may_retry(self) -> bool:
         reopens = not self.ended or self.case.status == Status.REJECTED
-        return (self.operates and reopens) or (self.owns and self.case.status == Status.FAILED)
+        return (self.is_operator and reopens) or (self.is_owner and self.case.status == Status.FAILED)
 
     @property
     def may_cancel(self) -> bool:
         work = self.state.workflow
-        return self.owns and not work.cancelled and (not work.completed or bool(work.compensable))
+        return self.is_owner and not work.cancelled and (not self.ended or bool(work.compensable))
 
     @property
     def editable(self) -> list[str]:
@@ -113,7 +122,7 @@ class Reading:
 
     @property
     def revisable(self) -> list[str]:
-        if not self.operates or self.state.workflow.cancelled or self.state.workflow.claim:
+        if not self.is_operator or self.state.workflow.cancelled or self.state.workflow.claim:
             return []
         return [name for name, result in self.case.results.items() if result.source == "generated"]
 
@@ -126,6 +135,6 @@ class Reading:
     def _passes(self, check: Callable[[Plan, Actor], None]) -> bool:
         if self.plan is not None and not self.case.erased:
             with suppress(NotAuthorized):
-                check(self.plan, self.visit.actor)
+                check(self.plan, self.context.actor)
                 return True
         return False

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded, Problem
 from firmloop.cases.json_schema import JsonSchema, properties
-from firmloop.presentation.formatting import exact_number, parse_json, spelt_json, visible
+from firmloop.presentation.formatting import exact_number, parse_json, spelt_json, visible, without_outer_line_breaks
 from firmloop.server.inbox import controls
 from firmloop.server.inbox.controls import MISSING
 from firmloop.server.inbox.rendering import exceeds
@@ -98,13 +98,14 @@ class Form:
         value = described.get("default", MISSING) if value is MISSING else value
         forms, nullable = controls.forms_for(described, self._schema, value)
         made = Field("json", name, described.get("title") or label, {**forms[0], **described}, required)
-        made.required = required and not nullable
+        # Leaving out a field that has a default would bring the default back, unseen.
+        made.required = (required or "default" in described) and not nullable
         made.blank = None if nullable and (required or value is not MISSING) else MISSING
         absent = value is MISSING or value is None
         if name.count("/") >= _DEEPEST or exceeds(value, _MOST_PARTS):
             return self._control(made, [{}], value)
         if not all(map(controls.is_group, forms)):
-            return self._control(made, forms, value)
+            return self._control(made, forms, value, may_be_empty=not required)
         fitting = [at for at, form in enumerate(forms) if not absent and controls.fits(form, value)]
         if not absent and not fitting:
             return self._control(made, [{}], value)
@@ -138,7 +139,7 @@ class Form:
         made.more = f"{made.text} {max([len(items) - 1, *map(int, made.parts)]) + 1}"
         return made
 
-    def _control(self, made: Field, forms: list[JsonSchema], value: Any) -> Field:
+    def _control(self, made: Field, forms: list[JsonSchema], value: Any, *, may_be_empty: bool = False) -> Field:
         kind, first = controls.control(forms), ""
         if kind == "choice":
             made.choices = {spelt_json(option): label for option, label in controls.options(forms)}
@@ -152,10 +153,12 @@ class Form:
             is_text = isinstance(value, str) and kind not in ("json", "choice")
             first = value if is_text else spelt_json(value)
         made.kind, made.text = kind, self._posted.get(made.name, first)
+        if kind == "text":
+            made.text = first if made.text == first else without_outer_line_breaks(made.text, first)
+            if may_be_empty and made.blank is MISSING and value is not MISSING:
+                made.required, made.blank = False, ""
         if made.text == first:
             made.kept = value
-        elif kind == "text" and made.blank is MISSING and not made.required and value is not MISSING:
-            made.blank = ""  # Leaving it out would bring its default back.
         return made
 
 
@@ -167,6 +170,8 @@ def _holds(kind: controls.Control, choices: Mapping[str, str], value: Any) -> bo
         return type(value) in (int, float)
     if not isinstance(value, str) or visible(value) != value:
         return kind == "decimal" and type(value) in (int, float)
+    if kind == "date":
+        return re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", value) is not None
     return kind == "text" or "\n" not in value
 
 

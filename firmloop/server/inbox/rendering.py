@@ -109,6 +109,7 @@ _templates.filters.update(
     json=to_json,
     length_of_time=formatting.length,
     literal=formatting.literal,
+    outer_space_note=formatting.outer_space_note,
     preview=previews.read_preview,
     spelt_json=formatting.spelt_json,
     stamp=formatting.stamp,

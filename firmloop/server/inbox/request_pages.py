@@ -8,7 +8,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from firmloop.cases.asking import InteractionType
-from firmloop.cases.commands import Act, read_act
+from firmloop.cases.commands import ANSWERS, Act
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
 from firmloop.cases.people import normalize_name
@@ -16,9 +16,10 @@ from firmloop.cases.time import moment
 from firmloop.cases.views import Event, Request
 from firmloop.policy import authority
 from firmloop.policy.requests import case_of, seq_of
-from firmloop.presentation.formatting import parse_json
-from firmloop.server.inbox.context import Reading, Visit, Visiting
+from firmloop.presentation.formatting import parse_json, without_outer_line_breaks
+from firmloop.server.inbox.context import CaseView, CurrentPage, PageContext
 from firmloop.server.inbox.forms import Form
+from firmloop.server.inbox.posted import confirmed, posted_act, posted_action
 
 routes = APIRouter()
 _ENDINGS = {
@@ -30,7 +31,7 @@ _ENDINGS = {
     Kind.WITHDRAWN: "withdrew it",
     Kind.EXPIRED: "let it expire",
 }
-_SETBACKS = {
+_EFFECT_PROBLEMS = {
     Kind.POLICY_BLOCKED: "did not run",
     Kind.EFFECT_FAILED: "failed",
     Kind.EFFECT_UNKNOWN: "was sent, and its outcome is unknown",
@@ -44,69 +45,69 @@ class Ending:
     words: str
     reason: str | None
     mine: bool
-    setback: str | None = None
+    effect_problem: str | None = None
     """Why an effect that was approved is not known to have run."""
 
 
 @routes.get("/request")
-def show(visit: Visiting, id: str) -> Response:
-    return _page(visit, id)
+def show(context: CurrentPage, id: str) -> Response:
+    return _page(context, id)
 
 
 @routes.get("/request/status")
-def status(visit: Visiting, id: str) -> Response:
+def status(context: CurrentPage, id: str) -> Response:
     """The parts of an open page that update by themselves."""
-    request = _open(visit.reading(case_of(id) or id))
-    return visit.page("request_status.html", request=request if request and request.id == id else None, asked=id)
+    request = _open(context.load_case(case_of(id) or id))
+    return context.render("request_status.html", request=request if request and request.id == id else None, asked=id)
 
 
 @routes.post("/request")
-async def answer(visit: Visiting, id: str) -> Response:
-    if "set" in visit.posted:
-        return await asyncio.to_thread(_page, visit, id)
+async def answer(context: CurrentPage, id: str) -> Response:
+    if "set" in context.posted:
+        return await asyncio.to_thread(_page, context, id)
     try:
-        await visit.runtime.aact(await asyncio.to_thread(_act, visit, id), visit.actor)
+        await context.runtime.aact(await asyncio.to_thread(_act, context, id), context.actor)
     except FirmloopError as refusal:
-        return await asyncio.to_thread(_page, visit, id, refusal)
-    return visit.go("/request", id=id)
+        return await asyncio.to_thread(_page, context, id, refusal)
+    return context.redirect("/request", id=id)
 
 
-def _page(visit: Visit, asked: str, refusal: FirmloopError | None = None) -> Response:
-    reading = visit.reading(case_of(asked) or asked)
-    request = _open(reading)
-    ending = None if request and request.id == asked else _ending(reading, asked)
+def _page(context: PageContext, request_id: str, refusal: FirmloopError | None = None) -> Response:
+    view = context.load_case(case_of(request_id) or request_id)
+    request = _open(view)
+    ending = None if request and request.id == request_id else _ending(view, request_id)
     # What was typed for one Request is not an answer to the next.
-    kept = {} if ending else visit.posted
+    kept = {} if ending else context.posted
     form = request and _form(request.kind, request.type, request.schema, request.value, kept)
     if form and refusal and not ending:
         form.mark_refusal(refusal)
     elif form and request:
         form.mark(request.problems)
-    return visit.page(
+    return context.render(
         "request.html",
         refusal,
-        reading=reading,
-        case=reading.case,
+        view=view,
+        case=view.case,
         request=request,
         ending=ending,
         kept=kept,
         form=form,
-        bar=request and _bar(reading, request),
+        why_no_answer=request and _why_no_answer(view, request),
     )
 
 
-def _open(reading: Reading) -> Request | None:
+def _open(view: CaseView) -> Request | None:
     """One that has expired is closed, though no worker may have recorded that yet."""
-    request, now = reading.case.pending, moment(reading.visit.runtime.ledger.now())
+    request, now = view.case.pending, moment(view.context.runtime.ledger.now())
     return None if request and request.expires_at and request.expires_at <= now else request
 
 
-def _bar(reading: Reading, request: Request) -> str | None:
-    """Why the visitor is offered no way to answer."""
-    actor, opened = reading.visit.actor, reading.state.workflow.request
-    if actor.key in request.approvers:
+def _why_no_answer(view: CaseView, request: Request) -> str | None:
+    """Why the user is offered no way to answer."""
+    actor, opened = view.context.actor, view.state.workflow.request
+    if actor.is_among(request.approvers):
         return f"You approved this. It needs {request.quorum - len(request.approvers)} more before it runs."
-    if reading.plan is None:
+    if view.plan is None:
         return f"This server does not run the domain {request.domain!r}, so it cannot take an answer."
     try:
         if opened is not None:
@@ -116,37 +117,39 @@ def _bar(reading: Reading, request: Request) -> str | None:
     return None
 
 
-def _opening(reading: Reading, asked: str) -> Event:
-    found = reading.events([Kind.REQUESTED], seq_of(asked), limit=1)
-    if not found or found[0].data["request"] != asked:
-        raise NotFound(f"This case has no request {asked!r:.300}.")
+def _requested_event(view: CaseView, request_id: str) -> Event:
+    found = view.events([Kind.REQUESTED], seq_of(request_id), limit=1)
+    if not found or found[0].data["request"] != request_id:
+        raise NotFound(f"This case has no request {request_id!r:.300}.")
     return found[0]
 
 
-def _ending(reading: Reading, asked: str) -> Ending:
-    opening = _opening(reading, asked)
-    story = [each for each in reading.events(_ENDINGS, opening.seq) if each.decision == opening.seq]
-    if (pending := reading.case.pending) and pending.id == asked:
+def _ending(view: CaseView, request_id: str) -> Ending:
+    requested = _requested_event(view, request_id)
+    events = [each for each in view.events(_ENDINGS, requested.seq) if each.decision == requested.seq]
+    if (pending := view.case.pending) and pending.id == request_id:
         return Ending("It expired.", None, False)
-    if not story:
+    if not events:
         return Ending("The case has moved on.", None, False)
-    last = story[-1]
+    last = events[-1]
     if last.actor is None:
         withdrawn = last.kind == Kind.WITHDRAWN
         return Ending("It was withdrawn." if withdrawn else "It expired.", last.data.get("reason"), False)
-    mine = normalize_name(last.actor) == reading.visit.actor.key
+    mine = view.context.actor.is_among([normalize_name(last.actor)])
     words = f"{'You' if mine else last.actor} {_ENDINGS[Kind(last.kind)]}."
-    return Ending(words, last.data.get("reason"), mine, _setback(reading, last) if last.kind == Kind.APPROVED else None)
+    return Ending(
+        words, last.data.get("reason"), mine, _effect_problem(view, last) if last.kind == Kind.APPROVED else None
+    )
 
 
-def _setback(reading: Reading, approval: Event) -> str | None:
-    later = reading.events([*_SETBACKS, Kind.EFFECT_SUCCEEDED, Kind.REQUESTED], approval.seq, limit=50)
+def _effect_problem(view: CaseView, approval: Event) -> str | None:
+    later = view.events([*_EFFECT_PROBLEMS, Kind.EFFECT_SUCCEEDED, Kind.REQUESTED], approval.seq, limit=50)
     tool, until_asked_again = approval.data["tool"], takewhile(lambda each: each.kind != Kind.REQUESTED, later)
     attempts = [each for each in until_asked_again if each.data.get("tool") == tool]
     if not attempts or (last := attempts[-1]).kind == Kind.EFFECT_SUCCEEDED:
         return None
     why = str(last.data.get("reason") or last.data.get("error") or "").removeprefix("policy_blocked: ")
-    return f"{tool} {_SETBACKS[Kind(last.kind)]}. {why}"
+    return f"{tool} {_EFFECT_PROBLEMS[Kind(last.kind)]}. {why}"
 
 
 def _form(kind: str, type_: str, schema: dict[str, Any] | None, value: Any, posted: dict[str, str]) -> Form | None:
@@ -155,27 +158,29 @@ def _form(kind: str, type_: str, schema: dict[str, Any] | None, value: Any, post
     return Form(schema, value, posted, "Your answer") if type_ == InteractionType.FORM else None
 
 
-def _act(visit: Visit, asked: str) -> Act:
+def _act(context: PageContext, request_id: str) -> Act:
     """Read by the Request that was shown, even if that has closed: the Policy then records the refusal."""
-    posted = visit.posted
-    action, reason = posted.get("action", "answer"), posted.get("reason", "").strip() or None
-    if action == "skip":
-        return Act("answer", asked)
+    if context.posted.get("action") == "skip":
+        return Act("answer", request_id)
+    action = posted_action(context, *ANSWERS, default="answer")
+    view = context.load_case(case_of(request_id) or request_id)
     if action not in ("answer", "resolve"):
-        if action not in ("approve", "reject", "request_changes"):
-            raise InvalidAnswer("The form does not say what to do. Use one of its buttons.")
-        result = posted.get("result") if action == "request_changes" else None
-        return read_act({"request": asked, "action": action, "reason": reason, "result": result or None})
-    opening = _opening(visit.reading(case_of(asked) or asked), asked).data
-    shown, kind = opening["shown"] or {}, "resolution" if action == "resolve" else "interaction"
-    form = _form(kind, opening["type"], shown.get("schema"), shown.get("value"), posted)
+        return confirmed(view, posted_act(context, action, request=request_id))
+    requested = _requested_event(view, request_id).data
+    shown, kind = requested["shown"] or {}, "resolution" if action == "resolve" else "interaction"
+    form = _form(kind, requested["type"], shown.get("schema"), shown.get("value"), context.posted)
+    performed = {"yes": True, "no": False}.get(context.posted.get("performed", ""))
     if action == "resolve":
-        performed = {"yes": True, "no": False}.get(posted.get("performed", ""))
-        return Act("resolve", asked, form.read() if form and performed else None, reason, performed=performed)
-    if form:
-        return Act("answer", asked, form.read())
-    if opening["type"] == InteractionType.TEXT:
-        return Act("answer", asked, posted.get("text", ""))
+        value = form.read() if form and performed else None
+    else:
+        value = form.read() if form else _simple_answer(requested["type"], context.posted)
+    act = posted_act(context, action, request=request_id, value=value, performed=performed)
+    return confirmed(view, act, [shown.get("value"), shown.get("options")])
+
+
+def _simple_answer(type_: str, posted: dict[str, str]) -> Any:
+    if type_ == InteractionType.TEXT:
+        return without_outer_line_breaks(posted.get("text", ""))
     if "choice" not in posted:
         raise InvalidAnswer("Choose one of the answers.")
-    return Act("answer", asked, parse_json("The choice", posted["choice"]))
+    return parse_json("The choice", posted["choice"])

@@ -36,6 +36,8 @@ if (document.body.dataset.poll) {
 
 document.addEventListener("input", () => (typedIn = true));
 
+for (const button of all("[data-inert]")) button.addEventListener("click", (event) => event.preventDefault());
+
 // An answer runs its case, which may take a while. The server takes a repeat as one; this only shows the wait.
 document.addEventListener("submit", (event) => event.submitter?.setAttribute("aria-busy", "true"));
 window.addEventListener("pageshow", () => all("[aria-busy]").forEach((button) => button.removeAttribute("aria-busy")));
