@@ -4,7 +4,7 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 from langchain.agents.middleware.types import AgentMiddleware, ExtendedModelResponse, ModelRequest, ModelResponse
@@ -20,11 +20,13 @@ from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import Status
+from firmloop.integration.runs import watch_runs
+from firmloop.ledger.agents import shared_secret
 from firmloop.middleware import identity
 from firmloop.middleware.adapter import AgentDomain, GatedTool, lending
 from firmloop.middleware.gates import Gate
 from firmloop.middleware.state import REQUESTER, TURN, GatedState
-from firmloop.middleware.threads import Thread, cases_of
+from firmloop.middleware.threads import Thread, call_prefix, cases_of
 from firmloop.middleware.visits import Visit
 from firmloop.runtime.runtime import Runtime
 from firmloop.tools.adapter import Adapter
@@ -83,6 +85,15 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         self._open = partial(Runtime, *self.domains, store=store, **options)
         self._runtime: Runtime | None = None
         self._opening = threading.Lock()
+        watch_runs(self)
+
+    def has_case(self, thread: str, case_id: str) -> bool:
+        """Whether a case is that of a call in this thread."""
+        return case_id.startswith(call_prefix(self._name, thread))
+
+    @cached_property
+    def _secret(self) -> str:
+        return shared_secret(self.runtime.ledger, "requester seal")
 
     @property
     def runtime(self) -> Runtime:
@@ -151,7 +162,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         return await asyncio.to_thread(visit.outcome)
 
     def _thread(self, state: Any) -> Thread:
-        return Thread(self.runtime, self._name, self._identify, get_runtime(), state)
+        return Thread(self.runtime, self._name, self._identify, get_runtime(), state, self._secret)
 
     def _recall(self, request: ModelRequest[Any]) -> ModelResponse[Any] | None:
         recorded = self._thread(request.state).recall(request.messages)

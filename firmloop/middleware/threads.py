@@ -13,14 +13,16 @@ from langgraph.runtime import Runtime as AgentRuntime
 from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, LimitExceeded, NotFound
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Status
-from firmloop.middleware import identity, outputs, resumes
+from firmloop.integration.runs import current_run
+from firmloop.ledger.agents import cases_between
+from firmloop.middleware import identity, outputs
 from firmloop.middleware.adapter import GatedTool
 from firmloop.middleware.rules import CHECKED
 from firmloop.middleware.state import REQUESTER, TURN
 from firmloop.runtime.runtime import Runtime
 
 _ANSWER = "answer-"
-_PAGE = 1000
+_CALL = "call-"
 _DIGITS = 24
 
 
@@ -28,17 +30,19 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:_DIGITS]
 
 
-def _ids(prefix: str) -> dict[str, str]:
-    return {"id >= ?": prefix + "0" * _DIGITS, "id <= ?": prefix + "f" * _DIGITS}
+def call_prefix(agent: str, thread: str) -> str:
+    return _CALL + fingerprint(agent, thread)
+
+
+def _ids(prefix: str) -> tuple[str, str]:
+    return prefix + "0" * _DIGITS, prefix + "f" * _DIGITS
 
 
 def cases_of(engine: Runtime, agent: str, thread: str) -> Iterator[CaseState]:
     """A thread's calls, and the model's answers that made them."""
-    for kind in (resumes.CALL, _ANSWER):
-        before = None
-        while page := engine.ledger.find(_ids(kind + fingerprint(agent, thread)), before, _PAGE):
-            yield from (case for case in page if f"{case.workflow.domain}.".startswith(f"{agent}."))
-            before = page[-1].id
+    for kind in (_CALL, _ANSWER):
+        found = cases_between(engine.ledger, *_ids(kind + fingerprint(agent, thread)))
+        yield from (case for case in found if f"{case.workflow.domain}.".startswith(f"{agent}."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,7 @@ class Thread:
     identify: identity.Identify
     runtime: AgentRuntime[Any]
     state: Any
+    secret: str
 
     @property
     def id(self) -> str:
@@ -67,16 +72,20 @@ class Thread:
 
     def seal(self) -> list[str]:
         """The requester, for the state of an agent that is being given input."""
-        caller, resume = self.caller(), resumes.current()
+        caller = self.caller()
         # An agent inside another graph can be started anew in an approver's run, which is still another's errand.
-        name = (resume and resume.requester) or caller.name
-        return identity.sealed(name, self.id, self.engine.ledger.store_id)
+        name = current_run().requester or caller.name
+        return identity.sealed(name, self.id, self.secret)
 
     def requester(self) -> Actor:
         """Who last gave the agent input. The caller may be an approver, in whose run the model goes on to ask more."""
         if REQUESTER not in self.state:
             return self.caller()
-        return identity.unsealed(self.state[REQUESTER], self.id, self.engine.ledger.store_id)
+        seal = self.state[REQUESTER]
+        # A seal made with the store's id, which exports print, proves nothing. The waiting call's record does.
+        if (name := current_run().requester) and seal == identity.sealed(name, self.id, self.engine.ledger.store_id):
+            return Actor(name)
+        return identity.unsealed(seal, self.id, self.secret)
 
     def case_id(self, message: AIMessage, call_id: str | None) -> str:
         """Some models number their calls afresh in each message, so a call's id alone does not name it."""
@@ -84,15 +93,15 @@ class Thread:
 
     @property
     def _prefix(self) -> str:
-        return resumes.CALL + fingerprint(self.agent, self.id)
+        return call_prefix(self.agent, self.id)
 
-    def _cases(self, *conditions: tuple[str, Any]) -> list[CaseState]:
-        return self.engine.ledger.find({**_ids(self._prefix), **dict(conditions)}, None, _PAGE)
+    def _cases(self, status: Status | None = None) -> list[CaseState]:
+        return cases_between(self.engine.ledger, *_ids(self._prefix), status)
 
     def doubts(self, domain: str) -> dict[str, list[dict[str, Any]]]:
         found = {}
-        for case in self._cases(("domain = ?", domain), ("status <> ?", str(Status.COMPLETED))):
-            if case.workflow.claim and case.workflow.claim.doubted_at is not None:
+        for case in self._cases():
+            if case.workflow.domain == domain and case.workflow.claim and case.workflow.claim.doubted_at is not None:
                 results = self.engine.get(case.id).results
                 found[case.id] = [results["task"].value.arguments, results[CHECKED].value]
         return found
@@ -100,7 +109,7 @@ class Thread:
     def recall(self, prompt: Sequence[BaseMessage]) -> list[BaseMessage] | None:
         """The answer on record for this prompt. With none, the agent is moving on, so its open calls are withdrawn."""
         # Read first: a case that another run opens meanwhile comes after its answer, which is then found.
-        waiting = self._cases(("status = ?", str(Status.WAITING)))
+        waiting = self._cases(Status.WAITING)
         if (recorded := self._recorded(self._answer_id(prompt))) is None:
             for case in waiting:
                 self._withdraw(case)

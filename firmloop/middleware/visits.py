@@ -14,8 +14,9 @@ from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, to_json
 from firmloop.graph.display import portable
+from firmloop.integration.runs import answered_case, current_run
 from firmloop.loop.run import Run
-from firmloop.middleware import injection, outputs, resumes
+from firmloop.middleware import injection, outputs
 from firmloop.middleware.adapter import GatedTool, Lent
 from firmloop.middleware.gates import Call
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT
@@ -23,7 +24,7 @@ from firmloop.middleware.threads import Thread
 from firmloop.policy.context import read_json
 from firmloop.tools.langchain import ToolSchema
 
-_ENDED = (Status.COMPLETED, Status.CANCELLED, Status.BLOCKED, Status.FAILED)
+_ENDED = (Status.COMPLETED, Status.CANCELLED, Status.REJECTED, Status.BLOCKED, Status.FAILED)
 _FATES = {"denied": "It is not allowed", "rejected": "It was rejected", "expired": "The approval expired"}
 
 
@@ -57,9 +58,9 @@ class Visit:
                 self._refusal = run.refusal
                 return
         # A case that this run has opened was asked about after the run's answers were given.
-        if stored and (resume := resumes.current()):
+        if stored and not (resume := current_run()).has_input:
             resume.requester = stored.case.workflow.requester
-            for given in self._own(resume.answers, case_id, message):
+            for given in self._own([*resume.answers.values()], case_id, message):
                 yield (run := self._next(case_id, [RawCommand(given)], thread.caller()))
                 self._refusal = self._refusal or run.refusal
         if self._run is None:
@@ -87,7 +88,7 @@ class Visit:
         """The answers that are for this call."""
         under_way = {self._thread.case_id(message, call["id"]) for call in message.tool_calls}
         for given in answers:
-            if (about := resumes.answered_case(given)) is None:
+            if (about := answered_case(given)) is None:
                 self._misdirected = InvalidAnswer(
                     'An answer names its request, as in {"request": "...", "action": "approve"}.'
                 )

@@ -1,0 +1,26 @@
+"""What the store keeps for agents, and for other graphs that hold cases."""
+
+import secrets
+
+from firmloop.cases.serialization import STATE
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.ledger.ledger import Ledger
+
+
+def shared_secret(ledger: Ledger, name: str) -> str:
+    """Return the store's secret of this name. The first process to ask for it makes it."""
+    read = "SELECT secret FROM firmloop_secrets WHERE name = ?"
+    while not (rows := ledger.database.query(read, name)):
+        made = secrets.token_hex(32)
+        ledger.database.query("INSERT INTO firmloop_secrets VALUES (?, ?) ON CONFLICT DO NOTHING", name, made)
+    return str(rows[0][0])
+
+
+def cases_between(ledger: Ledger, first_id: str, last_id: str, status: Status | None = None) -> list[CaseState]:
+    """Return the cases whose ids lie in a range, oldest first."""
+    condition, values = (" AND status = ?", [str(status)]) if status else ("", [])
+    rows = ledger.database.query(
+        f"SELECT state FROM firmloop_cases WHERE id BETWEEN ? AND ?{condition} ORDER BY started_at, id",
+        *(first_id, last_id, *values),
+    )
+    return [STATE.validate_json(state) for (state,) in rows]
