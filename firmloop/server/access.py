@@ -11,7 +11,8 @@ from langgraph_sdk import Auth
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.people import Actor, checked_name, normalize_name
 from firmloop.graph.users import user_of
-from firmloop.server.authentication import Authenticator, bearer, same_secret
+from firmloop.server.accounts import Accounts
+from firmloop.server.authentication import bearer, same_secret
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.rate_limit import RateLimit
 from firmloop.server.threads import note_runner
@@ -25,8 +26,8 @@ _OWN = "firmloop_own"
 class Access:
     """A thread belongs to its case's requester. Whoever may read the case may read the thread and run it."""
 
-    def __init__(self, authenticator: Authenticator, users: Users, rate: RateLimit) -> None:
-        self._authenticator, self._users, self._rate = authenticator, users, rate
+    def __init__(self, accounts: Accounts, users: Users, rate: RateLimit) -> None:
+        self._accounts, self._users, self._rate = accounts, users, rate
         self._secret = secrets.token_hex(24)
         self.auth = Auth()
         self.auth.authenticate(self._authenticate)
@@ -42,7 +43,7 @@ class Access:
         if same_secret(secret, self._secret):
             return {**user_of(Actor(bytes.fromhex(name).decode())), _OWN: True}
         with _refused_over_http():
-            return user_of(await self._authenticator.from_headers(text))
+            return user_of((await self._accounts.from_headers(text)).actor)
 
     async def _authorize(self, ctx: Auth.types.AuthContext, value: Any) -> dict[str, str] | None:
         with _refused_over_http():
@@ -65,7 +66,7 @@ class Access:
             raise NotAuthorized("A run cannot name a webhook. The server's own notifications can call one.")
         thread_id = str(value.get("thread_id") or "")
         owner = self._owner(thread_id, actor)
-        if owner != actor.key and action not in ("read", "search", "create_run"):
+        if not actor.is_among([owner]) and action not in ("read", "search", "create_run"):
             raise NotAuthorized(f"Only a case's requester may {action} its thread.")
         if action in ("create", "create_run", "update") and isinstance(value.get("metadata"), dict):
             value["metadata"][OWNER] = owner

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from firmloop.cases import commands, views
 from firmloop.cases.people import LONGEST_NAME
 from firmloop.cases.sessions import Fate, Source
+from firmloop.server.health import Problem
 
 T = TypeVar("T")
 
@@ -25,24 +26,12 @@ class NewCase(_Body):
     )
 
 
-class Answer(_Body):
-    action: commands.Answer
-    value: Any = Field(None, description="For `answer` and `resolve`.")
-    reason: str | None = None
-    result: str | None = Field(None, description="For `request_changes`, when the Request is about several Results.")
-    performed: StrictBool | None = Field(None, description="For `resolve`.")
+class Answer(commands.act_model("Answer", commands.Answer, without="request")):  # type: ignore[misc]
+    """An answer to the Request that the path names."""
 
 
-class Action(_Body):
-    action: commands.Action
-    request: str | None = Field(None, description="For an answer: the id of its Request.")
-    value: Any = Field(None, description="For `edit`, `answer` and `resolve`.")
-    reason: str | None = None
-    result: str | None = Field(None, description="For `edit` and `revise`.")
-    text: str | None = Field(None, description="For `send`.")
-    performed: StrictBool | None = Field(None, description="For `resolve`.")
-    budget: dict[str, Any] | None = Field(None, description='For `retry`: new limits, such as `{"steps": 400}`.')
-    key: str | None = Field(None, description="Makes a repeat of `revise`, `send` or `retry` do nothing.")
+class Action(commands.act_model("Action", commands.Action)):  # type: ignore[misc]
+    """An act on the case that the path names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +51,27 @@ class Place(NamedTuple):
 class Refusal(BaseModel):
     error: str = Field(description="The kind, such as `StaleRequest`.")
     message: str
+    case_id: str | None = Field(None, description="The case that a failed start may have made. Repeat it with this id.")
+
+
+class Unhealthy(Refusal):
+    ok: Literal[False]
+    problems: list[Problem]
 
 
 class Me(BaseModel):
     name: str
     roles: list[str]
+    display_name: str | None = Field(None, description="From the identity provider. Only `name` identifies.")
+    roles_note: str | None = Field(None, description="Why a provider's user has no roles.")
+
+
+class SignOut(_Body):
+    name: str = Field(min_length=1, max_length=LONGEST_NAME, description="As cases show it.")
+
+
+class SignedOut(BaseModel):
+    sessions: int = Field(description="How many sessions in the inbox were ended.")
 
 
 class DomainInfo(BaseModel):

@@ -1,4 +1,4 @@
-"""Who is calling. The LangGraph API, the REST API and the inbox all ask here, and believe nothing else."""
+"""Checking a caller's credentials: by the user's function, static tokens or an identity provider."""
 
 import asyncio
 import inspect
@@ -11,6 +11,7 @@ from typing import Self
 
 from firmloop.cases.people import Actor
 from firmloop.server.errors import Misconfigured, Unauthenticated
+from firmloop.server.identity import Identity
 from firmloop.server.oidc import Oidc
 from firmloop.server.settings import setting
 from firmloop.server.tokens import TokenFile, Tokens
@@ -42,17 +43,14 @@ class Authenticator:
         self._local = secrets.token_urlsafe(24), who
         return self._local[0]
 
-    async def from_headers(self, headers: Mapping[str, str]) -> Actor:
+    async def identify(self, headers: Mapping[str, str]) -> Identity:
         """Raises `Unauthenticated`, or `Unavailable` when that cannot be told."""
         headers = {name.lower(): value for name, value in headers.items()}
         if actor := await self._ask_function(headers):
-            return actor
+            return Identity(actor, "function")
         if not (token := bearer(headers)):
             raise Unauthenticated("Say who you are, with the header Authorization: Bearer TOKEN.")
         return await asyncio.to_thread(self._holder, token)
-
-    async def from_token(self, token: str) -> Actor:
-        return await self.from_headers({"authorization": f"Bearer {token.strip()}"})
 
     async def _ask_function(self, headers: Mapping[str, str]) -> Actor | None:
         if self.function is None:
@@ -63,11 +61,11 @@ class Authenticator:
             raise Misconfigured(f"An authenticate function returns an Actor or None, not a {type(actor).__name__}.")
         return actor
 
-    def _holder(self, token: str) -> Actor:
+    def _holder(self, token: str) -> Identity:
         if self._local and same_secret(token, self._local[0]):
-            return self._local[1]()
+            return Identity(self._local[1](), "link")
         if self.tokens and (actor := self.tokens.actor(token)):
-            return actor
+            return Identity(actor, "token")
         if self.oidc:
             return self.oidc.verify(token)
         raise Unauthenticated("The token is not valid.")

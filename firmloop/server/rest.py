@@ -23,9 +23,10 @@ from firmloop.cases.time import instant, moment
 from firmloop.policy.requests import case_of
 from firmloop.runtime.runtime import Runtime
 from firmloop.server import api_models
+from firmloop.server.accounts import Accounts
 from firmloop.server.api_models import Page
-from firmloop.server.authentication import Authenticator
 from firmloop.server.errors import headers_of, message_of, status_of
+from firmloop.server.health import MESSAGES, Health, Probe, Problem
 from firmloop.server.rate_limit import RateLimit
 from firmloop.server.starting import Starters
 
@@ -35,13 +36,13 @@ _REFUSALS = {
     400: "The body cannot be read.",
     401: "No valid token.",
     403: "The caller may not do this.",
-    404: "No such case, Request, Result or domain.",
+    404: "No such case, Request, Result, domain or user.",
     409: "The Request is closed, or the call does not fit where the case stands.",
     413: "Too large or too deeply nested.",
     415: "The body is not sent as JSON.",
     422: "A parameter, task or answer has the wrong form.",
     429: "Too many requests. `Retry-After` says how long to wait.",
-    503: "The store or the identity provider cannot be reached.",
+    503: "The store or the identity provider cannot be reached, or this replica's code is older than the case.",
 }
 
 
@@ -50,13 +51,27 @@ def _refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 async def _caller(request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]) -> Actor:
-    actor: Actor = await request.app.state.authenticator.from_headers(request.headers)
+    request.state.identity = await request.app.state.accounts.from_headers(request.headers)
+    actor: Actor = request.state.identity.actor
     request.app.state.rate.count(actor)
+    await _check_query(request)
     # Another site's form cannot send this type, which matters to an authenticate function that reads cookies.
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if request.method == "POST" and media_type != "application/json":
         raise HTTPException(415, "Send the body as JSON, with the header Content-Type: application/json.")
     return actor
+
+
+async def _check_query(request: Request) -> None:
+    """Refuse what FastAPI would ignore: an answer to a filter that was not applied passes for a filtered one."""
+    route = request.scope["route"]
+    parameters = request.app.openapi()["paths"][route.path_format][request.method.lower()].get("parameters", [])
+    known = [each["name"] for each in parameters if each["in"] == "query"]
+    for name in request.query_params:
+        if name not in known:
+            raise InvalidAnswer(f"This route has no parameter {name!r:.80}. It takes {', '.join(known) or 'none'}.")
+        if len(request.query_params.getlist(name)) > 1:
+            raise InvalidAnswer(f"The parameter {name!r} is given more than once. It takes one value.")
 
 
 async def _runtime(request: Request) -> Runtime:
@@ -72,12 +87,24 @@ _READING = _refusals(403, 404)
 _CHANGING = _refusals(400, 403, 404, 409, 413, 415)
 _ACTING = {204: {"description": "Done, by someone who may not read the case."}, **_CHANGING}
 routes = APIRouter(responses=_refusals(401, 422, 429, 503))
+without_token = APIRouter(
+    dependencies=[Depends(_check_query)],
+    responses={**_refusals(422), 503: {"model": api_models.Unhealthy, "description": "Something is wrong."}},
+)
 
 
 @routes.get("/me", response_model=api_models.Me)
-async def me(actor: Caller) -> Response:
+async def me(request: Request, actor: Caller) -> Response:
     """Who the server takes the caller for."""
-    return _json({"name": actor.name, "roles": sorted(actor.roles)})
+    identity = request.state.identity
+    optional = {"display_name": identity.display_name, "roles_note": identity.roles_note}
+    return _json({"name": actor.name, "roles": sorted(actor.roles)} | {k: v for k, v in optional.items() if v})
+
+
+@routes.post("/sign-outs", response_model=api_models.SignedOut, responses=_refusals(400, 403, 404, 413, 415))
+def sign_out(body: api_models.SignOut, request: Request, actor: Caller) -> Response:
+    """For operators: end one person's sessions in the inbox, and void the provider's tokens that they hold."""
+    return _json({"sessions": request.app.state.accounts.sign_out(body.name, actor)})
 
 
 @routes.get("/domains", response_model=list[api_models.DomainInfo])
@@ -95,7 +122,7 @@ def inbox(
     runtime: Cases,
     limit: Limit = 50,
     after: Annotated[str | None, Query(pattern=r"^[0-9]{1,17}:[^\x00]+$", description=_AFTER)] = None,
-    domain: str | None = None,
+    domain: Annotated[str | None, Query(min_length=1)] = None,
     kind: RequestKind | None = None,
 ) -> Response:
     """The Requests that wait for the caller, most urgent first."""
@@ -181,13 +208,24 @@ def get_request(request_id: str, actor: Caller, runtime: Cases) -> Response:
     return _json(request)
 
 
-def health(runtime: Cases) -> Response:
-    """Whether the store answers. It needs no token."""
-    runtime.ledger.database.query("SELECT 1")
-    return _json({"ok": True})
+@without_token.get("/health", response_model=dict[str, bool])
+async def health(request: Request, probe: Probe = "all") -> Response:
+    """Whether the store can be written, and timers run and are on time. It needs no token.
+
+    Alert on `all`. Give a load balancer `ready`, which is the store alone. Give an orchestrator `live`, which fails
+    only if restarting this process would help.
+    """
+    problems: list[Problem] = await request.app.state.health.problems(probe)
+    if not problems:
+        return _json({"ok": True})
+    kind, message = (
+        "StoreError" if "store" in problems else "Unavailable",
+        " ".join(MESSAGES[each] for each in problems),
+    )
+    return _json({"ok": False, "problems": problems, "error": kind, "message": message}, 503)
 
 
-def rest_api(runtime: Runtime, authenticator: Authenticator, rate: RateLimit, starters: Starters) -> FastAPI:
+def rest_api(runtime: Runtime, accounts: Accounts, rate: RateLimit, starters: Starters, health: Health) -> FastAPI:
     api = FastAPI(
         title="Firmloop",
         version=version("firmloop"),
@@ -197,10 +235,10 @@ def rest_api(runtime: Runtime, authenticator: Authenticator, rate: RateLimit, st
         generate_unique_id_function=lambda route: route.name,
         exception_handlers=dict.fromkeys((FirmloopError, RequestValidationError, AnyHTTPException), _refuse),
     )
-    api.state.runtime, api.state.authenticator, api.state.rate = runtime, authenticator, rate
-    api.state.starters = starters
+    api.state.runtime, api.state.accounts, api.state.rate = runtime, accounts, rate
+    api.state.starters, api.state.health = starters, health
     api.include_router(routes)
-    api.add_api_route("/health", health, response_model=dict[str, bool], responses=_refusals(503))
+    api.include_router(without_token)
     return api
 
 
@@ -234,4 +272,5 @@ async def _refuse(request: Request, error: Any) -> Response:
     else:
         kind = {404: "NotFound", 413: "LimitExceeded"}.get(error.status_code, "BadRequest")
         message, status, headers = error.detail, error.status_code, dict(error.headers or {})
-    return _json({"error": kind, "message": message}, status, headers)
+    started = {"case_id": error.case_id} if isinstance(error, FirmloopError) and error.case_id else {}
+    return _json({"error": kind, "message": message, **started}, status, headers)

@@ -20,11 +20,12 @@ from firmloop.cases.people import Actor
 from firmloop.runtime.runtime import Runtime
 from firmloop.runtime.worker import Worker
 from firmloop.server.access import Access
+from firmloop.server.accounts import Accounts
 from firmloop.server.authentication import Authenticate, Authenticator
 from firmloop.server.errors import Misconfigured
 from firmloop.server.graphs import ServedGraph, served_graph
+from firmloop.server.health import Health
 from firmloop.server.inbox.app import inbox_app
-from firmloop.server.name_collisions import first_spelling_only
 from firmloop.server.notifications import Notifications
 from firmloop.server.rate_limit import RateLimit
 from firmloop.server.rest import rest_api
@@ -63,12 +64,11 @@ class Server:
             notifications: By default from the environment.
         """
         self.runtime, self.authenticator = runtime, authenticator or Authenticator.from_environment()
-        if self.authenticator.oidc:
-            self.authenticator.oidc.check_spelling = first_spelling_only(runtime.ledger)
+        accounts, self._health = Accounts(self.authenticator, runtime._services), Health(runtime._services)
         self.rate = RateLimit(requests_per_minute)
         self._users = Users(runtime._services, roles_setting("FIRMLOOP_STUDIO_ROLES", studio_roles))
         self._starters = Starters(runtime._services, starters)
-        self._access = Access(self.authenticator, self._users, self.rate)
+        self._access = Access(accounts, self._users, self.rate)
         self.auth = self._access.auth
         """For `auth.path` in langgraph.json."""
         self.app = FastAPI(title="Firmloop", lifespan=self._lifespan, docs_url=None, redoc_url=None)
@@ -79,11 +79,11 @@ class Server:
         notifying = partial((notifications or Notifications.from_environment()).running, runtime.ledger)
         self.services: list[Service] = [notifying, self._following_threads, self._timers]
         """What runs in the background. Add to it before the server starts."""
-        api = Mount(API, rest_api(runtime, self.authenticator, self.rate, self._starters))
+        api = Mount(API, rest_api(runtime, accounts, self.rate, self._starters, self._health))
         # Else a path with a line break in it would miss the API, and get a refusal of another form.
         api.path_regex = re.compile(api.path_regex.pattern, re.DOTALL)
         self.app.router.routes.append(api)
-        self.app.mount(INBOX, inbox_app(runtime, self.authenticator, self.rate))
+        self.app.mount(INBOX, inbox_app(runtime, accounts, self.rate))
         # A LangGraph server would take this for one of its own paths.
         self.app.add_route(INBOX, lambda request: RedirectResponse(f"{INBOX}/"))
 
@@ -111,9 +111,11 @@ class Server:
         worker = Worker(self.runtime.loop, drive=self.runtime.loop.on_running_loop())
         thread = threading.Thread(target=worker.run, name="firmloop-timers", daemon=True)
         thread.start()
+        self._health.timer_thread = thread
         try:
             yield
         finally:
+            self._health.timer_thread = None
             worker.stop()
             await asyncio.to_thread(thread.join)
 

@@ -23,6 +23,10 @@ class Tokens:
     def actor(self, token: str) -> Actor | None:
         return self._actors.get(_digest(token))
 
+    def has_name(self, key: str) -> bool:
+        """Whether a token's holder has this normalised name."""
+        return any(actor.key == key for actor in self._actors.values())
+
 
 class TokenFile(Tokens):
     """A CSV file with the columns name, token and roles. A change to it holds from the next request."""
@@ -33,13 +37,20 @@ class TokenFile(Tokens):
         self._refresh()
 
     def actor(self, token: str) -> Actor | None:
+        self._check_current()
+        return super().actor(token)
+
+    def has_name(self, key: str) -> bool:
+        self._check_current()
+        return super().has_name(key)
+
+    def _check_current(self) -> None:
         try:
             self._refresh()
         except Misconfigured as error:
             # The edit that broke the file may have been meant to revoke a token, so the old ones do not stand in.
             _log.error("%s", error)
             raise Unavailable("The server's token file cannot be read. Its log says why.") from None
-        return super().actor(token)
 
     def _refresh(self) -> None:
         try:

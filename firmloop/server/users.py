@@ -9,6 +9,7 @@ from langgraph.runtime import get_runtime
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_of, is_studio
+from firmloop.ledger.roles import asked_roles
 from firmloop.loop.services import Services
 from firmloop.server.settings import development_url, in_development
 
@@ -18,8 +19,7 @@ STUDIO = "studio"
 def with_every_role(services: Services, name: str) -> Actor:
     """For someone who holds the store's credentials anyway. A rule may compute a role, so the inbox is asked."""
     plans = [adapter.plan for adapter in services.adapters.values()]
-    asked = services.ledger.database.query("SELECT DISTINCT audience FROM firmloop_inbox")
-    roles = {audience.removeprefix("role:") for (audience,) in asked if audience.startswith("role:")}
+    roles = asked_roles(services.ledger)
     roles.update(plan.operators for plan in plans)
     roles.update(role for plan in plans for step in plan.steps.values() for role in step.editors)
     return Actor(name, roles)

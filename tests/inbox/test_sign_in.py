@@ -1,24 +1,21 @@
 """Signing in and out, and the guards around a session."""
 
 import csv
-import json
 import re
 import time
-from base64 import b64encode
-from urllib.parse import parse_qsl, urlencode, urlsplit
+import uuid
 
 import pytest
-from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from playwright.sync_api import expect
 from starlette.testclient import TestClient
 
-from firmloop import Actor
+from firmloop import Actor, Approval
 from firmloop.cli.scaffold import scaffold
-from firmloop.server import Authenticator, Misconfigured, Oidc, TokenFile
-from tests.inbox.browsing import look, press, token_of
+from firmloop.server import Authenticator, Misconfigured, Oidc, TokenFile, Tokens
+from tests.inbox.browsing import PHONE, look, press, token_of
 from tests.server.hosts import BIN, Host, eventually, langgraph_dev
-from tests.server.provider import Provider, new_key
-from tests.support.refunds import ANN, BO, CY
+from tests.server.provider import TWO_NAMES, Provider, new_key
+from tests.support.refunds import ANN, BO, CY, OPS
 
 ORGANISATION = "Sign in with your organisation"
 
@@ -30,43 +27,31 @@ def sign_in(page, token):
 
 @pytest.fixture
 def provider(monkeypatch):
-    """Signs in whoever comes, with `provider.claims`. It checks the client's secret and PKCE."""
     monkeypatch.setenv("FIRMLOOP_OIDC_CLIENT_ID", "inbox")
     monkeypatch.setenv("FIRMLOOP_OIDC_CLIENT_SECRET", "hush")
     monkeypatch.setenv("FIRMLOOP_SESSION_SECRET", "s" * 32)
-    provider, asked = Provider(), {}
-    provider.claims = {"roles": ["finance"]}
-
-    class Handler(provider.RequestHandlerClass):
-        def do_GET(self):
-            address = urlsplit(self.path)
-            if address.path == "/authorize":
-                asked.update(parse_qsl(address.query))
-                back = f"{asked['redirect_uri']}?{urlencode({'code': 'code', 'state': asked['state']})}"
-                return self.reply(302, {}, Location=back)
-            if address.path == "/keys" or not provider.up:
-                return super().do_GET()
-            ends = {"jwks_uri": "keys", "authorization_endpoint": "authorize", "token_endpoint": "token"}
-            return self.reply(200, {"issuer": provider.url} | {k: f"{provider.url}/{v}" for k, v in ends.items()})
-
-        def do_POST(self):
-            form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-            known = self.headers["Authorization"] == f"Basic {b64encode(b'inbox:hush').decode()}"
-            if not known or create_s256_code_challenge(form["code_verifier"]) != asked["code_challenge"]:
-                return self.reply(400, {"error": "invalid_grant"})
-            claims = {"aud": "inbox", "iat": int(time.time()), "nonce": asked["nonce"], **provider.claims}
-            return self.reply(200, {"access_token": "a", "token_type": "Bearer", "id_token": provider.token(**claims)})
-
-        def reply(self, status, body, **headers):
-            self.send_response(status)
-            for name, value in {"Content-Type": "application/json", **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-    provider.RequestHandlerClass = Handler
-    with provider:
+    with Provider() as provider:
         yield provider
+
+
+def trust(site, world, provider, domain=None, **options):
+    authenticator = Authenticator(Tokens({token_of(OPS): OPS}), Oidc(provider.url, "firmloop", **options))
+    return site.serve(world.runtime(domain or world.domain()), authenticator)
+
+
+def through_provider(site, path="/", **query):
+    page = site.stranger()
+    page.goto(site.url(path, **query))
+    press(page, ORGANISATION, "link")
+    return page
+
+
+def by_rest(site, token):
+    return TestClient(site.server.app, "http://localhost/api", headers={"Authorization": f"Bearer {token}"})
+
+
+def is_signed_in(site, page):
+    return "/sign-in" not in page.request.get(site.url()).url
 
 
 def test_a_token_signs_in_to_the_page_that_was_asked_for_until_it_is_revoked(site, world, tmp_path):
@@ -163,6 +148,126 @@ def test_a_sign_in_that_does_not_check_out_lets_nobody_in(site, world, provider)
         assert browser.get(start).status == 401, provider.claims
     assert browser.get(site.url("/sign-in/callback", code="code", state="another")).status == 401
     assert "/sign-in" in browser.get(site.url()).url
+
+
+@pytest.mark.parametrize("opaque", [False, True], ids=["the API's access token", "an opaque access token"])
+@pytest.mark.parametrize("vendor", TWO_NAMES)
+def test_a_requester_by_rest_cannot_approve_in_the_inbox(site, world, provider, vendor, opaque):
+    access, identity = TWO_NAMES[vendor]
+    provider.claims, provider.access = {**identity, "roles": ["finance", "operator"]}, None if opaque else access
+    trust(site, world, provider)
+    case = by_rest(site, provider.token(**access, roles=["operator"])).post("/cases", json={"task": {}}).json()
+    page = through_provider(site, "/request", id=case["pending"]["id"])
+    expect(page.locator(".me")).to_have_text(f"{access['sub']} finance, operator")
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    form = {"action": "approve", "csrf": page.locator("[name=csrf]").first.input_value()}
+    assert (page.request.post(page.url, form=form).status, world.payments) == (403, [])
+
+
+@pytest.mark.parametrize("vendor", TWO_NAMES)
+def test_one_person_does_not_fill_a_quorum_of_two_from_the_inbox_and_by_rest(site, world, provider, vendor):
+    access, identity = TWO_NAMES[vendor]
+    provider.claims = {**identity, "roles": ["finance"]}
+    runtime = trust(site, world, provider, world.domain(approval=Approval(role="finance", quorum=2)))
+    case = runtime.start({}, by=CY)
+    press(through_provider(site, "/request", id=case.pending.id), "Approve")
+    rest = by_rest(site, provider.token(**access, roles=["finance"]))
+    rest.post(f"/requests/{case.pending.id}/answers", json={"action": "approve"})
+    assert (runtime.get(case.id).pending.approvers, world.payments) == ([identity["sub"].lower()], [])
+
+
+@pytest.mark.parametrize(
+    ("access", "discovery"), [({"sub": "another"}, {}), (None, {"subject_types_supported": ["pairwise"]})]
+)
+def test_a_set_up_that_would_make_one_person_two_actors_is_refused(site, world, provider, access, discovery):
+    provider.claims = {"upn": "bo@example.com"}
+    provider.access, provider.discovery = access and {**access, **provider.claims}, discovery
+    trust(site, world, provider)
+    page = through_provider(site)
+    expect(page.get_by_role("alert")).to_contain_text("FIRMLOOP_OIDC_NAME_CLAIM")
+    assert not is_signed_in(site, page)
+
+    trust(site, world, provider, name_claim="upn")
+    expect(through_provider(site).locator(".me")).to_have_text("bo@example.com")
+
+
+@pytest.mark.parametrize(
+    ("claim", "where", "sent"),
+    [
+        ("realm_access.roles", "access", {"aud": "account", "realm_access": {"roles": ["finance"]}}),
+        ("groups", "user_info", {"groups": ["finance"]}),
+        ("groups", "claims", {"groups": ["finance", *(str(uuid.UUID(int=n * 7**40)) for n in range(199))]}),
+    ],
+    ids=["Keycloak", "Okta", "Entra with 200 groups"],
+)
+def test_roles_arrive_wherever_the_provider_sends_them(site, world, provider, claim, where, sent):
+    provider.claims = {}
+    setattr(provider, where, sent)
+    case = trust(site, world, provider, roles_claim=claim).start({}, by=ANN)
+    page = through_provider(site, "/request", id=case.pending.id)
+    look(page, "roles")
+    press(page, "Approve")
+    assert world.payments == [10]
+
+
+def test_another_persons_access_token_gives_no_roles(site, world, provider):
+    provider.claims, provider.access = {}, {"aud": "account", "sub": "cy", "roles": ["finance"]}
+    trust(site, world, provider)
+    expect(through_provider(site).locator(".me")).to_have_text("bo")
+
+
+def test_someone_with_no_roles_is_told_why_and_shown_by_their_display_name(site, world, provider):
+    provider.claims = {"sub": "00u1", "name": "<b>Bo</b>\u202e Lee"}
+    provider.access = {"aud": "account", "sub": "00u1", "realm_access": {"roles": ["finance"]}}
+    trust(site, world, provider)
+    page = through_provider(site)
+    expect(page.locator(".me")).to_have_text("<b>Bo</b> Lee")
+    expect(page.get_by_text("You have no roles")).to_contain_text("It did send 'realm_access.roles'")
+    look(page, "no-roles")
+
+
+def test_a_sign_in_works_as_soon_as_the_provider_has_a_new_key_and_a_session_outlasts_its_outage(site, world, provider):
+    trust(site, world, provider)
+    through_provider(site)
+    provider.rotate()
+    page = through_provider(site)
+    provider.up = False
+    assert is_signed_in(site, page)
+
+
+@pytest.mark.parametrize("way", ["token", "provider"])
+def test_signing_out_ends_a_copied_cookie_on_every_replica_and_no_other_sign_in(site, world, provider, way):
+    trust(site, world, provider)
+    page, other = (site.open(OPS) if way == "token" else through_provider(site) for _ in range(2))
+    copy = site.stranger()
+    copy.context.add_cookies(page.context.cookies())
+    assert is_signed_in(site, copy)
+    assert token_of(OPS) not in str(page.context.cookies())
+
+    press(page, "Sign out")
+    trust(site, world, provider)
+    assert [is_signed_in(site, each) for each in (page, copy, other)] == [False, False, True]
+
+
+def test_an_operator_ends_one_persons_sign_ins(site, world, provider):
+    provider.claims = {"name": "Bo Lee"}
+    trust(site, world, provider)
+    laptop, phone, operator = through_provider(site), through_provider(site), site.open(OPS, browser=PHONE)
+    expect(laptop.get_by_role("link", name="People")).to_have_count(0)
+    form = {"name": OPS.name, "csrf": laptop.locator("[name=csrf]").first.input_value()}
+    assert laptop.request.get(site.url("/people")).status == 403
+    assert laptop.request.post(site.url("/people"), form=form).status == 403
+
+    press(operator, "People", "link")
+    expect(operator.get_by_text("Bo Lee (bo) 2 sessions")).to_be_visible()
+    operator.get_by_label("Name").fill("Bo Lee")
+    press(operator, "End their sign-ins")
+    expect(operator.get_by_role("alert")).to_contain_text("not a display name")
+    look(operator, "people")
+    operator.get_by_label("Name").fill(" BO ")
+    press(operator, "End their sign-ins")
+    assert [is_signed_in(site, each) for each in (laptop, phone, operator)] == [False, False, True]
+    assert is_signed_in(site, through_provider(site))
 
 
 def test_the_link_that_firmloop_serve_prints_signs_in_and_leaves_the_address_bar(site, tmp_path):

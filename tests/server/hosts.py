@@ -83,7 +83,7 @@ class Process:
 class Host(Process):
     def _answers(self):
         with suppress(httpx.TransportError):
-            return super()._answers() and httpx.get(f"{self.url}/api/health", trust_env=False).is_success
+            return super()._answers() and httpx.get(f"{self.url}/api/health?probe=ready", trust_env=False).is_success
 
     def sdk(self, headers):
         return get_sync_client(url=self.url, api_key=None, headers=headers)

@@ -6,20 +6,22 @@ import pytest
 from starlette.testclient import TestClient
 
 from firmloop import Actor
-from firmloop.server import Authenticator, Misconfigured, Oidc, Server, TokenFile, Tokens
+from firmloop.server import Authenticator, Misconfigured, Oidc, Server, TokenFile, Tokens, Unauthenticated
+from firmloop.server.errors import Unavailable
+from firmloop.server.signing_keys import SigningKeys
 from tests.server.provider import Provider, new_key
 from tests.support.refunds import BO, World
 
 ONE, TWO = "one-0123456789abcdef", "two-0123456789abcdef"
 
 
-@pytest.fixture(scope="module")
-def me(tmp_path_factory):
+@pytest.fixture
+def me(tmp_path):
     def ask(authenticator, token=None, **headers):
         client = TestClient(Server(runtime, authenticator).app)
         return client.get("/api/me", headers={"Authorization": f"Bearer {token}"} if token else headers)
 
-    with World(f"sqlite:///{tmp_path_factory.mktemp('store')}/firmloop.db").runtime() as runtime:
+    with World(f"sqlite:///{tmp_path}/firmloop.db").runtime() as runtime:
         yield ask
 
 
@@ -39,6 +41,7 @@ def trusting(provider, **options):
         ("roles", {"roles": ["Finance", "dba"]}),
         ("scope", {"scope": "finance dba"}),
         ("realm_access.roles", {"realm_access": {"roles": ["finance", "dba"]}}),
+        ("resource_access.shop.app.roles", {"resource_access": {"shop.app": {"roles": ["finance", "dba"]}}}),
         ("https://example.com/roles", {"https://example.com/roles": ["finance", "dba"]}),
     ],
 )
@@ -117,9 +120,61 @@ def test_a_provider_that_is_down_is_asked_again_but_not_for_each_token(me):
         authenticator, provider.up = trusting(provider), False
         assert me(authenticator, provider.token()).status_code == 503
         provider.up = True
-        statuses = [me(authenticator, provider.token(kid=kid)).status_code for kid in ("one", "x", "y", "one")]
-    assert statuses == [200, 401, 401, 200]
-    assert provider.fetched.count("/keys") == 1
+        answers = [me(authenticator, provider.token(kid=kid)) for kid in ("one", "x", "y", "z", "one")]
+    assert [each.status_code for each in answers] == [200, 401, 503, 503, 200]
+    assert (provider.fetched.count("/keys"), answers[2].headers["Retry-After"]) == (2, "5")
+
+
+def test_a_new_key_works_at_once_and_a_withdrawn_one_stops(me):
+    with Provider() as provider:
+        authenticator, old = trusting(provider), provider.token()
+        assert me(authenticator, old).status_code == 200
+        provider.rotate()
+        assert me(authenticator, provider.token()).status_code == 200
+        assert not me(authenticator, old).is_success
+
+
+def test_keys_outlast_an_outage_of_up_to_an_hour_and_are_checked_again_after_five_minutes():
+    now = 0
+    with Provider() as provider:
+        keys = SigningKeys(provider.url, None, lambda: now)
+        key, provider.up, now = keys.get("one"), False, 3599
+        assert keys.get("one") is key
+        now = 3605
+        with pytest.raises(Unavailable):
+            keys.get("one")
+        provider.up = True
+        keys.get("one")
+        provider.rotate()
+        now += 301
+        with pytest.raises(Unauthenticated):
+            keys.get("one")
+
+
+def test_cognitos_access_token_counts_for_its_own_client_only(me, provider):
+    def ask(**claims):
+        token = provider.token(**{"aud": None, "cognito:groups": ["finance"], **claims})
+        return me(trusting(provider, roles_claim="cognito:groups"), token)
+
+    assert ask(token_use="access", client_id="firmloop").json()["roles"] == ["finance"]
+    assert ask(token_use="access", client_id="another").status_code == 401
+    assert ask(token_use="access", client_id="firmloop", aud="another").status_code == 401
+    assert ask(client_id="firmloop").status_code == 401
+
+
+@pytest.mark.parametrize(
+    ("claims", "why"),
+    [
+        ({"_claim_names": {"groups": "src1"}}, "past 200 groups"),
+        ({"hasgroups": True}, "past 200 groups"),
+        ({"cognito:groups": ["finance"]}, "It did send 'cognito:groups'"),
+        ({"resource_access": {"shop": {"roles": ["finance"]}}}, "It did send 'resource_access.shop.roles'"),
+        ({}, "no 'groups' claim"),
+    ],
+)
+def test_the_caller_and_the_log_are_told_why_no_roles_came(me, provider, caplog, claims, why):
+    answer = me(trusting(provider, roles_claim="groups"), provider.token(**claims)).json()
+    assert (answer["roles"], why in answer["roles_note"], why in caplog.text) == ([], True, True)
 
 
 def test_the_environment_configures_tokens_and_a_provider_side_by_side(me, provider, tmp_path, monkeypatch):

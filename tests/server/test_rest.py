@@ -232,3 +232,21 @@ def test_fuzzed_requests_get_the_answers_that_the_document_describes(postgres_ur
             if operation.query or operation.body:
                 fuzz(operation, schemathesis.GenerationMode.NEGATIVE)
     assert {200, 404, 422} <= statuses
+
+
+def test_every_route_refuses_a_parameter_that_it_does_not_know(api):
+    client, case = api.by(OPS), api.start().json()
+    routes = [
+        (method, path) for path, methods in client.get("/openapi.json").json()["paths"].items() for method in methods
+    ]
+    assert len(routes) > 10
+    for method, path in routes:
+        address = path.format(case_id=case["id"], request_id=quote(case["pending"]["id"]))
+        refusal = client.request(method, address, params={"vendor": "B"}, json={"action": "cancel"})
+        assert (refusal.status_code, "'vendor'" in refusal.json()["message"]) == (422, True), path
+    assert api.runtime.get(case["id"]).pending
+
+
+@pytest.mark.parametrize("query", ["/cases?status=failed&status=completed", "/cases?Status=failed", "/inbox?domain="])
+def test_a_filter_that_would_not_be_applied_is_refused(api, query):
+    assert outcome(api.by(ANN).get(query)) == (422, "InvalidAnswer")

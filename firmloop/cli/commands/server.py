@@ -13,6 +13,7 @@ from firmloop.cli.command_group import Commands
 from firmloop.cli.scaffold import scaffold
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import plain
+from firmloop.ledger import accounts
 
 commands = Commands("Serving")
 
@@ -78,6 +79,28 @@ def serve(
     shell.note(f"Running {', '.join(runtime._services.adapters)} in {runtime.ledger.database.name}.")
     # No access log: a sign-in link carries its token in the address.
     uvicorn.Server(uvicorn.Config(server.app, log_level="warning", timeout_graceful_shutdown=30)).run([listener])
+
+
+@commands.add
+def sign_out(shell: Shell, name: Annotated[str, typer.Argument(help="As cases show it.")]) -> None:
+    """End one person's sessions in the inbox, and void the provider's tokens that they hold, on every server."""
+    ended = accounts.sign_out(shell.reader().ledger, name)
+    shell.emit({"sessions": ended}, lambda _: plain(f"Signed out {name.strip()}. Sessions ended: {ended}."))
+    shell.note("To keep them out, also disable them at the provider, or delete their static token.")
+
+
+@commands.add
+def release_name(
+    shell: Shell,
+    name: Annotated[str | None, typer.Argument(help="As cases show it.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every name, as when you move to another provider.")] = False,
+) -> None:
+    """Let whoever next signs in with a name have it, along with its cases and approvals."""
+    if (name is not None) == every:
+        shell.fail("Give either a name or --all.")
+    ledger = shell.reader().ledger
+    names = accounts.release_all(ledger) if name is None else accounts.release(ledger, name)
+    shell.emit({"released": names}, lambda _: plain(f"Released {'every name' if every else ', '.join(names)}."))
 
 
 def _listen(shell: Shell, host: str, port: int) -> socket.socket:

@@ -2,16 +2,16 @@
 
 import secrets
 from datetime import timedelta
-from typing import Literal
+from typing import Annotated, Literal
 from urllib.parse import quote, unquote
 
-from fastapi import Request, Response
+from fastapi import Depends, Request, Response
 
 from firmloop.cases.errors import LimitExceeded, NotAuthorized
 from firmloop.server.authentication import same_secret
 from firmloop.server.settings import is_loopback, setting
 
-Cookie = Literal["token", "identity", "flow", "csrf"]
+Cookie = Literal["session", "flow", "csrf"]
 SESSION = timedelta(hours=8)
 _LONGEST_COOKIE = 4000
 _MOST_FIELDS = 10_000
@@ -29,7 +29,7 @@ def read(request: Request, cookie: Cookie) -> str:
 
 def keep(request: Request, response: Response, cookie: Cookie, value: str, lasts: timedelta | None = SESSION) -> None:
     if len(value := quote(value, safe="")) > _LONGEST_COOKIE:
-        raise LimitExceeded(f"This {cookie} is too long for a browser to keep. It may hold too many roles.")
+        raise LimitExceeded("The address to return to is too long for a browser to keep. Sign in from the first page.")
     secure, seconds = is_secure(request), None if lasts is None else int(lasts.total_seconds())
     path = "/" if secure else request.scope["root_path"] or "/"
     response.set_cookie(_name(request, cookie), value, seconds, path=path, secure=secure, httponly=True, samesite="lax")
@@ -64,3 +64,6 @@ async def posted_form(request: Request) -> dict[str, str]:
     if not same_secret(posted.pop("csrf", ""), token):
         raise NotAuthorized("This page is from an earlier sign-in, so nothing was done. Reload it.")
     return posted
+
+
+Posted = Annotated[dict[str, str], Depends(posted_form)]

@@ -1,13 +1,14 @@
 """Signing in at an OpenID Connect provider: the authorization code flow, with PKCE."""
 
-import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 from urllib.parse import urljoin
 
+import jwt
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.starlette_client import OAuth
 from fastapi import Request, Response
@@ -15,7 +16,9 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from joserfc.errors import JoseError
 
 from firmloop.cases.people import Actor
+from firmloop.server.claims import Claims, person_id
 from firmloop.server.errors import Misconfigured, Unauthenticated, Unavailable
+from firmloop.server.identity import Identity
 from firmloop.server.inbox import cookies
 from firmloop.server.oidc import Oidc
 from firmloop.server.settings import setting
@@ -26,7 +29,7 @@ _log = logging.getLogger("firmloop")
 
 
 class Provider:
-    """It keeps nothing on the server, so any replica can finish a sign-in that another began."""
+    """A sign-in that is under way is kept in a cookie, so any replica can finish one that another began."""
 
     def __init__(self, oidc: Oidc, client_id: str, secret: str) -> None:
         self._oidc, self._signer = oidc, URLSafeTimedSerializer(secret)
@@ -61,34 +64,87 @@ class Provider:
             response: Response = await self._client.authorize_redirect(
                 request, urljoin(setting("FIRMLOOP_URL") or str(request.url), callback)
             )
-        self._keep(request, response, "flow", request.session, _FLOW)
+        cookies.keep(request, response, "flow", self._sign("flow", request.session), _FLOW)
         return response
 
-    async def finish(self, request: Request) -> tuple[Actor, str]:
+    async def finish(self, request: Request) -> tuple[Identity, str]:
         """Who signed in, and the page that they were going to."""
-        request.scope["session"] = self._read(request, "flow", _FLOW) or {}
+        request.scope["session"] = self._verified("flow", cookies.read(request, "flow"), _FLOW) or {}
         if not request.session:
             raise Unauthenticated("This sign-in took too long, or began in another browser. Try again.")
         with self._reaching():
-            claims = (await self._client.authorize_access_token(request)).get("userinfo")
-        if not claims:
+            tokens = await self._client.authorize_access_token(request)
+        if not (claims := tokens.get("userinfo")):
             raise Unauthenticated("The identity provider sent no ID token.")
-        return await asyncio.to_thread(self._oidc.actor, claims), request.session["then"]
+        access = self._access_claims(tokens.get("access_token", ""))
+        # Keycloak puts roles in the access token only, and Okta may leave groups to its UserInfo endpoint.
+        more = [access] if person_id(access) == person_id(claims) else []
+        if not any(map(self._oidc.has_roles, [claims, *more])):
+            more.append(await self._user_info(tokens))
+        identity = self._as_by_rest(self._oidc.identity(claims, *more), claims, access)
+        return replace(identity, issued_at=None), request.session["then"]
 
-    def remember(self, request: Request, response: Response, actor: Actor) -> None:
-        self._keep(request, response, "identity", [actor.name, *sorted(actor.roles)], cookies.SESSION)
+    def seal(self, identity: Identity) -> str:
+        """What a session keeps. It is signed, so that a new secret or issuer ends every session."""
+        actor = identity.actor
+        kept = actor.name, sorted(actor.roles), identity.subject, identity.spellings, identity.roles_note
+        return self._sign("identity", kept)
 
-    def remembered(self, request: Request) -> Actor | None:
-        names = self._read(request, "identity", cookies.SESSION)
-        return Actor(names[0], names[1:]) if names else None
+    def unseal(self, sealed: str) -> Identity | None:
+        if not (kept := self._verified("identity", sealed, cookies.SESSION)):
+            return None
+        name, roles, subject, spellings, note = kept
+        return Identity(Actor(name, roles), "provider", tuple(subject), tuple(spellings), roles_note=note)
 
-    def _keep(self, request: Request, response: Response, cookie: cookies.Cookie, value: Any, lasts: timedelta) -> None:
-        cookies.keep(request, response, cookie, self._signer.dumps(value, f"{cookie} {self._oidc.issuer}"), lasts)
-
-    def _read(self, request: Request, cookie: cookies.Cookie, lasts: timedelta) -> Any:
-        seconds, salt = int(lasts.total_seconds()), f"{cookie} {self._oidc.issuer}"
+    def _access_claims(self, token: str) -> Claims:
+        """It came straight from the provider, so it needs no signature check. Some are signed with no public key."""
         try:
-            return self._signer.loads(cookies.read(request, cookie), seconds, salt=salt)
+            claims = jwt.decode(token, options={"verify_signature": False})
+        except jwt.PyJWTError:  # It need not be a JWT.
+            return {}
+        return claims if self._oidc.is_issuer(claims) else {}
+
+    async def _user_info(self, tokens: dict[str, Any]) -> Claims:
+        if "userinfo_endpoint" in self._client.server_metadata:
+            # It is logged. Without roles, someone can still see their own cases.
+            with suppress(Unauthenticated, Unavailable), self._reaching():
+                return dict(await self._client.userinfo(token=tokens))
+        return {}
+
+    def _as_by_rest(self, identity: Identity, claims: Claims, access: Claims) -> Identity:
+        """Add the name that this person has by REST. Refuses the sign-in if they would be someone else there."""
+        oidc, by_rest = self._oidc, None
+        if oidc.is_audience(access):
+            with suppress(Unauthenticated):  # Then REST does not take them for anyone.
+                by_rest = oidc.identity(access)
+        elif self._sub_is_for_the_inbox_alone(claims):
+            self._refuse_two_actors("the provider gives each client another `sub`")
+        if by_rest is None:
+            return identity
+        if by_rest.subject != identity.subject:
+            self._refuse_two_actors(f"the ID token and the access token differ in {oidc.name_claim!r}")
+        actor = Actor(by_rest.actor.name, identity.actor.roles)
+        return replace(identity, actor=actor, spellings=(*by_rest.spellings, *identity.spellings))
+
+    def _sub_is_for_the_inbox_alone(self, claims: Claims) -> bool:
+        pairwise = self._client.server_metadata.get("subject_types_supported") == ["pairwise"]
+        by_sub = self._oidc.name_claim == "sub" and person_id(claims) == (claims["sub"],)
+        return pairwise and by_sub and self._oidc.audience != self._client.client_id
+
+    def _refuse_two_actors(self, why: str) -> NoReturn:
+        message = (
+            f"Signing in is refused, since one person would be two actors, here and by REST: {why}. "
+            "Set FIRMLOOP_OIDC_NAME_CLAIM to a claim that is the same in both tokens."
+        )
+        _log.error("%s", message)
+        raise Unauthenticated(message)
+
+    def _sign(self, purpose: str, value: Any) -> str:
+        return self._signer.dumps(value, f"{purpose} {self._oidc.issuer}")
+
+    def _verified(self, purpose: str, signed: str, lasts: timedelta) -> Any:
+        try:
+            return self._signer.loads(signed, int(lasts.total_seconds()), salt=f"{purpose} {self._oidc.issuer}")
         except BadData:
             return None
 

@@ -1,18 +1,17 @@
 """Signing in and out."""
 
 import asyncio
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from firmloop.cases.errors import NotFound
 from firmloop.server.errors import Unauthenticated
-from firmloop.server.inbox import cookies
+from firmloop.server.inbox import cookies, sessions
+from firmloop.server.inbox.cookies import Posted
 from firmloop.server.inbox.provider import Provider
 from firmloop.server.inbox.rendering import address, page, redirect
 
 routes = APIRouter()
-Posted = Annotated[dict[str, str], Depends(cookies.posted_form)]
 
 
 def demand(request: Request) -> Response:
@@ -26,7 +25,7 @@ def demand(request: Request) -> Response:
 @routes.get("/sign-in")
 async def show(request: Request, then: str = "", token: str = "") -> Response:
     # With other people's tokens about, a link could sign its reader in as its sender.
-    if token and not request.app.state.authenticator.configured:
+    if token and not request.app.state.accounts.authenticator.configured:
         return await _by_token(request, token, then)
     return await asyncio.to_thread(_form, request, then)
 
@@ -44,26 +43,30 @@ async def to_provider(request: Request, then: str = "") -> Response:
 @routes.get("/sign-in/callback")
 async def from_provider(request: Request) -> Response:
     try:
-        actor, then = await _provider(request).finish(request)
+        given, then = await _provider(request).finish(request)
+        identity = await asyncio.to_thread(request.app.state.accounts.admit, given, signing_in=True)
     except Unauthenticated as error:
         return await asyncio.to_thread(_form, request, "", str(error))
-    response = _afresh(request, then, "token")
-    _provider(request).remember(request, response, actor)
+    response = _afresh(request, then)
+    await asyncio.to_thread(
+        sessions.begin, request, response, identity.actor, {"identity": _provider(request).seal(given)}
+    )
     return response
 
 
 @routes.post("/sign-out")
 async def sign_out(request: Request, _: Posted) -> Response:
-    return _afresh(request, address(request, "/sign-in"), "token", "identity")
+    await asyncio.to_thread(sessions.end, request)
+    return _afresh(request, address(request, "/sign-in"), "session")
 
 
 async def _by_token(request: Request, token: str, then: str) -> Response:
     try:
-        await request.app.state.authenticator.from_token(token)
+        identity = await request.app.state.accounts.from_headers({"authorization": f"Bearer {token.strip()}"})
     except Unauthenticated as error:
         return await asyncio.to_thread(_form, request, then, str(error) if token.strip() else "Enter your token.")
-    response = _afresh(request, then, "identity")
-    cookies.keep(request, response, "token", token.strip())
+    response = _afresh(request, then)
+    await asyncio.to_thread(sessions.begin, request, response, identity.actor, {"token": token.strip()})
     return response
 
 
@@ -76,13 +79,13 @@ def _afresh(request: Request, then: str, *old: cookies.Cookie) -> Response:
 
 def _form(request: Request, then: str, error: str | None = None) -> Response:
     state = request.app.state
-    ways = {"provider": state.provider is not None, "configured": state.authenticator.configured}
+    ways = {"provider": state.provider is not None, "configured": state.accounts.authenticator.configured}
     return page(request, "sign_in.html", 401 if error else 200, then=_local(request, then), error=error, **ways)
 
 
 def _local(request: Request, then: str) -> str:
     """A page of this inbox, whatever was asked for."""
-    known = {address(request, path) for path in ("/", "/request", "/cases", "/case", "/edit", "/event")}
+    known = {address(request, path) for path in ("/", "/request", "/cases", "/case", "/edit", "/event", "/people")}
     return then if then.partition("?")[0] in known and len(then) < 3000 else address(request, "/")
 
 

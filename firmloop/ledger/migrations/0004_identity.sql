@@ -1,0 +1,28 @@
+-- Each user whom a server has let in. The id is a hash of who vouches for them, and of what that calls them.
+CREATE TABLE firmloop_accounts (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    display_name TEXT,
+    signed_out_at BIGINT
+);
+
+-- Each name, normalised, belongs to the first account that came with it.
+CREATE TABLE firmloop_account_names (
+    name TEXT PRIMARY KEY,
+    account TEXT NOT NULL
+);
+CREATE INDEX firmloop_account_names_account ON firmloop_account_names (account);
+
+-- Sign-ins to the inbox. The id is a hash of the browser's cookie, and the content is encrypted with that cookie.
+CREATE TABLE firmloop_sessions (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    content TEXT NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+
+-- A health check writes a row here and takes it out again.
+CREATE TABLE firmloop_probes (
+    id TEXT PRIMARY KEY,
+    filler {bytes} NOT NULL
+);

@@ -1,0 +1,70 @@
+"""Reading a person and their roles from verified claims, in the shapes that real providers send."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from firmloop.server.errors import Unauthenticated
+
+Claims = Mapping[str, Any]
+_LONGEST_DISPLAY_NAME = 100
+
+
+def lookup(claims: Claims, path: str) -> Any:
+    """The claim at a dotted path. Each name in it may hold dots too, as a URL or a Keycloak client's id does."""
+    if path in claims:
+        return claims[path]
+    for name, inner in claims.items():
+        if path.startswith(f"{name}.") and isinstance(inner, Mapping):
+            return lookup(inner, path[len(name) + 1 :])
+    return None
+
+
+def person_id(claims: Claims) -> tuple[str, ...]:
+    """What stands for one person in both their access tokens and their ID tokens, where `sub` may differ."""
+    if _has_text(claims, "tid", "oid"):  # Entra ID gives each app registration another `sub`.
+        return claims["tid"], claims["oid"]
+    if _has_text(claims, "cid", "uid"):  # Okta's access token has the login as `sub`, and the ID token's as `uid`.
+        return (claims["uid"],)
+    return (str(claims.get("sub")),)
+
+
+def display_name(claims: Claims) -> str | None:
+    given = [claims[name] for name in ("name", "preferred_username", "email", "username") if _has_text(claims, name)]
+    printable = "".join(filter(str.isprintable, " ".join(given[0].split()))) if given else ""
+    return printable[:_LONGEST_DISPLAY_NAME] or None
+
+
+def roles(claims: Claims, path: str) -> list[Any]:
+    claim = lookup(claims, path) or []
+    if isinstance(claim, str):
+        # Providers send a list of one as text, and the group "Finance Interns" must not give the role "finance".
+        return claim.split() if path in ("scope", "scp") else [claim]
+    if isinstance(claim, dict):  # Each role with true, or with an object that says where it holds.
+        return [role for role, held in claim.items() if held is True or (held and isinstance(held, dict))]
+    if not isinstance(claim, list):
+        raise Unauthenticated(f"The token's {path!r} claim is not a list of roles.")
+    return claim
+
+
+def why_no_roles(path: str, *sent: Claims) -> str:
+    """Explain the lack of the claim at `path`, given all that the provider sent."""
+    if any(lookup(each, f"_claim_names.{path}") or (path == "groups" and each.get("hasgroups")) for each in sent):
+        return (
+            f"The provider left out the {path!r} claim, as Entra ID does past 200 groups. "
+            "Have it send only the groups that are assigned to this application, or use app roles."
+        )
+    others = sorted({other for each in sent for other in _role_like(each)} - {path})
+    hint = f" It did send {', '.join(map(repr, others[:5]))}: FIRMLOOP_OIDC_ROLES_CLAIM can name one." if others else ""
+    return f"The provider sent no {path!r} claim.{hint}"
+
+
+def _role_like(claims: Claims, prefix: str = "") -> Iterator[str]:
+    for name, value in claims.items():
+        if name.lower().endswith(("role", "roles", "groups")):
+            yield prefix + name
+        elif isinstance(value, Mapping) and not name.startswith("_"):
+            yield from _role_like(value, f"{prefix}{name}.")
+
+
+def _has_text(claims: Claims, *names: str) -> bool:
+    return all(isinstance(claims.get(name), str) and claims[name].strip() for name in names)
