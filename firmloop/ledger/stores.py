@@ -45,7 +45,7 @@ def migrate(database: Database) -> str:
     scripts = migrations()
 
     def current(connection: Any) -> tuple[str, int]:
-        exists = database.has_table(connection, "firmloop_store")
+        exists = database.has_store(connection)
         store_id, version = (
             database.execute(connection, "SELECT id, version FROM firmloop_store")[0] if exists else ("", 0)
         )
@@ -67,6 +67,7 @@ def migrate(database: Database) -> str:
                 store_id = secrets.token_hex(16)
                 database.execute(connection, "CREATE TABLE firmloop_store (id TEXT NOT NULL, version INTEGER NOT NULL)")
                 database.execute(connection, "INSERT INTO firmloop_store VALUES (?, 0)", [store_id])
+                database.mark_new_store(connection)
             for script in scripts[version:]:
                 for statement in script.format(bytes=database.bytes_type).split(";\n")[:-1]:
                     database.execute(connection, statement)

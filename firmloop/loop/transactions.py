@@ -1,52 +1,91 @@
 """Calling an effect inside the transaction that records it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from firmloop.cases.errors import Changed, NotPerformed
-from firmloop.cases.events import NewEvent
-from firmloop.cases.sessions import Claim
+from firmloop.cases.errors import Changed, NotPerformed, StoreError
+from firmloop.cases.events import NewEvent, StoredEvent
+from firmloop.cases.sessions import Claim, Lease
 from firmloop.ledger.ledger import Overdrawn, SequenceConflict
-from firmloop.loop.calls import called
-from firmloop.loop.leases import charged
+from firmloop.ledger.savepoints import Savepoint, TransactionEnded
+from firmloop.loop.calls import Call, Reply
+from firmloop.loop.leases import charged, holds
 from firmloop.loop.outcomes import after_send
 from firmloop.loop.run import Reloaded, Run
+from firmloop.tools.errors import error_text
 from firmloop.tools.usage import Usage
+
+_TIME_LIMIT = timedelta(minutes=10)
+_ENDED_BY_EFFECT = "it ended the ledger's transaction itself, so its writes may have been committed"
 
 
 def call_in_transaction(run: Run, claim: Claim, claimed: NewEvent, function: Callable[..., Any]) -> None:
-    observed = run.services.observer.tool(run, claim.snapshot.tool, function)
-    try:
-        with _transaction(run, claimed) as connection:
-            reply = called(partial(_within_savepoint, run, observed, connection), Usage())
-            if reply.error is not None and not isinstance(reply.error, Changed | NotPerformed):
-                reply = replace(reply, error=NotPerformed(reply.trouble))  # It was rolled back, so there is no doubt.
-            lease = run.case.workflow.lease
-            assert lease is not None
-            run.record(charged(after_send(claim, run, lease, reply), reply))
-    except Overdrawn:
-        return
-
-
-def _within_savepoint(run: Run, function: Any, connection: Any) -> Any:
-    with run.services.ledger.database.savepoint(connection):
-        return function(transaction=connection)
-
-
-@contextmanager
-def _transaction(run: Run, claim: NewEvent) -> Iterator[Any]:
-    """Commit a claim, what is written on the yielded connection, and what is recorded meanwhile: all or none."""
+    """Commit the claim, the effect's writes and its outcome: all of them, or none."""
     run.commit()
+    run.record([claimed])
+    lease, database = run.case.workflow.lease, run.services.ledger.database
+    assert lease is not None
+    timeout = run.plan.steps[lease.tool].timeout or _TIME_LIMIT
+    entries: list[StoredEvent] = []
+    reply: Reply | None = None
     try:
-        with run.services.ledger.database.transaction() as connection:
-            run.record([claim])
-            entries = run.write(connection)
-            yield connection
-            entries = [*entries, *run.write(connection)]
-    except (SequenceConflict, Overdrawn) as error:
+        with database.effect_transaction(lambda first: entries.extend(run.write(first)), timeout) as connection:
+            savepoint = database.savepoint(connection)
+            reply = _call(run, savepoint, lease.tool, function, timeout)
+            error = savepoint.finish(reply.error)
+            _record_outcome(run, claim, lease, reply if error is None else _not_performed(reply.usage, error))
+            entries.extend(run.write(connection))
+    except Overdrawn:
+        run.rewind()  # The next Decision comes here again, and finds which budget it was.
+    except SequenceConflict:
         run.rewind()
-        raise Reloaded if isinstance(error, SequenceConflict) else error from None
-    run.announce(entries)
+        raise Reloaded from None
+    except (TransactionEnded, StoreError) as error:
+        if reply is None:
+            raise
+        _record_lost_attempt(run, claim, claimed, lease, _after_loss(reply.usage, error))
+    else:
+        run.announce(entries)
+
+
+def _call(run: Run, savepoint: Savepoint, tool: str, function: Callable[..., Any], timeout: timedelta) -> Reply:
+    observed = partial(savepoint.call, run.services.observer.tool(run, tool, function))
+    try:
+        return run.services.caller.call(Call(run.case_id, tool, observed, timeout))
+    except BaseException:
+        savepoint.abandon()
+        raise
+
+
+def _not_performed(usage: Usage, error: BaseException) -> Reply:
+    """Describe an attempt that was rolled back. Whatever the error, that leaves no doubt."""
+    return Reply(usage, error=error if isinstance(error, Changed | NotPerformed) else NotPerformed(error_text(error)))
+
+
+def _after_loss(usage: Usage, loss: TransactionEnded | StoreError) -> Reply:
+    if isinstance(loss, StoreError):
+        return _not_performed(usage, loss)
+    if loss.in_doubt:
+        return Reply(usage, error=RuntimeError(_ENDED_BY_EFFECT))
+    return _not_performed(usage, loss.error or NotPerformed("the database rolled its transaction back"))
+
+
+def _record_outcome(run: Run, claim: Claim, lease: Lease, reply: Reply) -> None:
+    run.read_clock()
+    run.record(charged(after_send(claim, run, lease, reply), reply))
+
+
+def _record_lost_attempt(run: Run, claim: Claim, claimed: NewEvent, lease: Lease, reply: Reply) -> None:
+    """Record an attempt whose transaction ended early, so that it counts and cannot be repeated for ever."""
+    run.rewind()
+    if run.case.seq == lease.seq - 1:
+        # If the lost transaction is still committing, it has taken this number, and this commit loses to it.
+        run.record([claimed])
+    elif not holds(run, lease):
+        raise Reloaded  # It was committed after all, or someone else has moved the case on.
+    _record_outcome(run, claim, lease, reply)
+    with suppress(Overdrawn):
+        run.commit()

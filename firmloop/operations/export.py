@@ -12,12 +12,12 @@ from firmloop.cases.errors import InvalidAnswer, StoreError
 from firmloop.cases.events import KEYED, StoredEvent, canonical
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import moment
+from firmloop.ledger.histories import CaseFilter, CaseHistory, Payload, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
-from firmloop.operations.heads import GivenHeads, Heads
+from firmloop.operations.heads import GivenHeads, load_heads
 from firmloop.operations.inspection import MALFORMED, Finding, Inspection, audit_keys, keys_for
 from firmloop.operations.lines import File, line, read_lines
-from firmloop.operations.trails import Payload, Trail, existing, trails
-from firmloop.operations.verify import LISTED, Verification, vanished
+from firmloop.operations.verify import LISTED, Verification, missing_cases
 
 FORMAT = 1
 _FIELDS = ("seq", "kind", "at", "actor", "decision", "data", "content", "hash")
@@ -49,26 +49,26 @@ class _Seal:
 
 
 def export(ledger: Ledger, file: BinaryIO, case_ids: Collection[str], domain: str | None, *, content: bool) -> Exported:
-    named, done = existing(ledger, case_ids), Exported()
+    named, done = existing_ids(ledger, case_ids), Exported()
     header = {"type": "export", "format": FORMAT, "store": ledger.store_id, "at": moment(ledger.now()).isoformat()}
     header["content"] = content
     seal = _Seal(header)
     file.write(line(header))
-    for trail in trails(ledger, named, domain):
+    for history in read_histories(ledger, CaseFilter(named, domain)):
         try:
-            seal.add(trail.row.id, _write_case(trail, file, done, content=content))
+            seal.add(history.row.id, _write_case(history, file, done, content=content))
         except MALFORMED:
             raise StoreError(
-                f"Case {trail.row.id} has a malformed row, so it cannot be exported. Run verify."
+                f"Case {history.row.id} has a malformed row, so it cannot be exported. Run verify."
             ) from None
     file.write(line({"type": "end", "seal": seal.under(ledger.audit_key)}))
     return done
 
 
-def _write_case(trail: Trail, file: BinaryIO, done: Exported, *, content: bool) -> str:
-    row, head = trail.row, ""
+def _write_case(history: CaseHistory, file: BinaryIO, done: Exported, *, content: bool) -> str:
+    row, head = history.row, ""
     file.write(line({"type": "case", "case": row.id, "salt": row.salt if content else None}))
-    for record in trail.records() if content else trail.entries():
+    for record in history.records() if content else history.entries():
         if isinstance(record, Payload):
             # As text, because the reference covers the exact bytes, which a JSON tool would not keep.
             body = record.body.decode(errors="replace")
@@ -90,7 +90,7 @@ def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) 
         raise InvalidAnswer(f"{path} has format {header.get('format')!r:.20}, and this Firmloop reads {FORMAT}.")
     report = Verification(bool(keys), content=bool(header.get("content")))
     seal, rest = _Seal(header), list[dict[str, Any]]()
-    with closing(Heads(heads)) as kept:
+    with closing(load_heads(heads)) as kept:
         for case_id, group in groupby(lines, lambda found: found.get("case")):
             others = iter(group)
             first = next(others)
@@ -103,9 +103,9 @@ def verify_export(path: File, *, heads: GivenHeads = None, limit: int = LISTED) 
             report.note(inspection.of_records(records), limit)
             report.count(inspection)
             seal.add(case_id, inspection.case.head)
-        for finding in vanished(kept):
+        for finding in missing_cases(kept):
             report.note(finding, limit)
-    if report.ok and (why := _unsealed(seal, rest, keys, path)):
+    if report.ok and (why := _seal_fault(seal, rest, keys, path)):
         report.note(Finding("", "export", why), limit)
     return report
 
@@ -125,7 +125,7 @@ def _is(type_: str, found: dict[str, Any]) -> bool:
     return found.get("type") == type_ and found.keys() == _LINES[type_]
 
 
-def _unsealed(seal: _Seal, rest: list[dict[str, Any]], keys: list[bytes], path: File) -> str | None:
+def _seal_fault(seal: _Seal, rest: list[dict[str, Any]], keys: list[bytes], path: File) -> str | None:
     if len(rest) != 1 or not _is("end", rest[0]) or not isinstance(given := rest[0]["seal"], str):
         return "The export does not end with its seal: it was cut short or added to."
     if keys and not given.startswith(KEYED):

@@ -12,8 +12,8 @@ from firmloop.cases.fold import apply
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger.commits import inbox_rows, reader_rows
+from firmloop.ledger.histories import CaseHistory, Payload
 from firmloop.operations import tombstones
-from firmloop.operations.trails import Payload, Trail
 from firmloop.policy import schedule
 
 Fault = Literal["chain", "unkeyed", "payload", "state", "index", "head", "missing", "export"]
@@ -60,14 +60,14 @@ class Inspection:
     _unkeyed: int | None = None
     """The first unkeyed entry that no kept head vouches for."""
     _payloads: set[Ref] = field(default_factory=set)
-    _bare: int | None = None
+    _partial: int | None = None
     """The first entry whose payload is absent, which is right only if the case turns out to be erased."""
 
     def of_records(self, records: Iterable[StoredEvent | Payload]) -> Finding | None:
         return self._first(self._records(records))
 
-    def of_trail(self, trail: Trail) -> Finding | None:
-        return self.of_records(trail.records()) or self._first(self._derived(trail))
+    def of_history(self, history: CaseHistory) -> Finding | None:
+        return self.of_records(history.records()) or self._first(self._derived(history))
 
     def _first(self, faults: Iterator[tuple[Fault, str, int | None]]) -> Finding | None:
         try:
@@ -95,12 +95,12 @@ class Inspection:
             yield "unkeyed", f"Event {self._unkeyed} is not keyed, and no kept head covers it: {why}.", self._unkeyed
         if self.case.workflow.erased and (self.salt or self._payloads):
             yield "payload", "It was erased, but its salt or a payload is still stored.", None
-        if not self.case.workflow.erased and self._bare is not None and self.salt is not None:
-            yield "payload", f"A payload of event {self._bare} is gone, and no erasure is recorded.", self._bare
+        if not self.case.workflow.erased and self._partial is not None and self.salt is not None:
+            yield "payload", f"A payload of event {self._partial} is gone, and no erasure is recorded.", self._partial
 
     def _entry(self, entry: StoredEvent) -> str | None:
         if not self.events and tombstones.is_tombstone(entry):
-            self.case, self.pruned = tombstones.remains(self.case.id, entry), True
+            self.case, self.pruned = tombstones.state_before(self.case.id, entry), True
         case, keyed = self.case, entry.hash.startswith(KEYED)
         if entry.seq != case.seq + 1:
             return f"Event {case.seq + 1} is missing."
@@ -117,15 +117,15 @@ class Inspection:
             self._unkeyed = None
         elif not keyed and self._unkeyed is None:
             self._unkeyed = entry.seq
-        if self._bare is None and not self._payloads.issuperset(entry.content.values()):
-            self._bare = entry.seq
+        if self._partial is None and not self._payloads.issuperset(entry.content.values()):
+            self._partial = entry.seq
         apply(case, entry)
         self.events, self._last_at = self.events + 1, entry.at
         return None
 
-    def _derived(self, trail: Trail) -> Iterator[tuple[Fault, str, int | None]]:
-        case, workflow, row = self.case, self.case.workflow, trail.row
-        if stored_state(trail) != case:
+    def _derived(self, history: CaseHistory) -> Iterator[tuple[Fault, str, int | None]]:
+        case, workflow, row = self.case, self.case.workflow, history.row
+        if stored_state(history) != case:
             yield "state", f"Its stored state is not the fold of its {self.events} events.", None
         columns = {
             "domain": workflow.domain,
@@ -141,14 +141,14 @@ class Inspection:
         # Workers move a timer without recording an event, so only its absence shows.
         if row.due_at is None and schedule.next_timer(case, timedelta(0)) is not None:
             yield "index", "Its timer is gone, so no worker would pick it up.", None
-        if trail.inbox != set(inbox_rows(case)):
+        if history.inbox != set(inbox_rows(case)):
             yield "index", "Its inbox rows are not those of its open Request.", None
-        if trail.readers != set(reader_rows(case)):
+        if history.readers != set(reader_rows(case)):
             yield "index", "It is not listed for exactly those who may read it.", None
 
 
-def stored_state(trail: Trail) -> CaseState | None:
+def stored_state(history: CaseHistory) -> CaseState | None:
     try:
-        return STATE.validate_json(trail.row.state)
+        return STATE.validate_json(history.row.state)
     except ValueError:
         return None

@@ -4,10 +4,10 @@ from typing import Any
 
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.people import Audience
-from firmloop.cases.sessions import CaseState, Status, WorkflowSession
+from firmloop.cases.sessions import ENDED, CaseState, Status, WorkflowSession
 
 
-def epitaph(case: CaseState) -> dict[str, Any]:
+def tombstone_data(case: CaseState) -> dict[str, Any]:
     workflow = case.workflow
     ending = {"status": str(workflow.status), "started_at": workflow.started_at, "ended_at": workflow.active_at}
     return {"pruned": True, "previous": case.head, "domain": workflow.domain, "operators": workflow.operators, **ending}
@@ -17,8 +17,8 @@ def is_tombstone(entry: StoredEvent) -> bool:
     return entry.kind == Kind.ERASED and "pruned" in entry.data
 
 
-def remains(case_id: str, tombstone: StoredEvent) -> CaseState:
-    """The state to which a tombstone is applied, in place of the fold of the entries that are gone."""
+def state_before(case_id: str, tombstone: StoredEvent) -> CaseState:
+    """Build the state to which a tombstone is applied, in place of the fold of the entries that are gone."""
     data = tombstone.data
     workflow = WorkflowSession(data["domain"], "", data["operators"], data["started_at"], data["ended_at"])
     workflow.status, workflow.completed = Status(data["status"]), data["status"] == Status.COMPLETED
@@ -29,6 +29,4 @@ def remains(case_id: str, tombstone: StoredEvent) -> CaseState:
 def has_ended(case: CaseState) -> bool:
     """A cancelled case has not, while it settles an outcome or offers a compensation."""
     workflow = case.workflow
-    return workflow.status in (Status.COMPLETED, Status.CANCELLED) and not (
-        workflow.request or workflow.claim or workflow.lease
-    )
+    return workflow.status in ENDED and not (workflow.request or workflow.claim or workflow.lease)

@@ -5,10 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from firmloop.cases.sessions import CaseState
+from firmloop.ledger.heads import KeptHeads
+from firmloop.ledger.histories import CaseFilter, CaseHistory, existing_ids, orphaned_ids, read_histories
 from firmloop.ledger.ledger import Ledger
-from firmloop.operations.heads import GivenHeads, Heads
+from firmloop.operations.heads import GivenHeads, load_heads
 from firmloop.operations.inspection import Finding, Inspection, audit_keys
-from firmloop.operations.trails import Trail, existing, trails
 
 LISTED = 1000
 """How many findings a report lists by default. It counts them all."""
@@ -44,24 +45,24 @@ class Verification:
                 self.findings.append(finding)
 
 
-def inspect(trail: Trail, keys: list[bytes], heads: Heads) -> tuple[Inspection, Finding | None]:
-    inspection = Inspection(CaseState(trail.row.id), trail.row.salt, keys, heads.take(trail.row.id))
-    return inspection, inspection.of_trail(trail)
+def inspect(history: CaseHistory, keys: list[bytes], heads: KeptHeads) -> tuple[Inspection, Finding | None]:
+    inspection = Inspection(CaseState(history.row.id), history.row.salt, keys, heads.take(history.row.id))
+    return inspection, inspection.of_history(history)
 
 
 def verify(ledger: Ledger, case_ids: Collection[str], heads: GivenHeads, limit: int) -> Verification:
-    keys, named = keys_of(ledger), existing(ledger, case_ids)
+    keys, named = keys_of(ledger), existing_ids(ledger, case_ids)
     report = Verification(bool(keys))
-    with closing(Heads(heads)) as kept:
-        for trail in trails(ledger, named):
-            inspection, finding = inspect(trail, keys, kept)
+    with closing(load_heads(heads)) as kept:
+        for history in read_histories(ledger, CaseFilter(named)):
+            inspection, finding = inspect(history, keys, kept)
             report.count(inspection)
             report.note(finding, limit)
         if not named:
-            for case_id in _orphans(ledger):
+            for case_id in orphaned_ids(ledger):
                 kept.take(case_id)
                 report.note(Finding(case_id, "missing", "Its row is gone, though other rows refer to it."), limit)
-            for finding in vanished(kept):
+            for finding in missing_cases(kept):
                 report.note(finding, limit)
     return report
 
@@ -70,14 +71,5 @@ def keys_of(ledger: Ledger) -> list[bytes]:
     return list(dict.fromkeys([*filter(None, [ledger.audit_key]), *audit_keys()]))
 
 
-def vanished(heads: Heads) -> Iterator[Finding]:
-    return (Finding(case_id, "missing", "A head was kept for it, but it is gone.") for case_id in heads.untaken())
-
-
-def _orphans(ledger: Ledger) -> Iterator[str]:
-    lost = "WHERE case_id > ? AND NOT EXISTS (SELECT 1 FROM firmloop_cases WHERE id = case_id)"
-    parts = [f"SELECT case_id FROM firmloop_{table} {lost}" for table in ("events", "payloads", "inbox")]
-    after = ""
-    while rows := ledger.database.query(f"{' UNION '.join(parts)} ORDER BY case_id LIMIT 50000", *[after] * len(parts)):
-        yield from (case_id for (case_id,) in rows)
-        after = rows[-1][0]
+def missing_cases(heads: KeptHeads) -> Iterator[Finding]:
+    return (Finding(case_id, "missing", "A head was kept for it, but it is gone.") for case_id in heads.remaining_ids())

@@ -168,16 +168,16 @@ def test_a_keyed_case_is_not_erased_without_the_key(world, keyed, monkeypatch):
 
 @pytest.mark.parametrize("pruning", [False, True])
 def test_a_case_that_is_reopened_at_the_last_moment_keeps_its_content(world, monkeypatch, pruning):
-    rt, remove = world.runtime(), removal._remove
+    rt, remove = world.runtime(), removal.commit_removals
     world.drafts = [10, 20]
     finished(rt, "a", message=SECRET), finished(rt, "b")
 
-    def outrun(*arguments):
-        monkeypatch.setattr(removal, "_remove", remove)
+    def reopen_first(*arguments, **options):
+        monkeypatch.setattr(removal, "commit_removals", remove)
         rt.revise("a", "refund", OPS, reason="Reopened")
-        return remove(*arguments)
+        return remove(*arguments, **options)
 
-    monkeypatch.setattr(removal, "_remove", outrun)
+    monkeypatch.setattr(removal, "commit_removals", reopen_first)
     if pruning:
         done = rt.prune(timedelta(0), OPS)
         assert (done.pruned, done.kept) == (1, {"changed meanwhile": 1})

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from firmloop import InvalidAnswer, NotAuthorized, NotFound
-from firmloop.operations import trails
+from firmloop.ledger import histories
 from firmloop.runtime.reader import Reader
 from tests.operations.stores import faults, finished, rewrite, sql, waiting
 from tests.support.refunds import ANN, OPS
@@ -140,8 +140,8 @@ def test_long_cases_and_large_payloads_are_read_in_pieces(world, monkeypatch):
     for case_id in "abc":
         finished(rt, case_id, message="x" * 50_000)
     whole = rt.verify()
-    monkeypatch.setattr(trails, "_EVENTS_A_PAGE", 4)
-    monkeypatch.setattr(trails, "_BYTES_A_PAGE", 1000)
+    monkeypatch.setattr(histories, "_EVENTS_A_PAGE", 4)
+    monkeypatch.setattr(histories, "_BYTES_A_PAGE", 1000)
     assert rt.verify() == whole
     assert (whole.ok, whole.events) == (True, sum(len(rt.events(each)) for each in "abc"))
     sql(rt, "UPDATE firmloop_payloads SET body = substr(body, 2) WHERE case_id = 'b' AND length(body) > 50000")

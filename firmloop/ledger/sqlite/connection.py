@@ -1,0 +1,46 @@
+"""Connections to SQLite files, none of which may be open across a fork.
+
+SQLite keeps each file's locks in the memory of its process. A child that inherits an open connection believes that it
+holds locks which it does not, and its commits can be lost, even those on a new connection.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from weakref import WeakSet
+
+from firmloop.cases.errors import StoreError
+
+
+class Connection(sqlite3.Connection):
+    path: Path
+    reusable = True
+    on_close: Callable[[], Exception] | None = None
+    """Set while an effect has the connection. It gives the error to raise instead of closing."""
+
+    def close(self) -> None:
+        if self.on_close is not None:
+            raise self.on_close()
+        super().close()
+        _OPEN.discard(self)
+
+
+_OPEN = WeakSet[Connection]()
+_INHERITED: list[Connection] = []
+"""Those that were open at a fork, kept so that no finaliser closes them."""
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _INHERITED.extend(_OPEN))
+
+
+def open_connection(path: Path) -> Connection:
+    if any(each.path == path for each in _INHERITED):
+        raise StoreError(
+            f"The store sqlite:///{path} was in use when this process was forked, so SQLite cannot use it safely here. "
+            "Fork outside transactional effects and long reads, or start the process with spawn."
+        )
+    connection = sqlite3.connect(path, timeout=5, isolation_level=None, check_same_thread=False, factory=Connection)
+    connection.path = path
+    _OPEN.add(connection)
+    return connection
