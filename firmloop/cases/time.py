@@ -27,6 +27,11 @@ def moment(at: Instant) -> datetime:
     return _EPOCH + timedelta(microseconds=at)
 
 
+def backoff(first: timedelta, failures: int, longest: timedelta) -> int:
+    """The wait after this many failures: `first`, doubled each time, up to `longest`."""
+    return min(span(first) << min(failures - 1, 32), span(longest))
+
+
 def from_seconds(wait: Any) -> Any:
     """For short waits, where a bare number can only mean seconds. Anything else is left for `check_duration`."""
     is_seconds = type(wait) in (int, float) and abs(wait) <= _CENTURY.total_seconds()

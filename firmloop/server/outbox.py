@@ -8,26 +8,21 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from firmloop.cases.errors import FirmloopError, StoreError
-from firmloop.cases.time import span
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.cases.time import backoff, span
+from firmloop.ledger import outbox
+from firmloop.ledger.ledger import Ledger
+from firmloop.ledger.outbox import Notice as Notice
 
 _log = logging.getLogger("firmloop")
-_ROW = "subscriber = ? AND case_id = ? AND seq = ?"
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    """That a case recorded an event. It holds no content: read the event by its `seq`."""
-
-    case_id: str
-    seq: int
-    kind: str
-    attempt: int
-    """From 1."""
 
 
 class Undelivered(FirmloopError):
     """Raised by `deliver` with a message that is safe to log. Of other errors, only the type is logged."""
+
+    def __init__(self, message: str, *, retry: bool = True, retry_after: timedelta = timedelta(0)) -> None:
+        """`retry=False` drops the notice. `retry_after` holds back all of the subscriber's notices for that long."""
+        super().__init__(message)
+        self.retry, self.retry_after = retry, retry_after
 
 
 class Later(Exception):
@@ -55,11 +50,7 @@ class Outbox:
 
     def subscribe(self) -> None:
         """From now on every commit, by any process, leaves notices of these kinds and no others."""
-        kinds, query = [str(kind) for kind in self.kinds], self.ledger.database.query
-        for kind in kinds:
-            query("INSERT INTO firmloop_subscriptions VALUES (?, ?) ON CONFLICT DO NOTHING", kind, self.subscriber)
-        others = f" AND kind NOT IN ({marks(kinds)})" if kinds else ""
-        query(f"DELETE FROM firmloop_subscriptions WHERE subscriber = ?{others}", self.subscriber, *kinds)
+        outbox.subscribe(self.ledger, self.subscriber, [str(kind) for kind in self.kinds])
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -99,18 +90,11 @@ class Outbox:
                     await asyncio.sleep(self.poll_seconds)
 
     def _claim(self, room: int) -> list[Notice]:
-        database, now = self.ledger.database, self.ledger.now()
-        due = "SELECT case_id, seq FROM firmloop_outbox WHERE subscriber = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
-        rows = database.query(
-            f"WITH due AS MATERIALIZED ({due} {database.skip_locked}) "
-            "UPDATE firmloop_outbox SET due_at = ?, attempts = attempts + 1 WHERE subscriber = ? "
-            "AND (case_id, seq) IN (SELECT case_id, seq FROM due) RETURNING case_id, seq, kind, attempts",
-            *(self.subscriber, now, room, now + 2 * span(self.timeout), self.subscriber),
-        )
-        return [Notice(*row) for row in sorted(rows)]
+        now = self.ledger.now()
+        return outbox.claim(self.ledger, self.subscriber, now, now + 2 * span(self.timeout), room)
 
     async def _attempt(self, notice: Notice) -> None:
-        again = False
+        again, pause = False, timedelta(0)
         try:
             async with asyncio.timeout(self.timeout.total_seconds()):
                 await self.deliver(notice)
@@ -118,6 +102,8 @@ class Outbox:
             again = True
         except Exception as error:
             again = self.attempts is None or notice.attempt < self.attempts
+            if isinstance(error, Undelivered):
+                again, pause = again and error.retry, error.retry_after
             _log.log(
                 logging.WARNING if again else logging.ERROR,
                 "%s: event %d of case %s was not delivered (attempt %d, %s): %s",
@@ -125,15 +111,13 @@ class Outbox:
                 error if isinstance(error, Undelivered | StoreError) else type(error).__name__,
             )
         with suppress(StoreError):  # The claim runs out, and the notice comes again.
-            await asyncio.to_thread(self._postpone if again else self._remove, notice)
+            await asyncio.to_thread(self._finish, notice, again, pause)
 
-    def _postpone(self, notice: Notice) -> None:
-        wait = min(span(self.backoff) << min(notice.attempt - 1, 32), span(self.longest_wait))
-        self.ledger.database.query(
-            f"UPDATE firmloop_outbox SET due_at = ? WHERE {_ROW}",
-            *(self.ledger.now() + wait, self.subscriber, notice.case_id, notice.seq),
-        )
-
-    def _remove(self, notice: Notice) -> None:
-        row = self.subscriber, notice.case_id, notice.seq
-        self.ledger.database.query(f"DELETE FROM firmloop_outbox WHERE {_ROW}", *row)
+    def _finish(self, notice: Notice, again: bool, pause: timedelta) -> None:
+        if pause:
+            outbox.pause(self.ledger, self.subscriber, self.ledger.now() + span(pause))
+        if again:
+            wait = backoff(self.backoff, notice.attempt, self.longest_wait)
+            outbox.postpone(self.ledger, self.subscriber, notice, self.ledger.now() + wait)
+        else:
+            outbox.remove(self.ledger, self.subscriber, notice)

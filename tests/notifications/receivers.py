@@ -24,7 +24,7 @@ class Hook(ThreadingHTTPServer):
     def __init__(self, secret=SECRET):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.secret, self.statuses, self.calls, self.accepted = secret, [], [], []
-        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        self.url, self.retry_after = f"http://127.0.0.1:{self.server_port}/hook", None
         self.awake = threading.Event()
         self.awake.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -52,6 +52,8 @@ class _Handler(BaseHTTPRequestHandler):
         if status == 200:
             hook.accepted.append(payload)
         self.send_response(status)
+        if hook.retry_after:
+            self.send_header("Retry-After", hook.retry_after())
         self.send_header("location", "/elsewhere")
         self.send_header("content-length", "2")
         self.end_headers()

@@ -1,6 +1,8 @@
 import base64
 import logging
+import time
 from datetime import timedelta
+from email.utils import formatdate
 
 import httpx
 import pytest
@@ -87,6 +89,36 @@ def test_retries_keep_their_id_in_another_process_and_follow_no_redirect(world, 
     assert hook.types == ["request.opened"]
     assert [(call.path, call.headers["webhook-id"]) for call in hook.calls] == [("/hook", hook.accepted[0]["id"])] * 3
     assert "307. Redirects are not followed" in caplog.text
+
+
+@pytest.mark.parametrize("form", [lambda: "600", lambda: formatdate(time.time() + 600, usegmt=True)])
+def test_retry_after_holds_back_all_of_that_receivers_notifications_in_every_process(world, hook, form):
+    runtime, hook.statuses, hook.retry_after = world.runtime(), [429], form
+    receiver = Webhook("ops", hook.url, SECRET)
+    deliver = subscribed(runtime, receiver)
+    runtime.start({}, by=ANN)
+    assert deliver() == 1
+    runtime.start({}, by=ANN)
+    world.clock.advance(seconds=590)
+    assert (subscribed(world.runtime(), receiver)(), len(hook.calls)) == (0, 1)
+    world.clock.advance(seconds=20)
+    assert (deliver(), len(hook.accepted)) == (2, 2)
+
+
+def test_a_notification_that_is_answered_with_gone_is_dropped_and_logged(runtime, hook, caplog):
+    hook.statuses = [410]
+    deliver = subscribed(runtime, Webhook("ops", hook.url, SECRET))
+    runtime.start({}, by=ANN)
+    assert (deliver(), waiting(runtime)) == (1, [])
+    assert "giving up): It answered 410" in caplog.text
+
+
+def test_a_rejection_raises_no_alert(runtime, hook):
+    deliver = subscribed(runtime, Webhook("ops", hook.url, SECRET))
+    request = runtime.start({}, by=ANN).pending
+    deliver()
+    runtime.reject(request.id, by=BO)
+    assert (deliver(), hook.types) == (0, ["request.opened"])
 
 
 def test_what_was_answered_replaced_erased_or_put_right_meanwhile_is_not_announced(world, hook):

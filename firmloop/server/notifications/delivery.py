@@ -12,6 +12,7 @@ from typing import Self
 from anyio.from_thread import start_blocking_portal
 
 from firmloop.ledger.ledger import NOTIFIED, Ledger
+from firmloop.ledger.outbox import unsubscribe
 from firmloop.server.errors import Misconfigured
 from firmloop.server.notifications.environment import configured
 from firmloop.server.notifications.notification import TYPES, describe
@@ -92,8 +93,7 @@ class Notifications:
 
     def _turn_off(self, ledger: Ledger) -> None:
         for name in self._off:
-            for table in ("subscriptions", "outbox"):
-                ledger.database.query(f"DELETE FROM firmloop_{table} WHERE subscriber = ?", NOTIFIED + name)
+            unsubscribe(ledger, NOTIFIED + name)
 
 
 def _inbox(url: str | None) -> str:

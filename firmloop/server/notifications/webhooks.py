@@ -16,6 +16,7 @@ from firmloop.server.notifications.quiet import quietly
 from firmloop.server.notifications.receivers import Receiver
 from firmloop.server.outbox import Undelivered
 from firmloop.server.settings import is_loopback
+from firmloop.tools.errors import wait_asked_by
 
 _FEWEST_SECRET_BYTES = 24
 _TIMEOUT_SECONDS = 15
@@ -57,7 +58,11 @@ class Webhook(Receiver):
         ):
             if not answer.is_success:
                 advice = " Redirects are not followed." if answer.is_redirect else ""
-                raise Undelivered(f"It answered {answer.status_code}.{advice}")
+                raise Undelivered(
+                    f"It answered {answer.status_code}.{advice}",
+                    retry=answer.status_code != httpx.codes.GONE,
+                    retry_after=wait_asked_by(answer.headers, now),
+                )
 
 
 def web_address(url: str) -> httpx.URL | None:
