@@ -23,10 +23,7 @@ from examples.airline.proposals import (
 from examples.airline.search import Offers, offers
 from examples.airline.store import Airline, Receipt, Transfer
 from examples.airline.wording import describe, verdict
-from firmloop import Approval, Budget, Domain, Message, NotPerformed, Outcome, Problem, Retry
-
-AT_ONCE = Retry(backoff=timedelta(0))
-"""The customer is waiting, and the model's client does its own backing off."""
+from firmloop import Approval, Budget, Domain, Message, NotPerformed, Outcome, Problem
 
 DRAFTERS: dict[str, tuple[type[Proposal], str]] = {
     "draft_booking": (Booking, "Book a trip, once flights, cabin, passengers, bags, insurance and payment are known."),
@@ -58,7 +55,7 @@ def build(airline: Airline) -> Domain:
                 raise NotPerformed(f"{requester} is not a customer of this airline.", retry=False)
             return books.account(user.user_id)
 
-    @support.say(when=turns.may_reply, retry=AT_ONCE)
+    @support.say(when=turns.may_reply)
     def reply(
         account: Account,
         conversation: list[Message],
@@ -77,7 +74,7 @@ def build(airline: Airline) -> Domain:
         prose = model.invoke(prompts.prompt(prompts.REPLY, conversation, hint=intent, **facts)).text
         return "\n".join([*verdicts, prose])
 
-    @support.generate("search", repeat=True, when=turns.may_act, retry=AT_ONCE)
+    @support.generate("search", repeat=True, when=turns.may_act)
     def search_flights(account: Account, conversation: list[Message], model: BaseChatModel) -> Search | None:
         """Look up flights, times and fares between airports on given days."""
         messages = prompts.prompt(prompts.SEARCH, conversation, account=account, airports=airports)
@@ -89,9 +86,7 @@ def build(airline: Airline) -> Domain:
             return offers(books, [earlier.route for earlier in timetable or []] + search.routes)
 
     for name, (shape, description) in DRAFTERS.items():
-        support.generate("proposal", name=name, repeat=True, when=turns.may_act, retry=AT_ONCE)(
-            drafter(shape, description)
-        )
+        support.generate("proposal", name=name, repeat=True, when=turns.may_act)(drafter(shape, description))
 
     @support.lookup("fares")
     def read_fares(proposal: Proposal) -> Fares:
@@ -100,7 +95,7 @@ def build(airline: Airline) -> Domain:
 
     support.validate("proposal", name="airline_rules")(rules.check)
 
-    @support.repair("proposal", attempts=2, retry=AT_ONCE)
+    @support.repair("proposal", attempts=2)
     def repair(
         proposal: Proposal,
         problems: list[Problem],
@@ -125,7 +120,7 @@ def build(airline: Airline) -> Domain:
         """Shall I go ahead with this?"""
         return writes.carry_out(airline, quote, key)
 
-    @support.generate("handover", when=turns.may_act, retry=AT_ONCE)
+    @support.generate("handover", when=turns.may_act)
     def hand_over(conversation: list[Message], outcomes: list[Outcome], model: BaseChatModel) -> HandOver:
         """Pass the customer to a human agent, for what no other action covers. It ends the conversation."""
         return prompts.fill(model, HandOver, prompts.prompt(prompts.HAND_OVER, conversation, outcomes=outcomes))

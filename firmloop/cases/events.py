@@ -57,6 +57,7 @@ class Kind(StrEnum):
     LATE_ANSWER = "late_answer"
     CONTRADICTED = "contradicted"
     CLAIM_RESTORED = "claim_restored"
+    VALUE_SUPPLIED = "value_supplied"
     COMPENSATION_OFFERED = "compensation_offered"
     COMPENSATION_SKIPPED = "compensation_skipped"
 

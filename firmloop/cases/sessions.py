@@ -223,6 +223,19 @@ class Draw:
 
 
 @dataclass(slots=True)
+class Terms:
+    """How a doubt about a send may be settled, as the code that made it declared."""
+
+    keyed: bool = False
+    """The effect was given its idempotency key."""
+    reconciles: bool = False
+    settle: int = 0
+    """Microseconds for which a lost call may still land."""
+    idempotent: int = 0
+    """Microseconds for which the receiver ignores a repeat."""
+
+
+@dataclass(slots=True)
 class Claim:
     """An effect that may have reached the world, until its outcome is settled."""
 
@@ -235,6 +248,12 @@ class Claim:
     """When the latest send ended without a certain outcome."""
     reconcile_errors: int = 0
     next_at: Instant | None = None
+    terms: Terms | None = None
+    """None for a claim that format 1 stored."""
+    running_until: Instant | None = None
+    """Set when a send timed out and went on running. After this time, only heartbeats show that it still does."""
+    resend_is_hopeless: bool = False
+    needs_person: bool = False
 
 
 @dataclass(slots=True)
@@ -275,6 +294,10 @@ class WorkflowSession:
     operators: str = ""
     started_at: Instant = 0
     active_at: Instant = 0
+    format: int = 1
+    """The store format under which the case started."""
+    large_content: int = 0
+    """The bytes of content in the events that say how much they hold."""
     status: Status = Status.RUNNING
     reason: Ref | None = None
     cause: str | None = None
@@ -293,6 +316,8 @@ class WorkflowSession:
     claim: Claim | None = None
     unbooked: list[tuple[Claim, Ref]] = field(default_factory=list)
     """Effects, with their values, that were settled as not performed and then turned out to have been."""
+    renewed_keys: dict[Ref, Ref] = field(default_factory=dict)
+    """From an effect's first idempotency key to the one that a person's retry gave it."""
     performed: dict[str, Performed] = field(default_factory=dict)
     compensable: list[Performed] = field(default_factory=list)
     compensating: Performed | None = None

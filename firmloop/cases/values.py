@@ -30,6 +30,8 @@ class Limits:
     """For a task, answer, edit, reason or message."""
     result_bytes: int = 8 << 20
     depth: int = 64
+    case_bytes: int = 256 << 20
+    """For all of a case's events together. A full case calls no more tools, but can be settled and cancelled."""
 
 
 def encode(name: str, value: Any, schema: Schema, size: int, depth: int, read_from: bytes | None = None) -> bytes:

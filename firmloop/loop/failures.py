@@ -1,13 +1,15 @@
 """Recording a failed call of a tool that changes nothing, with when to try it again."""
 
-from firmloop.cases.errors import DomainError, NotPerformed
 from firmloop.cases.events import NewEvent
+from firmloop.cases.time import moment
 from firmloop.loop.calls import Reply
 from firmloop.loop.run import Run
 from firmloop.policy import settlement
-from firmloop.tools.errors import retry_after
+from firmloop.tools.errors import is_hopeless, retry_after
 
 
 def failed(run: Run, tool: str, reply: Reply) -> NewEvent:
-    again = reply.error.retry if isinstance(reply.error, NotPerformed) else not isinstance(reply.error, DomainError)
-    return settlement.failure(run.plan, run, tool, reply.trouble, again=again, at_least=retry_after(reply.error))
+    # After a refusal, the error in hand may only be that of a parser that got no answer.
+    again = not is_hopeless(reply.error) and not is_hopeless(reply.usage.unfinished)
+    wait = retry_after(reply.error, moment(run.now))
+    return settlement.failure(run.plan, run, tool, reply.trouble, again=again, at_least=wait)

@@ -8,9 +8,9 @@ from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
 from firmloop.cases.events import ANSWER_KINDS, Kind, NewEvent, Ref
 from firmloop.cases.people import Actor, normalize_name
-from firmloop.cases.sessions import OpenRequest, Question, results_in
+from firmloop.cases.sessions import OpenRequest, Question, Version, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
-from firmloop.policy import authority, closing, settlement
+from firmloop.policy import authority, budgets, closing, settlement
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
 from firmloop.policy.requests import seq_of
@@ -55,6 +55,8 @@ def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[New
         )
     if act.action == "approve" and actor.is_among(request.approvers):
         return []
+    if act.action in ("answer", "request_changes"):
+        budgets.check_room(context)
     recorded = _ACTIONS[act.action](plan, context, request, act, actor)
     recorded[0].data |= {"request": request.id, "answer": fingerprint, "roles": sorted(actor.roles)}
     recorded[0].actor, recorded[0].decision = actor.name, request.seq
@@ -144,15 +146,32 @@ def edit(plan: Plan, context: CaseContext, name: str, value: Any, actor: Actor, 
     """A new version by a person, or nothing if it equals the current one."""
     version = context.case.domain.results[name]
     check_size(name, value, context.limits.input_bytes, context.limits.depth)
+    if version.source == "effect":
+        supplied = {"value": put_input(context, name, as_shown(value), plan.schemas[name]), "reason": reason}
+        run = {"result": name, "version": context.case.basis([name])[name]}
+        return [NewEvent(Kind.VALUE_SUPPLIED, run, supplied, actor.name)]
     value = _fitted(context, version.question, value) if version.question else value
     ref = put_input(context, name, as_shown(value), plan.schemas.get(name, ANY))
     if ref == version.value:
         return []
     data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}
-    is_requester = authority.requester(context.case).admits(actor)
-    if is_requester and version.source == "generated" and not authority.is_editor(plan, name, actor):
+    is_requester = authority.requester(context.case).admits(actor) and not authority.is_editor(plan, name, actor)
+    if is_requester and version.source == "generated" and not _corrects_own_input(plan, context, version, actor):
         data["by_requester"] = True
     return [NewEvent(Kind.EDITED, data, {"value": ref, "reason": reason}, actor.name)]
+
+
+def _corrects_own_input(plan: Plan, context: CaseContext, version: Version, actor: Actor) -> bool:
+    """Whether this mends what validators found wrong with a mere copy of the task, or of one of its fields."""
+    request, step = context.case.workflow.request, plan.steps.get(version.tool or "")
+    if request is None or request.purpose != "correct" or version.feedback is not None:
+        return False
+    if step is None or "model" in step.reads.supplied or step.reads.results != ("task",):
+        return False
+    if version.writer is not None:  # An earlier correction, which was judged by this same rule.
+        return actor.is_among([version.writer])
+    task = read_json(context, context.case.domain.results["task"].value)
+    return read_json(context, version.value) in [task, *(task.values() if isinstance(task, dict) else ())]
 
 
 def _resolve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:

@@ -4,16 +4,18 @@ from decimal import Decimal
 from typing import Any
 
 from firmloop.cases.budgets import Budget, Unstated, amount
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.errors import LimitExceeded
+from firmloop.cases.events import Kind, NewEvent, StoredEvent
 from firmloop.cases.serialization import from_data
-from firmloop.cases.sessions import CaseState, Draw
+from firmloop.cases.sessions import CaseState, Draw, WorkflowSession
 from firmloop.cases.time import moment, span
 from firmloop.policy.context import CaseContext
-from firmloop.policy.decisions import CallTool, Complete, Decision, Fail
+from firmloop.policy.decisions import CallTool, Complete, Decision, Fail, Wait
 from firmloop.policy.plan import Plan
 
 _MEASURES = ("steps", "model_calls", "tokens", "spend")
 _RAISE_IT = "An operator can raise it with retry(budget=)."
+_SMALL_EVENT_BYTES = 2048
 
 
 def _limits(budget: Budget) -> dict[str, Decimal]:
@@ -54,9 +56,30 @@ def within(plan: Plan, context: CaseContext, decision: Decision) -> Decision:
     if overdue(context):
         when = moment(case.workflow.deadline_at or 0)
         return Fail("budget", f"The case's deadline passed at {when:%Y-%m-%d %H:%M:%S} UTC. {_RAISE_IT}")
+    if not isinstance(decision, Wait) and (full := _why_full(context)):
+        return Fail("budget", full)
     if not isinstance(decision, CallTool) or (step := plan.steps.get(decision.tool)) is None:
         return decision
     return exceeded(plan, case, steps=1) or (for_model_call(plan, case) if step.asks_model else None) or decision
+
+
+def measured(context: CaseContext, event: NewEvent) -> dict[str, int]:
+    """The data by which an event counts towards its case's size. Most are small, and count the same without any."""
+    size = sum(len(context.read(ref)) for ref in event.content.values())
+    return {"content_bytes": size} if size > _SMALL_EVENT_BYTES else {}
+
+
+def _why_full(context: CaseContext) -> str | None:
+    case, limit = context.case, context.limits.case_bytes
+    if case.workflow.large_content + case.seq * _SMALL_EVENT_BYTES < limit:
+        return None
+    return f"The case has reached its limit of {limit:,} bytes. Cancel it, or raise Limits(case_bytes=) and retry."
+
+
+def check_room(context: CaseContext) -> None:
+    """Refuse more from people once a case is full. A cancelled one must still be able to compensate."""
+    if not context.case.workflow.cancelled and (full := _why_full(context)):
+        raise LimitExceeded(full)
 
 
 def draws(plan: Plan, context: CaseContext, what: str, need: Decimal) -> list[Draw]:
@@ -85,10 +108,20 @@ def moved_by(case: CaseState, event: NewEvent) -> list[Draw]:
     return [from_data(Draw, each) for each in event.data.get("draws", ())]
 
 
-def raise_to(case: CaseState, budget: Budget) -> dict[str, Any]:
+def raise_to(workflow: WorkflowSession, budget: Budget) -> dict[str, Any]:
     """The data that records a raise. No limit is ever lowered by one."""
-    workflow = case.workflow
     raised = {what: str(max(limit, workflow.raised.get(what, limit))) for what, limit in _limits(budget).items()}
     if budget.deadline is None or workflow.deadline_at is None:
         return {"raised": raised}
     return {"raised": raised, "deadline_at": max(workflow.deadline_at, workflow.started_at + span(budget.deadline))}
+
+
+def is_same_raise(context: CaseContext, budget: Budget | None, retried: StoredEvent) -> bool:
+    """Whether a retry with this budget would have recorded the limits that an earlier retry did."""
+    then = WorkflowSession(started_at=context.case.workflow.started_at)
+    for entry in context.entries((Kind.STARTED, Kind.RETRIED)):
+        if entry.seq < retried.seq:
+            then.raised |= {what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()}
+            then.deadline_at = entry.data.get("deadline_at", then.deadline_at)
+    recorded = {name: retried.data[name] for name in ("raised", "deadline_at") if name in retried.data}
+    return recorded == (raise_to(then, budget) if budget else {})

@@ -2,17 +2,18 @@
 
 from firmloop.cases.commands import ANSWERS, Act, Start
 from firmloop.cases.errors import Conflict, FirmloopError, NotFound, StaleRequest
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import Kind, NewEvent, StoredEvent
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
-from firmloop.policy import answers, authority, budgets, closing, rejections
+from firmloop.policy import answers, authority, budgets, closing, keys, missing_values, rejections
 from firmloop.policy.answers import put_input, put_reason, put_text
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Plan
 
+_FORMAT = 2
 _KEYED = {"revise": Kind.REVISION_REQUESTED, "send": Kind.MESSAGE, "retry": Kind.RETRIED}
 
 
@@ -26,6 +27,7 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
             raise Conflict(f"Case {case.id} exists already, with another task, domain or requester.")
         return []
     data: dict[str, object] = {"domain": plan.name, "policy": plan.version, "operators": plan.operators}
+    data["format"] = _FORMAT
     if plan.budget.deadline is not None:
         data["deadline_at"] = context.now + span(plan.budget.deadline)
     return [NewEvent(Kind.STARTED, data, {"task": task}, actor.name)]
@@ -36,16 +38,31 @@ def act(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[Ne
         return answers.answer(plan, context, command, actor)
     kind = _KEYED.get(command.action)
     key = put_input(context, "key", [actor.key, command.key]) if kind and command.key is not None else None
-    if kind and key and any(entry.data.get("key") == key for entry in context.entries([kind])):
+    earlier = [entry for entry in context.entries([kind]) if entry.data.get("key") == key] if kind and key else []
+    if earlier:
+        if not _repeats(context, command, earlier[0]):
+            raise Conflict(f"The key {command.key!r:.80} was used for a {command.action} with other content.")
         return []
     if context.case.workflow.erased:
         raise Conflict(f"Case {context.case.id} was erased.")
     recorded = _ACTIONS[command.action](plan, context, command, actor)
+    if recorded and command.action != "cancel":
+        budgets.check_room(context)
     for event in recorded:
         event.actor = actor.name
         if key and event.kind == kind:
             event.data["key"] = key
     return recorded
+
+
+def _repeats(context: CaseContext, command: Act, earlier: StoredEvent) -> bool:
+    """Whether a command says the same as the one that an event recorded."""
+    name, text = ("text", command.text) if earlier.kind == Kind.MESSAGE else ("reason", command.reason)
+    if earlier.content.get(name) != (put_input(context, name, text) if text else None):
+        return False
+    if earlier.kind == Kind.REVISION_REQUESTED:
+        return bool(earlier.data["result"] == (command.result or "").strip())
+    return earlier.kind != Kind.RETRIED or budgets.is_same_raise(context, command.budget, earlier)
 
 
 def refusal(context: CaseContext, error: FirmloopError, action: str | None, actor: Actor | None) -> NewEvent:
@@ -84,7 +101,7 @@ def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[
     name, version = _result(context, command)
     _check_settled(context)
     authority.check_editor(plan, context.case, name, actor)
-    if not version.is_judgement:
+    if not version.is_judgement and not missing_values.is_missing(plan, context, name):
         raise Conflict(f"{name} cannot be edited: only generated and answered Results can.")
     _check_changeable(context)
     _check_not_rejected(context)
@@ -137,16 +154,17 @@ def _retry(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list
     ended = workflow.status in (Status.COMPLETED, Status.CANCELLED)
     if ended or not (stopped or idle or command.budget):
         raise Conflict(f"Case {case.id} is {workflow.shown_status}, so there is nothing to retry.")
-    data = budgets.raise_to(case, command.budget) if command.budget else {}
+    data = budgets.raise_to(workflow, command.budget) if command.budget else {}
     if workflow.status in (Status.BLOCKED, Status.REJECTED) and workflow.cause == "stuck":
         data["reopens"] = [name for name, version in case.domain.results.items() if not version.stands]
     elif idle and workflow.wake_at is None and command.budget is None:
         data["reopens"] = []
     if "reopens" in data:
         data |= rejections.reopened_now(context)
-    return [
-        NewEvent(Kind.RETRIED, data, {"reason": put_text(context, "reason", command.reason)} if command.reason else {})
-    ]
+    content = {"reason": put_text(context, "reason", command.reason)} if command.reason else {}
+    if new_key := keys.renewed(context):
+        content["new_key"] = new_key
+    return [NewEvent(Kind.RETRIED, data, content)]
 
 
 def _cancel(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[NewEvent]:

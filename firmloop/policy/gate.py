@@ -10,7 +10,7 @@ from firmloop.cases.people import Audience
 from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import write
-from firmloop.policy import actions, authority, rejections
+from firmloop.policy import actions, authority, keys, rejections
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given
 from firmloop.policy.plan import Plan, Step
@@ -33,7 +33,7 @@ class Offer:
     versions: list[Version]
 
 
-def offer(freshness: Freshness, step: Step, frozen: Frozen) -> Offer:
+def offer(freshness: Freshness, step: Step, frozen: Frozen, approved_key: Ref | None = None) -> Offer:
     plan, context, case, effect = freshness.plan, freshness.context, freshness.case, actions.terms(step)
     given = actions.inputs(freshness, step) or ()
     bodies = effect.arguments(context, given, frozen)
@@ -55,7 +55,7 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen) -> Offer:
     hashes = {name: hashlib.sha256(body).hexdigest() for name, body in bodies.items()}
     # The earlier run is part of the key, or going back to old arguments would be taken for a duplicate.
     identity = [context.store_id, case.id, step.name, case.basis([effect.per] if effect.per else []), hashes]
-    key = hashlib.sha256(canonical([*identity, repeated.seq if repeated else 0])).hexdigest()
+    key = keys.key_for(context, [*identity, repeated.seq if repeated else 0], approved_key)
     snapshot = Snapshot(
         case=case.id,
         tool=step.name,
@@ -66,7 +66,7 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen) -> Offer:
         policy=plan.version,
         rule=_rule(context, approval, audience),
         cost=effect.cost(context, given, frozen),
-        key=put_json(context, key),
+        key=key,
         frozen=frozen,
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
     )
@@ -130,7 +130,7 @@ def compare(freshness: Freshness, approved: Snapshot) -> NewEvent | None:
         found = _changes(context, {name: ref for name, (_, ref) in approved.results.items()}, values)
         cause = f"{_paths(found)} changed after approval, and " if found else ""
         return blocked(context, step.name, "mismatch", f"{cause}it is no longer allowed.")
-    current = offer(freshness, step, approved.frozen)
+    current = offer(freshness, step, approved.frozen, approved.key)
     now = current.snapshot
     if now == approved or replace(now, rule=_rule_without_allow_self(freshness, current)) == approved:
         return None

@@ -136,6 +136,8 @@ def problems_of(freshness: Freshness, name: str) -> list[Problem]:
 
 def correction(freshness: Freshness, name: str) -> list[NewEvent]:
     plan, context = freshness.plan, freshness.context
+    if context.case.domain.results[name].source == "effect":
+        return _missing_value(plan, context, name)
     body = {"prompt": f"Correct {name}.", "target": name, "schema": _json_schema(plan, name)}
     shown = {
         **body,
@@ -144,6 +146,18 @@ def correction(freshness: Freshness, name: str) -> list[NewEvent]:
     }
     audience = authority.correctors(plan, context.case, name)
     return _open(context, "correct", InteractionType.FORM, name, audience, shown, RequestTiming(), about=[name])
+
+
+def _missing_value(plan: Plan, context: CaseContext, name: str) -> list[NewEvent]:
+    undone = context.case.workflow.compensating
+    assert undone is not None
+    body = {
+        "prompt": f"What did {undone.snapshot.tool} return? {name} was not recorded, and is needed to undo it.",
+        "target": name,
+        "schema": _json_schema(plan, name),
+        "preview": arguments_view(undone.snapshot.arguments, context.read),
+    }
+    return _open(context, "correct", InteractionType.FORM, name, Audience(roles=[plan.operators]), body, None)
 
 
 def describe(plan: Plan, action: str) -> str:
@@ -161,8 +175,11 @@ def choice(plan: Plan, context: CaseContext, allowed: tuple[str, ...]) -> list[N
 def resolution(plan: Plan, context: CaseContext, claim: Claim) -> list[NewEvent]:
     snapshot = claim.snapshot
     doubts = context.entries([Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN], claim.seq)
+    prompt = f"Was {snapshot.tool} performed? Its outcome is unknown: check with the receiver."
+    if claim.needs_person or claim.running_until:
+        prompt += " The call has not returned and may still be running: stop its process before you answer no."
     body = {
-        "prompt": f"Was {snapshot.tool} performed? Its outcome is unknown: check with the receiver.",
+        "prompt": prompt,
         "target": snapshot.result,
         "problems": [Problem(read_json(context, entry.content["error"]), fix="ask") for entry in doubts[-5:]],
         "schema": _json_schema(plan, snapshot.result) if snapshot.result in plan.schemas else None,

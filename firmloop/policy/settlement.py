@@ -7,15 +7,16 @@ from typing import Any
 from firmloop.cases.budgets import Retry
 from firmloop.cases.events import Kind, NewEvent, Ref
 from firmloop.cases.serialization import as_data
-from firmloop.cases.sessions import Claim, Lease
-from firmloop.cases.time import Instant, span
+from firmloop.cases.sessions import Claim, Consent, Draw, Lease, Terms
+from firmloop.cases.time import Instant, backoff, span
 from firmloop.cases.values import storable
-from firmloop.policy import closing
+from firmloop.policy import closing, gate
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.decisions import Ask, CallTool, Decision, Wait
-from firmloop.policy.plan import Plan
+from firmloop.policy.plan import Plan, Step
 
 _LONGEST_BACKOFF = timedelta(hours=1)
+_LONGEST_WAIT_FOR_A_WORKER = timedelta(minutes=10)
 
 
 def _retry(plan: Plan, tool: str) -> Retry:
@@ -23,7 +24,36 @@ def _retry(plan: Plan, tool: str) -> Retry:
 
 
 def _backoff(retry: Retry, failures: int) -> int:
-    return min(span(retry.backoff) << min(failures - 1, 32), span(max(retry.backoff, _LONGEST_BACKOFF)))
+    return backoff(retry.backoff, failures, max(retry.backoff, _LONGEST_BACKOFF))
+
+
+def new_claim(
+    plan: Plan, context: CaseContext, consent: Consent, lease: NewEvent, draws: list[Draw]
+) -> tuple[NewEvent, Claim]:
+    """The event to commit just before an effect is sent, and its Claim. `lease` is that event with its lease alone."""
+    snapshot = consent.snapshot
+    terms = _declared_terms(plan.steps[snapshot.tool])
+    data = {**lease.data, "request": consent.request and consent.request.id, "terms": as_data(terms)}
+    claim = Claim(context.case.seq + 1, snapshot, context.now, draws, terms=terms)
+    return replace(lease, data=data, content=gate.content_of(snapshot)), claim
+
+
+def _declared_terms(step: Step | None) -> Terms:
+    if step is None or (effect := step.effect) is None:
+        return Terms()
+    window = span(effect.idempotent) if effect.idempotent else 0
+    return Terms("key" in step.reads.supplied, effect.reconciles, span(effect.settle), window)
+
+
+def terms_for(plan: Plan, claim: Claim) -> Terms:
+    """How a doubt may be settled: by no more than both the code that sent the call and today's code allow."""
+    today, then = _declared_terms(plan.steps.get(claim.snapshot.tool)), claim.terms
+    if then is None:  # Format 1 recorded only the domain's version, so that is all there is to tell a change by.
+        return today if claim.snapshot.policy == plan.version else Terms()
+    if then.keyed != today.keyed:  # The receiver would not know a resend, or a search, for the same call.
+        return Terms()
+    reconciles, window = then.reconciles and today.reconciles, min(then.idempotent, today.idempotent)
+    return Terms(then.keyed, reconciles, max(then.settle, today.settle), window)
 
 
 def failure(
@@ -41,14 +71,21 @@ def failure(
     data: dict[str, Any] = {"tool": tool, "attempt": earlier.count + 1 if earlier else 1}
     if again and data["attempt"] < retry.attempts:
         pause = _backoff(retry, data["attempt"]) if wait is None else span(wait)
-        data["retry_at"] = context.now + max(pause, span(min(at_least, _LONGEST_BACKOFF)))
+        data["retry_at"] = context.now + max(pause, span(at_least))
     return NewEvent(Kind.TOOL_FAILED, data, {"error": put_json(context, storable(error))})
 
 
 def not_performed(
-    plan: Plan, context: CaseContext, claim: Claim, error: str, *, again: bool, wait: timedelta | None = None
+    plan: Plan,
+    context: CaseContext,
+    claim: Claim,
+    error: str,
+    *,
+    again: bool,
+    wait: timedelta | None = None,
+    at_least: timedelta = timedelta(0),
 ) -> NewEvent:
-    event = failure(plan, context, claim.snapshot.tool, error, again=again, wait=wait)
+    event = failure(plan, context, claim.snapshot.tool, error, again=again, wait=wait, at_least=at_least)
     if context.case.workflow.cancelled and not context.case.workflow.compensating:
         event.data["retry_at"] = context.now  # Nothing is left to retry, so the case may end.
     return NewEvent(Kind.EFFECT_FAILED, {**event.data, "claim": claim.seq}, event.content, decision=claim.seq)
@@ -70,44 +107,88 @@ def succeeded(plan: Plan, context: CaseContext, claim: Claim, value: Ref, **note
     return [done, *closing.close(case, used, "done", None, snapshot.tool)]
 
 
-def doubt(plan: Plan, context: CaseContext, lease: Lease, error: str, *, at_once: bool = False) -> NewEvent:
-    """A send, or an attempt to reconcile, that ended without a certain outcome."""
+def doubt(
+    plan: Plan,
+    context: CaseContext,
+    lease: Lease,
+    error: str,
+    *,
+    at_once: bool = False,
+    at_least: timedelta = timedelta(0),
+    hopeless: bool = False,
+    running_until: Instant | None = None,
+) -> NewEvent:
+    """A send, or an attempt to reconcile, that ended without a certain outcome.
+
+    `at_once` skips the backoff, and `at_least` is the wait that the receiver asked for. `hopeless` rules out a resend.
+    `running_until` is given for a call that timed out and goes on running.
+    """
     claim = context.case.workflow.claim
     assert claim is not None
-    step, retry = plan.steps.get(lease.tool), _retry(plan, lease.tool)
+    retry = _retry(plan, lease.tool)
     data: dict[str, Any] = {"tool": lease.tool, "claim": claim.seq, "call": lease.seq}
     if lease.kind == Kind.RECONCILING:
         kind, wait = Kind.STILL_UNKNOWN, _backoff(retry, claim.reconcile_errors + 1)
         data["reconcile_failed"] = True
     else:
-        reconciles = step and step.effect and step.effect.reconciles and claim.reconcile_errors < retry.attempts
-        kind, wait = Kind.EFFECT_UNKNOWN, 0 if reconciles else _backoff(retry, claim.sends)
-    if wait and not at_once:  # A lease has been waited out already.
+        kind, wait = Kind.EFFECT_UNKNOWN, 0 if _may_reconcile(plan, claim) else _backoff(retry, claim.sends)
+        if hopeless:
+            data["resend_is_hopeless"] = True
+        if running_until is not None:
+            data["running_until"] = running_until
+    if wait := max(0 if at_once else wait, span(at_least)):
         data["next_at"] = context.now + wait
     return NewEvent(kind, data, {"error": put_json(context, storable(error))}, decision=claim.seq)
 
 
 def settles_at(plan: Plan, context: CaseContext, claim: Claim) -> Instant:
     """From when `reconcile` is believed if it finds nothing: before that, the first call may still land."""
-    effect = plan.steps[claim.snapshot.tool].effect
-    assert effect is not None and claim.doubted_at is not None
-    return max(claim.doubted_at + span(effect.settle), context.leased_until)
+    return max(_settle_ends(plan, claim), context.leased_until)
+
+
+def _settle_ends(plan: Plan, claim: Claim) -> Instant:
+    assert claim.doubted_at is not None
+    return max(claim.doubted_at + terms_for(plan, claim).settle, claim.running_until or 0)
+
+
+def not_found_yet(plan: Plan, context: CaseContext, lease: Lease, error: str, believed_from: Instant) -> NewEvent:
+    """A no from `reconcile` that came too early. It is asked again, unless a call that does not end is the reason."""
+    claim = context.case.workflow.claim
+    assert claim is not None
+    data: dict[str, Any] = {"tool": lease.tool, "claim": claim.seq, "call": lease.seq}
+    settle_ends = _settle_ends(plan, claim)
+    # A call that has not timed out gets a while longer to answer for itself.
+    give_up_at = settle_ends + (0 if claim.running_until else span(_LONGEST_WAIT_FOR_A_WORKER))
+    if believed_from > settle_ends and context.now >= give_up_at:
+        data["needs_person"] = True
+    else:
+        data["next_at"] = believed_from
+    reason = put_json(context, storable(f"Not found yet, but the call may still land: {error}"))
+    return NewEvent(Kind.STILL_UNKNOWN, data, {"error": reason}, decision=claim.seq)
+
+
+def _may_reconcile(plan: Plan, claim: Claim) -> bool:
+    return terms_for(plan, claim).reconciles and claim.reconcile_errors < _retry(plan, claim.snapshot.tool).attempts
+
+
+def _may_resend(plan: Plan, context: CaseContext, claim: Claim, at: Instant) -> bool:
+    workflow, window = context.case.workflow, terms_for(plan, claim).idempotent
+    return (
+        window > 0
+        and at < claim.at + window
+        and claim.sends < _retry(plan, claim.snapshot.tool).attempts
+        and not claim.resend_is_hopeless
+        and (not workflow.cancelled or workflow.compensating is not None)
+    )
 
 
 def next_step(plan: Plan, context: CaseContext, claim: Claim) -> Decision:
-    tool, workflow = claim.snapshot.tool, context.case.workflow
-    step = plan.steps.get(tool)
-    if step is None or (effect := step.effect) is None:
+    tool, at = claim.snapshot.tool, max(context.now, claim.next_at or 0)
+    if claim.needs_person:
         return Ask("resolve", tool)
-    at = max(context.now, claim.next_at or 0)
-    if effect.reconciles and claim.reconcile_errors < step.retry.attempts:
+    if _may_reconcile(plan, claim):
         call = CallTool(tool, "reconcile")
-    elif (
-        effect.idempotent is not None
-        and at < claim.at + span(effect.idempotent)
-        and claim.sends < step.retry.attempts
-        and (not workflow.cancelled or workflow.compensating)
-    ):
+    elif _may_resend(plan, context, claim, at):
         call = CallTool(tool, "resend")
     else:
         return Ask("resolve", tool)

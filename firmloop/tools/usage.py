@@ -1,14 +1,16 @@
-"""What a tool asked of chat models: the prompts, the model's name and the tokens."""
+"""What a tool asked of chat models: the prompts, the model's name, the tokens, and whether it finished."""
 
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
+from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 from langchain_core.tracers.context import register_configure_hook
 
+from firmloop.cases.errors import NotPerformed
 from firmloop.cases.values import storable
 
 
@@ -22,12 +24,20 @@ class Usage(BaseCallbackHandler):
         self.prompts: list[list[dict[str, str]]] = []
         self.model: str | None = None
         self._counts: list[int] = []
+        self._unfinished: list[NotPerformed] = []
+        self._asked_after: dict[UUID, list[NotPerformed]] = {}
+
+    @property
+    def unfinished(self) -> NotPerformed | None:
+        """The error for an answer that was refused, filtered or cut off, unless a later call made up for it."""
+        return self._unfinished[-1] if self._unfinished else None
 
     @property
     def tokens(self) -> int:
         return sum(self._counts)
 
     def on_chat_model_start(self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any) -> None:
+        self._asked_after[kwargs["run_id"]] = list(self._unfinished)
         for prompt in messages:
             self.prompts.append([{"role": each.type, "content": storable(each.text, 1 << 20)} for each in prompt])
         self.model = (kwargs.get("metadata") or {}).get("ls_model_name") or (serialized or {}).get("name")
@@ -38,6 +48,11 @@ class Usage(BaseCallbackHandler):
             if message := getattr(choices[0], "message", None) if choices else None:
                 self._counts.append((getattr(message, "usage_metadata", None) or {}).get("total_tokens", 0))
                 self.model = message.response_metadata.get("model_name") or self.model
+                earlier = self._asked_after.pop(kwargs["run_id"], [])
+                if error := _unfinished(message):
+                    self._unfinished.append(error)
+                else:  # Calls that ran side by side, as in a batch, do not make up for each other.
+                    self._unfinished = [each for each in self._unfinished if each not in earlier]
 
     def on_llm_error(self, error: BaseException, **kwargs: Any) -> None:
         # Output that was cut off is paid for, and the OpenAI client reports it only on its exception.
@@ -48,6 +63,22 @@ class Usage(BaseCallbackHandler):
         # So is output that broke the schema, whose exception carries the HTTP response.
         with suppress(Exception):
             self._counts.append(int(error.response.json()["usage"]["total_tokens"]))  # type: ignore[attr-defined]
+
+
+def _unfinished(message: BaseMessage) -> NotPerformed | None:
+    """Providers answer these with HTTP 200, and mark them only in the message."""
+    metadata = message.response_metadata
+    fields = ("normalized_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason")
+    reasons = {str(metadata.get(name)).lower() for name in fields}
+    if "refusal" in reasons or message.additional_kwargs.get("refusal"):
+        return NotPerformed("the model refused to answer", retry=False)
+    if reasons & {"content_filter", "content_filtered", "guardrail_intervened", "safety"}:
+        return NotPerformed("the provider's content filter stopped the model's answer", retry=False)
+    if reasons & {"length", "max_tokens", "model_context_window_exceeded"}:
+        return NotPerformed("the model's answer was cut off at its token limit")
+    if reasons & {"error", "incomplete"}:
+        return NotPerformed("the provider did not finish the model's answer")
+    return None
 
 
 METER: ContextVar[Usage | None] = ContextVar("firmloop_usage", default=None)

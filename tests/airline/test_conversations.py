@@ -9,6 +9,7 @@ from examples.airline.turns import HANDED_OVER, MOST_DENIALS_IN_A_ROW
 from firmloop import Actor, InvalidAnswer, NotAuthorized, Runtime, StaleRequest
 from tests.airline.drafts import bags, booking, cancel, change
 from tests.support.openai_server import Reply
+from tests.support.refunds import Clock
 
 ann, bo = Actor("ann"), Actor("bo")
 
@@ -31,8 +32,13 @@ def searches(origin, destination):
 
 
 @pytest.fixture
-def rt(airline, store, openai_server):
-    with Runtime(build(airline), store=store, model=openai_server.model()) as runtime:
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def rt(airline, store, openai_server, clock):
+    with Runtime(build(airline), store=store, clock=clock, model=openai_server.model()) as runtime:
         yield runtime
 
 
@@ -164,10 +170,15 @@ def test_a_customer_may_talk_past_a_draft_that_cannot_be_repaired(tell):
     assert (case.pending, case.reply) == (None, "As you wish.")
 
 
-def test_broken_output_is_asked_for_again(tell):
+def test_broken_output_is_asked_for_again_after_a_wait(tell, rt, clock):
     cut_off = Reply('{"draft": {"kind": "canc', finish_reason="length")
     script = pick("draft_cancellation"), cut_off, {"draft": {"kind": "cancellation"}}, {"draft": cancel("ANN002")}
-    assert tell("Cancel ANN002", *script).pending.kind == "approval"
+    case = tell("Cancel ANN002", *script)
+    for seconds in (1, 2):
+        assert rt.get(case.id).pending is None
+        clock.advance(seconds=seconds)
+        rt.tick()
+    assert rt.get(case.id).pending.kind == "approval"
 
 
 def test_a_model_that_keeps_guessing_has_to_reply(tell):

@@ -143,7 +143,8 @@ def test_a_misbehaving_chooser_is_recorded_and_retried_and_then_a_person_chooses
     rt, case = opened(world, remedies(), model=openai_server.model())
     for _ in range(3):
         case = after(world, rt, case, minutes=1)
-    assert (len(openai_server.requests), kinds(rt, case).count("tool_failed"), case.used["model_calls"]) == (3, 3, 3)
+    tries = 1 if reply is MISBEHAVIOUR["refusal"] else 3
+    assert len(openai_server.requests) == kinds(rt, case).count("tool_failed") == case.used["model_calls"] == tries
     assert remedy(rt.answer(case.pending.id, "replace", by=ANN)) == "replace (None)"
 
 
@@ -169,9 +170,9 @@ def test_bad_structured_output_in_a_tool_is_a_failed_attempt_charged_and_bounded
     rt, case = opened(world, domain, model=openai_server.model())
     for _ in range(3):
         case = after(world, rt, case, minutes=1)
-    assert (case.status, kinds(rt, case).count("tool_failed"), len(openai_server.requests)) == ("failed", 3, 3)
-    assert case.used["model_calls"] == 3
-    assert case.used["tokens"] == 45
+    tries = 1 if kind == "refusal" else 3
+    assert (case.status, kinds(rt, case).count("tool_failed"), len(openai_server.requests)) == ("failed", tries, tries)
+    assert (case.used["model_calls"], case.used["tokens"]) == (tries, 15 * tries)
 
 
 @pytest.mark.parametrize(

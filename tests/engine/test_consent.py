@@ -154,6 +154,22 @@ def test_the_requester_still_corrects_and_edits_their_own_answer(world):
     assert rt.approve(case.pending.id, by=ANN).results["sent"].value == 30
 
 
+@pytest.mark.parametrize(
+    ("take", "decider"),
+    [(lambda task: task["dollars"], ANN), (lambda task: task["dollars"] + 1, OPS), (lambda task, model=None: 99, OPS)],
+    ids=["a copy", "worked out", "by a model"],
+)
+def test_the_requester_corrects_a_copy_of_their_own_task_and_still_approves(world, take, decider):
+    domain = Domain("gifts", goal="sent")
+    domain.generate("dollars")(take)
+    domain.validate("dollars")(lambda dollars: [Problem("too much")] if dollars > 50 else [])
+    domain.effect("sent", approval=Approval())(lambda dollars: dollars)
+    rt = world.runtime(domain)
+    case = rt.start({"dollars": 99}, by=ANN)
+    case = rt.answer(rt.answer(case.pending.id, 60, by=ANN).pending.id, 40, by=ANN)
+    assert rt.approve(case.pending.id, by=decider).results["sent"].value == 40
+
+
 def test_a_waiting_approval_holds_when_a_deploy_adds_allow_self(world):
     _, case = started(world, approval=Approval())
     rt = world.runtime(world.domain(approval=Approval(allow_self=True)))

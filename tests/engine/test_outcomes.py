@@ -166,10 +166,12 @@ def test_nothing_is_sent_again_once_the_receiver_may_have_forgotten_the_key(worl
 
 
 @sqlite_only
-@pytest.mark.parametrize("answer", [LOST, NotPerformed("busy"), NotPerformed("no", retry=False), Changed()])
-def test_a_no_to_a_resend_says_nothing_about_the_first_call(world, answer):
+@pytest.mark.parametrize(
+    ("answer", "sends"), [(LOST, 3), (NotPerformed("busy"), 3), (NotPerformed("no", retry=False), 2), (Changed(), 3)]
+)
+def test_a_no_to_a_resend_says_nothing_about_the_first_call(world, answer, sends):
     rt, case = approved(world, LOST, answer, answer, idempotent=True, retry=AT_ONCE)
-    assert (case.pending.kind, len(world.keys)) == ("resolution", 3)
+    assert (case.pending.kind, len(world.keys)) == ("resolution", sends)
     assert not {"effect_failed", "policy_blocked"} & set(kinds(rt, case))
 
 

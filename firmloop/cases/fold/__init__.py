@@ -30,6 +30,7 @@ def apply(case: CaseState, entry: StoredEvent) -> None:
     workflow = case.workflow
     if entry.data.get("decided", "").startswith("call "):
         charge(case, "steps", 1)
+    workflow.large_content += entry.data.get("content_bytes", 0)
     if "tokens" in entry.data:
         charge(case, "tokens", entry.data["tokens"])
     if workflow.lease is not None and entry.data.get("call") == workflow.lease.seq:

@@ -12,7 +12,7 @@ from firmloop.cases.fold.rules import (
     take_lease,
 )
 from firmloop.cases.serialization import from_data
-from firmloop.cases.sessions import CaseState, Claim, Draw, Performed
+from firmloop.cases.sessions import CaseState, Claim, Draw, Performed, Terms
 
 
 @on(Kind.POLICY_BLOCKED)
@@ -40,7 +40,8 @@ def _effect_claimed(case: CaseState, entry: StoredEvent) -> None:
     workflow = case.workflow
     assert workflow.consent is not None
     draws = [from_data(Draw, each) for each in entry.data.get("draws", ())]
-    workflow.claim = Claim(entry.seq, workflow.consent.snapshot, entry.at, draws)
+    terms = from_data(Terms, entry.data["terms"]) if "terms" in entry.data else None
+    workflow.claim = Claim(entry.seq, workflow.consent.snapshot, entry.at, draws, terms=terms)
     charge(case, "spend", workflow.claim.snapshot.cost)
     take_lease(case, entry)
 
@@ -60,6 +61,9 @@ def _doubted(case: CaseState, entry: StoredEvent) -> None:
     assert claim is not None
     claim.next_at = entry.data.get("next_at")
     claim.reconcile_errors += bool(entry.data.get("reconcile_failed"))
+    claim.running_until = entry.data.get("running_until", claim.running_until)
+    claim.resend_is_hopeless |= entry.data.get("resend_is_hopeless", False)
+    claim.needs_person |= entry.data.get("needs_person", False)
     if entry.kind == Kind.EFFECT_UNKNOWN:
         claim.doubted_at = entry.at
 
@@ -102,6 +106,19 @@ def _claim_restored(case: CaseState, entry: StoredEvent) -> None:
     claim, _ = case.workflow.unbooked.pop(0)
     case.workflow.claim = claim
     charge(case, "spend", claim.snapshot.cost)
+
+
+@on(Kind.VALUE_SUPPLIED)
+def _value_supplied(case: CaseState, entry: StoredEvent) -> None:
+    workflow, name, number = case.workflow, entry.data["result"], entry.data["version"]
+    for run in (*workflow.performed.values(), *workflow.compensable, workflow.compensating):
+        if run and (run.snapshot.result, run.version) == (name, number):
+            run.value = entry.content["value"]
+    if (version := case.domain.results[name]).number == number:
+        version.value, version.checks = entry.content["value"], {}
+    case.domain.epoch += 1
+    drop_consent(case)
+    fresh_start(case)
 
 
 @on(Kind.COMPENSATION_OFFERED)

@@ -1,8 +1,9 @@
 """Events about the case as a whole, and its conversation."""
 
+from dataclasses import replace
 from decimal import Decimal
 
-from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events import Kind, Ref, StoredEvent
 from firmloop.cases.fold.rules import drop_pick, fresh_start, note_progress, on
 from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import CaseState, Status, Version
@@ -13,6 +14,7 @@ def _started(case: CaseState, entry: StoredEvent) -> None:
     workflow, data = case.workflow, entry.data
     workflow.domain, workflow.requester, workflow.operators = data["domain"], entry.actor or "", data["operators"]
     workflow.started_at, workflow.deadline_at = entry.at, data.get("deadline_at")
+    workflow.format = data.get("format", 1)
     workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
     workflow.code = data.get("code", "")
     case.domain.results["task"] = Version(1, entry.content["task"], "task")
@@ -75,12 +77,21 @@ def _retried(case: CaseState, entry: StoredEvent) -> None:
     workflow.deadline_at = entry.data.get("deadline_at", workflow.deadline_at)
     workflow.contradiction = None
     workflow.reopened |= entry.data.get("rejections", {})
+    if "new_key" in entry.content:
+        _renew_key(case, entry.content["new_key"])
     if "reopens" in entry.data:
         workflow.declined, workflow.rejections = {}, []
         for name in entry.data["reopens"]:
             version = case.domain.results[name]
             version.fate, version.fate_reason = None, None
         _ask_again(case)
+
+
+def _renew_key(case: CaseState, key: Ref) -> None:
+    consent, renewed = case.workflow.consent, case.workflow.renewed_keys
+    assert consent is not None
+    first = next((first for first, latest in renewed.items() if latest == consent.snapshot.key), consent.snapshot.key)
+    renewed[first], consent.snapshot = key, replace(consent.snapshot, key=key)
 
 
 def _ask_again(case: CaseState) -> None:

@@ -1,0 +1,74 @@
+"""Credentials in an exception reach no requester and no event."""
+
+import pytest
+
+from firmloop import Changed, NotPerformed
+from firmloop.tools.masking import masked
+from tests.engine.helpers import in_turn, sqlite_only, started
+from tests.engine.test_outcomes import approved
+
+LEAK = "GET https://svc:hunter2@vendor.test/orders?api_key=hunter2 failed"
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("for url 'https://svc:pw@vendor.test/7?k=v&sig=a%2F'", "for url 'https://***@vendor.test/7?k=***&sig=***'"),
+        ("postgresql://app:p/a@ss#w@db:5432/shop is down", "postgresql://***@db:5432/shop is down"),
+        ("redis://:hunter2@cache,redis://tok3n@other", "redis://***@cache,redis://***@other"),
+        ("exceeded with url: /v1/pay?key=hunter2 (Caused by", "exceeded with url: /v1/pay?key=*** (Caused by"),
+        ("host=db password='hun ter2' user=app", "host=db password=*** user=app"),
+        ("Server=db;Pwd={hun;ter2};Uid=app", "Server=db;Pwd=***;Uid=app"),
+        ('{"client_secret": "hun\\"ter2", "id": 7}', '{"client_secret": ***, "id": 7}'),
+        ("{'Authorization': 'Token hunter2', 'Accept': '*/*'}", "{'Authorization': ***, 'Accept': '*/*'}"),
+        ("[(b'x-api-key', b'hunter2')]", "[(b'x-api-key', ***)]"),
+        ("Cookie: a=1; session=hunter2\nHost: shop", "Cookie: ***\nHost: shop"),
+        ("Illegal header value b'Bearer abc.DEF-1 '", "Illegal header value b'Bearer *** '"),
+        ("sent Basic YW5uOmh1bnRlcg==", "sent Basic ***"),
+        ("Incorrect key sk-proj-" + "a1" * 12, "Incorrect key ***"),
+        ("AKIA" + "A" * 16 + " is not allowed", "*** is not allowed"),
+        ("https://hooks.slack.test/services/T0000000/B000/abcDEF", "https://hooks.slack.test/services/***"),
+    ],
+)
+def test_credentials_are_masked(text, shown):
+    assert masked(text) == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A basic economy fare cannot be changed.",
+        "max_tokens: 100 is too few for task-management-and-planning",
+        "https://shop.test:8443/users/ann@example.com is gone",
+        "KeyError: 'order_id'",
+    ],
+)
+def test_other_text_is_left_alone(text):
+    assert masked(text) == text
+
+
+def test_the_values_of_secret_variables_are_masked_in_any_place(monkeypatch):
+    monkeypatch.setenv("BANK_API_TOKEN", "plain/words")
+    monkeypatch.setenv("DATABASE_URL", "postgresql://app:other%20words@db/shop")
+    monkeypatch.setenv("BANK_KEY_FILE", "/run/bank")
+    assert masked("/v1/plain%2Fwords, plain/words, other words, /run/bank") == "/v1/***, ***, ***, /run/bank"
+
+
+@pytest.mark.parametrize("piece", ["://", "://[", "://a:", "?a", "token='\\", "bearer ", "eyJ ", "-----BEGIN ", "@"])
+def test_a_huge_repetitive_message_is_masked_to_its_end(piece):
+    assert "hunter2" not in masked(piece * 200_000 + "\n" + LEAK)
+
+
+@sqlite_only
+@pytest.mark.parametrize("error", [OSError, NotPerformed, Changed])
+def test_an_effects_error_is_recorded_masked(world, error):
+    rt, case = approved(world, error(LEAK))
+    recorded = repr([case, rt.events(case.id)])
+    assert "vendor.test/orders" in recorded and "hunter2" not in recorded
+
+
+@sqlite_only
+def test_a_lookups_error_is_recorded_masked(world):
+    world.on_lookup = in_turn(OSError(LEAK))
+    rt, case = started(world)
+    assert "vendor.test/orders" in case.reason and "hunter2" not in repr([case, rt.events(case.id)])
