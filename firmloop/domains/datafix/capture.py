@@ -7,7 +7,10 @@ triggers and cascades fire does not matter, and a key too many does no harm.
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from firmloop.domains.datafix.errors import BadStatement
+from firmloop.domains.datafix.limits import KEY_BYTES, mebibytes, size_of
 from firmloop.domains.datafix.sqltext import quote
 from firmloop.domains.datafix.tables import Key, Row, Table, Unique
 
@@ -51,17 +54,26 @@ class Capture:
 
     def touched(self) -> dict[Table, Touched]:
         found = [Touched() for _ in self._tables]
-        for row in self._db.execute(f"SELECT * FROM {_WRITES}"):
+        for row in self._logged(_WRITES):
             touched, width = found[row[0]], self._widths[row[0]]
             key = row[2 : 2 + width]
             touched.keys[key] = None
             if row[1] and (new := row[2 + width : 2 + 2 * width]) != key:
                 touched.keys[new] = None
                 touched.moves[key] = new
-        for row in self._db.execute(f"SELECT * FROM {_CLAIMS}"):
+        for row in self._logged(_CLAIMS):
             unique = self._uniques[row[0]][row[1]]
             found[row[0]].claims[unique, row[2 : 2 + len(unique.terms)]] = None
         return dict(zip(self._tables, found, strict=True))
+
+    def _logged(self, log: str) -> Iterator[Any]:
+        room = KEY_BYTES
+        for row in self._db.execute(f"SELECT * FROM {log}"):
+            if (room := room - size_of(row)) < 0:
+                raise BadStatement(
+                    f"The keys of the rows written pass the limit of {mebibytes(KEY_BYTES)}. Split it into parts."
+                )
+            yield row
 
     def _triggers(self, number: int, table: Table) -> Iterator[tuple[str, str]]:
         old, new = table.key_of("OLD."), table.key_of("NEW.")

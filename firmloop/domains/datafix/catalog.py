@@ -17,6 +17,13 @@ _STORAGE = {
     "RTREE_I32": _RTREE_STORAGE,
 }
 
+_STORE_PREFIX = "firmloop_"
+# LangGraph's names are ones that an application may use too, so its tables are known by their columns.
+_CHECKPOINT_TABLES = {"checkpoints", "writes"}
+_CHECKPOINT_COLUMNS = {"THREAD_ID", "CHECKPOINT_NS", "CHECKPOINT_ID"}
+# These show the pages, sizes or sampled values of every table in the file.
+_FILE_VIEWS = {"dbstat", "sqlite_dbpage", "sqlite_stat1", "sqlite_stat3", "sqlite_stat4"}
+
 
 @dataclass(frozen=True, slots=True)
 class VirtualTable:
@@ -39,20 +46,49 @@ class Catalog:
             name: _virtual_table(name, sql) for name, sql in self.tables.items() if sql.startswith("CREATE VIRTUAL")
         }
         self._storage = {name for table in self.virtual.values() for name in table.storage}
+        self._of_store = {name.lower() for name, sql in self.tables.items() if _is_store_table(name, sql)}
+        for name, table in self.virtual.items():  # A search index over a store's table holds its words.
+            if not self._of_store.isdisjoint(map(str.lower, _names(self.tables[name]))):
+                self._of_store.update(map(str.lower, (name, *table.storage)))
+        self.store_pages: dict[int, str] = {
+            page: table
+            for page, table in db.execute("SELECT rootpage, tbl_name FROM main.sqlite_master WHERE rootpage")
+            if self.reveals_store(table)
+        }
+        """The table behind the root page of each table and index that `reveals_store`."""
+
+    def reveals_store(self, table: str) -> bool:
+        """Whether the table is part of a Firmloop store in this file, or shows what such a store holds."""
+        return table.lower() in self._of_store or (bool(self._of_store) and table.lower() in _FILE_VIEWS)
 
     def is_internal(self, table: str) -> bool:
         return table.startswith("sqlite_") or table in self._storage
 
     def definitions(self) -> str:
-        """The schema as its author wrote it. It holds no rows."""
-        return "\n".join(f"{sql};" for _, _, table, sql in self._objects if not self.is_internal(table))
+        """The schema as its author wrote it, without a store's tables and what is built on them. It holds no rows."""
+        return "\n".join(
+            f"{sql};"
+            for kind, _, table, sql in self._objects
+            if not (self.is_internal(table) or self.reveals_store(table))
+            and (kind == "table" or self._of_store.isdisjoint(map(str.lower, _names(sql))))
+        )
 
     def _of_kind(self, wanted: str) -> dict[str, str]:
         return {name: sql for kind, name, _, sql in self._objects if kind == wanted}
 
 
+def _names(sql: str) -> list[str]:
+    return [word.strip("\"'`[]") for word in words(sql)]
+
+
+def _is_store_table(name: str, sql: str) -> bool:
+    if name.lower() in _CHECKPOINT_TABLES:
+        return _CHECKPOINT_COLUMNS.issubset(_names(sql))
+    return name.lower().startswith(_STORE_PREFIX)
+
+
 def _virtual_table(name: str, sql: str) -> VirtualTable:
-    found = [word.strip("\"'`[]") for word in words(sql)]
+    found = _names(sql)
     using = words(sql).index("USING")
     suffixes = _STORAGE.get(found[using + 1], ())
     storage = tuple(f"{name}_{suffix}" for suffix in suffixes)

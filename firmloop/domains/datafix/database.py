@@ -10,10 +10,10 @@ from datetime import datetime
 from pathlib import Path
 
 from firmloop.domains.datafix.errors import BadStatement, Unavailable
+from firmloop.domains.datafix.limits import GROWTH_BYTES, UNSPILLED_BYTES, VALUE_BYTES, mebibytes
 
 _DEFAULT_SECONDS = 10.0
 _LONGEST_LOCK_WAIT = 5.0
-_UNSPILLED_BYTES = 256 * 2**20
 _FILE_FAULTS = {
     sqlite3.SQLITE_CANTOPEN,
     sqlite3.SQLITE_CORRUPT,
@@ -72,9 +72,9 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
             if not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall():
                 raise Unavailable(f"The database {path} has no tables. Check FIRMLOOP_DATAFIX_DB.")
             db.execute("PRAGMA foreign_keys = ON")
-            # While changed pages stay in memory, a dry run neither writes to the file nor holds up readers.
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, VALUE_BYTES)
             (page_size,) = db.execute("PRAGMA page_size").fetchone()
-            db.execute(f"PRAGMA cache_spill = {_UNSPILLED_BYTES // page_size - 1}")
+            db.execute(f"PRAGMA cache_spill = {UNSPILLED_BYTES // page_size - 1}")
             yield db
     except sqlite3.Error as error:
         raise _explained(error, path) from error
@@ -86,9 +86,27 @@ def _explained(error: sqlite3.Error, path: Path) -> Exception:
         return Unavailable(f"The database {path} is locked by another program.", passing=True)
     if code == sqlite3.SQLITE_NOTADB:
         return Unavailable(f"{path} is not a SQLite database, or it is encrypted. Check FIRMLOOP_DATAFIX_DB.")
+    if code == sqlite3.SQLITE_TOOBIG:
+        return BadStatement(f"The statement reads or makes a value or row over the limit of {mebibytes(VALUE_BYTES)}.")
     if code in _FILE_FAULTS:
         return Unavailable(f"The database {path} cannot be used: {error}.")
     return BadStatement(f"SQLite refuses the statement: {error}")
+
+
+@contextmanager
+def growth_limit(db: sqlite3.Connection) -> Iterator[None]:
+    """Stop SQL that adds too much. Even a dry run writes what does not fit in memory to the disk."""
+    pages, page_size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+    db.execute(f"PRAGMA max_page_count = {pages + GROWTH_BYTES // page_size}")
+    try:
+        yield
+    except sqlite3.Error as error:
+        if error_code(error) != sqlite3.SQLITE_FULL:
+            raise
+        raise BadStatement(
+            f"The statement adds more than the limit of {mebibytes(GROWTH_BYTES)}, or than the disk has room for. "
+            "Split it into parts."
+        ) from error
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from firmloop import Approval, Changed, Domain, Invalid, NotPerformed, Problem
 from firmloop.domains.datafix import drafting, operations
 from firmloop.domains.datafix.display import preview
 from firmloop.domains.datafix.errors import BadStatement, Unavailable
+from firmloop.domains.datafix.isolation import run_isolated
 from firmloop.domains.datafix.recovery import was_applied
 from firmloop.domains.datafix.values import Diff, Receipt, Statement, Task
 
@@ -46,7 +47,7 @@ def draft_sql(task: Task, schema: str, model: BaseChatModel) -> Statement:
 def dry_run(statement: Statement) -> Diff:
     try:
         with _needing_database():
-            return operations.dry_run(statement)
+            return run_isolated(operations.dry_run, statement)
     except BadStatement as error:
         raise Invalid(Problem(str(error), path="sql")) from error
 
@@ -64,7 +65,7 @@ def who_approves(diff: Diff) -> Approval:
 
 def check_rows(statement: Statement, diff: Diff, now: datetime) -> Receipt:
     # A locked or missing database is left to raise: here NotPerformed would claim that the change did not land.
-    if was_applied(statement, diff, asked_at=now):
+    if run_isolated(was_applied, statement, diff, asked_at=now):
         return Receipt.of(diff)
     raise NotPerformed("The rows are as they were before the change.")
 

@@ -7,8 +7,10 @@ from datetime import UTC, datetime
 from functools import lru_cache, partial
 
 from firmloop.domains.datafix.errors import BadStatement
+from firmloop.domains.datafix.limits import VALUE_BYTES, size_of
 from firmloop.domains.datafix.tables import Cell
 
+_LONGEST_CACHED = 200
 _RANDOM = ("random", "randomblob")
 _CURRENT = {"current_date": "date", "current_time": "time", "current_timestamp": "datetime"}
 # The positions at which each function takes a time. Leaving the time out means now.
@@ -53,8 +55,13 @@ class _Functions:
 def repeatable(db: sqlite3.Connection, now: datetime | None, caller_of: Callable[[str], str]) -> Iterator[None]:
     """Refuse SQL that draws a random value, or that reads the clock when no `now` stands in for it."""
     with closing(sqlite3.connect(":memory:")) as builtins:
+        builtins.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, VALUE_BYTES)
         functions = _Functions(builtins, now)
-        of_time = lru_cache(maxsize=4096, typed=True)(functions.of_time)
+        cached = lru_cache(maxsize=4096, typed=True)(functions.of_time)
+
+        def of_time(name: str, *given: Cell) -> Cell:
+            return (cached if size_of(given) <= _LONGEST_CACHED else functions.of_time)(name, *given)
+
         for name in _RANDOM:
             db.create_function(name, -1, partial(functions.refuse, name))
         for name in (*_CURRENT, *_TIME_ARGUMENTS):

@@ -2,15 +2,17 @@
 
 import hashlib
 import sqlite3
+from collections.abc import Iterator
 from pathlib import Path
 
 from firmloop.domains.datafix import display, footprint, foreign_keys
 from firmloop.domains.datafix.capture import Capture, Touched
 from firmloop.domains.datafix.catalog import Catalog
-from firmloop.domains.datafix.changes import TableChanges, sample
-from firmloop.domains.datafix.database import time_limit
+from firmloop.domains.datafix.changes import Change, TableChanges, sample
+from firmloop.domains.datafix.database import growth_limit, time_limit
 from firmloop.domains.datafix.errors import BadStatement
 from firmloop.domains.datafix.footprint import Hashes, hashes
+from firmloop.domains.datafix.limits import SAMPLED_ROW_BYTES, size_of
 from firmloop.domains.datafix.plan import Plan
 from firmloop.domains.datafix.repeatable import repeatable
 from firmloop.domains.datafix.tables import Key, Row, Table
@@ -25,7 +27,7 @@ def run(db: sqlite3.Connection, path: Path, statement: Statement) -> Diff:
     """Make the change and describe it. The caller has begun a transaction, and decides whether to commit."""
     catalog = Catalog(db)
     plan = Plan(db, catalog, statement.sql)
-    with repeatable(db, statement.now, plan.caller_of):
+    with repeatable(db, statement.now, plan.caller_of), growth_limit(db):
         return _Trial(db, catalog, plan).diff(path)
 
 
@@ -51,8 +53,7 @@ class _Trial:
         tables = [changes for changes in tables if changes.keys]
         if not tables:
             raise NoRows("The statement changes no rows: none matches, or all have these values already.")
-        shown = sample(tables, display.SAMPLE_ROWS)
-        old_rows = [_row(change.table, change.old) for change in shown]
+        shown = list(_with_old_rows(sample(tables, display.SAMPLE_ROWS)))
         old_counters = self._counters()
 
         if self._execute() != (touched, after):
@@ -62,7 +63,7 @@ class _Trial:
             raise foreign_keys.violation(self._db, self._plan.written)
         rows = display.within_budget(
             display.row_change(change.table, change.old or change.new or (), old, _row(change.table, change.new))
-            for change, old in zip(shown, old_rows, strict=True)
+            for change, old in shown
         )
         return _described(path, tables, rows, self._side_effects(old_counters))
 
@@ -95,6 +96,16 @@ class _Trial:
 def _state(table: Table, touched: Touched) -> Hashes:
     holders = {key: None for unique, values in touched.claims for key, _ in table.holding(unique, values)}
     return hashes(table.rows(touched.keys | holders))
+
+
+def _with_old_rows(changes: list[Change]) -> Iterator[tuple[Change, Row | None]]:
+    """Read each row as it is before the change, leaving out those for which there is no room."""
+    room = SAMPLED_ROW_BYTES
+    for change in changes:
+        row = _row(change.table, change.old)
+        if (size := size_of(row or ())) <= room:
+            room -= size
+            yield change, row
 
 
 def _row(table: Table, key: Key | None) -> Row | None:
