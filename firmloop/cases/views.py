@@ -11,6 +11,7 @@ from firmloop.cases.asking import InteractionType
 from firmloop.cases.changes import Change
 from firmloop.cases.errors import Problem
 from firmloop.cases.events import Ref, StoredEvent
+from firmloop.cases.exact_calls import EXACT_CALL, default_paths, shown_arguments
 from firmloop.cases.people import Audience
 from firmloop.cases.sessions import CaseState, Fate, OpenRequest, RequestKind, Source, Status
 from firmloop.cases.time import moment
@@ -91,6 +92,8 @@ class Request:
     tool: str | None = None
     arguments: dict[str, Any] | None = None
     """Exactly what the effect receives, without its key."""
+    defaults: list[str] = field(default_factory=list)
+    """The paths in `arguments` that the call leaves out, where the tool's own default is shown."""
     key: str | None = None
     cost: Decimal | None = None
     preview: Any = None
@@ -149,7 +152,7 @@ def event_view(entry: StoredEvent, read: Read) -> Event:
 
 
 def arguments_view(arguments: Mapping[str, Ref], read: Read) -> dict[str, Any]:
-    return {name: as_json(read(ref)) for name, ref in arguments.items()}
+    return shown_arguments({name: as_json(read(ref)) for name, ref in arguments.items()})
 
 
 def problems_view(ref: Ref | None, read: Read) -> list[Problem]:
@@ -163,6 +166,8 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
     if snapshot := request.snapshot:
         arguments, key = arguments_view(snapshot.arguments, read), as_json(read(snapshot.key))
         body.update(tool=snapshot.tool, arguments=arguments, key=key, cost=snapshot.cost or None)
+        if exact := snapshot.arguments.get(EXACT_CALL):
+            body["defaults"] = default_paths({EXACT_CALL: as_json(read(exact))})
     return Request(
         id=request.id,
         case_id=case.id,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from firmloop.cases.asking import Approval
 from firmloop.cases.changes import MOST_CHANGES, Change, changes
 from firmloop.cases.events import Kind, NewEvent, Ref, canonical, digest
+from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.people import Audience
 from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot, Version
 from firmloop.cases.time import span
@@ -154,7 +155,8 @@ def differences(context: CaseContext, before: Snapshot, after: Snapshot) -> list
             f"arguments.{name}" if name in clashes else name: ref for name, ref in snapshot.arguments.items()
         }
 
-    found = [change for change in _changes(context, refs(before), refs(after)) if change.path != "now"]
+    changed = _changes(context, refs(before), refs(after))
+    found = [change for change in changed if change.path != "now" and EXACT_CALL not in change.path]
     if before.policy != after.policy:
         found.append(Change("policy version", before.policy, after.policy))
     return found
