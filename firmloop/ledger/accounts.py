@@ -49,10 +49,11 @@ def claim_name(ledger: Ledger, account_id: str, name: str) -> bool:
     return bool(query("SELECT 1 FROM firmloop_account_names WHERE name = ? AND account = ?", *row))
 
 
-def is_spelt_otherwise(ledger: Ledger, spelling: str) -> bool:
-    """Whether a provider's user had this name in another spelling, before the store kept accounts."""
-    found = "SELECT 1 FROM firmloop_spellings WHERE name = ? AND spelling <> ?"
-    return bool(ledger.database.query(found, _hashed(ledger, normalize_name(spelling)), _hashed(ledger, spelling)))
+def matches_first_spelling(ledger: Ledger, spelling: str) -> bool | None:
+    """Compare with how a provider spelt this name before the store kept accounts. None if no provider had sent it."""
+    found = "SELECT spelling FROM firmloop_spellings WHERE name = ?"
+    rows = ledger.database.query(found, _hashed(ledger, normalize_name(spelling)))
+    return bool(rows[0][0] == _hashed(ledger, spelling)) if rows else None
 
 
 def create(ledger: Ledger, account_id: str, name: str) -> None:

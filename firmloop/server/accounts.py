@@ -97,6 +97,8 @@ class Accounts:
     def _is_reserved(self, name: str, identity: Identity) -> bool:
         """Whether the name is another's, though they may not have come yet."""
         tokens, key = self.authenticator.tokens, normalize_name(name)
-        if key.startswith(f"{STUDIO}:") or (identity.source != "token" and tokens is not None and tokens.has_name(key)):
+        if key.startswith(f"{STUDIO}:"):
             return True
-        return identity.source == "provider" and accounts.is_spelt_otherwise(self._ledger, name)
+        if (matches := accounts.matches_first_spelling(self._ledger, name)) is not None:
+            return not (matches and identity.source == "provider")
+        return identity.source != "token" and tokens is not None and tokens.has_name(key)

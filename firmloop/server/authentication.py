@@ -27,7 +27,7 @@ class Authenticator:
     tokens: Tokens | None = None
     oidc: Oidc | None = None
     function: Authenticate | None = None
-    _local: tuple[str, Callable[[], Actor]] | None = field(default=None, init=False, repr=False)
+    _link: tuple[str, Callable[[], Actor]] | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def from_environment(cls, function: Authenticate | None = None, tokens_file: Path | None = None) -> Self:
@@ -38,10 +38,10 @@ class Authenticator:
     def configured(self) -> bool:
         return any((self.tokens, self.oidc, self.function))
 
-    def admit_locally(self, who: Callable[[], Actor]) -> str:
+    def make_link_token(self, who: Callable[[], Actor]) -> str:
         """Make a token, good while this process lives, for whoever can read its terminal."""
-        self._local = secrets.token_urlsafe(24), who
-        return self._local[0]
+        self._link = secrets.token_urlsafe(24), who
+        return self._link[0]
 
     async def identify(self, headers: Mapping[str, str]) -> Identity:
         """Raises `Unauthenticated`, or `Unavailable` when that cannot be told."""
@@ -50,7 +50,7 @@ class Authenticator:
             return Identity(actor, "function")
         if not (token := bearer(headers)):
             raise Unauthenticated("Say who you are, with the header Authorization: Bearer TOKEN.")
-        return await asyncio.to_thread(self._holder, token)
+        return await asyncio.to_thread(self._identify_token, token)
 
     async def _ask_function(self, headers: Mapping[str, str]) -> Actor | None:
         if self.function is None:
@@ -61,9 +61,9 @@ class Authenticator:
             raise Misconfigured(f"An authenticate function returns an Actor or None, not a {type(actor).__name__}.")
         return actor
 
-    def _holder(self, token: str) -> Identity:
-        if self._local and same_secret(token, self._local[0]):
-            return Identity(self._local[1](), "link")
+    def _identify_token(self, token: str) -> Identity:
+        if self._link and same_secret(token, self._link[0]):
+            return Identity(self._link[1](), "link")
         if self.tokens and (actor := self.tokens.actor(token)):
             return Identity(actor, "token")
         if self.oidc:

@@ -80,7 +80,7 @@ async def _runtime(request: Request) -> Runtime:
 
 
 Caller = Annotated[Actor, Depends(_caller)]
-Cases = Annotated[Runtime, Depends(_runtime)]
+ServedRuntime = Annotated[Runtime, Depends(_runtime)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 _AFTER = "The `next` of the page before."
 _READING = _refusals(403, 404)
@@ -108,7 +108,7 @@ def sign_out(body: api_models.SignOut, request: Request, actor: Caller) -> Respo
 
 
 @routes.get("/domains", response_model=list[api_models.DomainInfo])
-def domains(request: Request, actor: Caller, runtime: Cases) -> Response:
+def domains(request: Request, actor: Caller, runtime: ServedRuntime) -> Response:
     """The domains in which the caller may start a case."""
     plans = [
         each.plan for each in runtime._services.adapters.values() if request.app.state.starters.allows(each, actor)
@@ -119,7 +119,7 @@ def domains(request: Request, actor: Caller, runtime: Cases) -> Response:
 @routes.get("/inbox", response_model=Page[views.Request])
 def inbox(
     actor: Caller,
-    runtime: Cases,
+    runtime: ServedRuntime,
     limit: Limit = 50,
     after: Annotated[str | None, Query(pattern=r"^[0-9]{1,17}:[^\x00]+$", description=_AFTER)] = None,
     domain: Annotated[str | None, Query(min_length=1)] = None,
@@ -135,7 +135,7 @@ def inbox(
 @routes.get("/cases", response_model=Page[api_models.Case])  # type: ignore[valid-type]
 def list_cases(
     actor: Caller,
-    runtime: Cases,
+    runtime: ServedRuntime,
     limit: Limit = 50,
     after: Annotated[str | None, Query(min_length=1, description=_AFTER)] = None,
     domain: Annotated[str | None, Query(min_length=1)] = None,
@@ -148,7 +148,7 @@ def list_cases(
 
 
 @routes.post("/cases", status_code=201, response_model=api_models.Case, responses=_CHANGING)
-async def start(body: api_models.NewCase, request: Request, actor: Caller, runtime: Cases) -> Response:
+async def start(body: api_models.NewCase, request: Request, actor: Caller, runtime: ServedRuntime) -> Response:
     """Start a case, and run it to its first pause. The same id, task and caller again gives the same case."""
     case_id = None if body.case_id is None else checked_case_id(body.case_id, InvalidAnswer)
     await asyncio.to_thread(request.app.state.starters.check, body.domain, actor, case_id)
@@ -160,7 +160,7 @@ async def start(body: api_models.NewCase, request: Request, actor: Caller, runti
 def events(
     case_id: str,
     actor: Caller,
-    runtime: Cases,
+    runtime: ServedRuntime,
     limit: Limit = 50,
     after: Annotated[int, Query(ge=0, le=2**53, description="The `seq` of the last event already seen.")] = 0,
 ) -> Response:
@@ -169,15 +169,15 @@ def events(
 
 
 @routes.get("/cases/{case_id:path}/artifacts", response_model=list[Artifact], responses=_READING)
-def artifacts(case_id: str, actor: Caller, runtime: Cases) -> Response:
+def artifacts(case_id: str, actor: Caller, runtime: ServedRuntime) -> Response:
     """Each judgement in a case, with its prompt and model, what replaced it, and the effects that rest on it."""
     return _json(runtime.artifacts(case_id, by=actor))
 
 
 @routes.post("/cases/{case_id:path}/actions", response_model=api_models.Case, responses=_ACTING)
-async def act(case_id: str, body: api_models.Action, actor: Caller, runtime: Cases) -> Response:
+async def act(case_id: str, body: api_models.Action, actor: Caller, runtime: ServedRuntime) -> Response:
     """Edit, revise, send, retry, cancel or answer, and run the case to its next pause."""
-    return await _acted(runtime, read_act(dict(body)), actor, case_id)
+    return await _run_act(runtime, read_act(dict(body)), actor, case_id)
 
 
 @routes.get("/cases/{id:path}/actions", include_in_schema=False)
@@ -188,19 +188,19 @@ async def only_posted() -> Response:
 
 
 @routes.get("/cases/{case_id:path}", response_model=api_models.Case, responses=_READING)
-def get_case(case_id: str, actor: Caller, runtime: Cases) -> Response:
+def get_case(case_id: str, actor: Caller, runtime: ServedRuntime) -> Response:
     """A case, for its requester, operators and those who were asked."""
     return _json(runtime.get(case_id, by=actor))
 
 
 @routes.post("/requests/{request_id:path}/answers", response_model=api_models.Case, responses=_ACTING)
-async def answer(request_id: str, body: api_models.Answer, actor: Caller, runtime: Cases) -> Response:
+async def answer(request_id: str, body: api_models.Answer, actor: Caller, runtime: ServedRuntime) -> Response:
     """Answer a Request, and run its case to the next pause. The same answer again changes nothing."""
-    return await _acted(runtime, Act(request=request_id, **dict(body)), actor, None)
+    return await _run_act(runtime, Act(request=request_id, **dict(body)), actor, None)
 
 
 @routes.get("/requests/{request_id:path}", response_model=views.Request, responses=_refusals(403, 404, 409))
-def get_request(request_id: str, actor: Caller, runtime: Cases) -> Response:
+def get_request(request_id: str, actor: Caller, runtime: ServedRuntime) -> Response:
     """A Request, while it is open."""
     request = runtime.get(case_of(request_id) or request_id, by=actor).pending
     if request is None or request.id != request_id.strip():
@@ -242,7 +242,7 @@ def rest_api(runtime: Runtime, accounts: Accounts, rate: RateLimit, starters: St
     return api
 
 
-async def _acted(runtime: Runtime, act: Act, actor: Actor, case_id: str | None) -> Response:
+async def _run_act(runtime: Runtime, act: Act, actor: Actor, case_id: str | None) -> Response:
     case = await runtime.aact(act, actor, case_id=case_id)
     try:
         return _json(await asyncio.to_thread(runtime.get, case.id, by=actor))

@@ -94,7 +94,7 @@ class Server:
 
     def sign_in_link(self, url: str, actor: Actor) -> str:
         """A link that signs in to the inbox at `url` while this process lives. An actor with no role gets them all."""
-        token = self.authenticator.admit_locally(
+        token = self.authenticator.make_link_token(
             lambda: actor if actor.roles else with_every_role(self.runtime._services, actor.name)
         )
         return f"{url}{INBOX}/sign-in?{urlencode({'token': token})}"

@@ -94,6 +94,7 @@ def test_a_spelling_that_an_older_store_recorded_keeps_its_name(replicas):
     ledger = replicas.runtime.ledger
     hashes = [digest([ledger.store_id, name]) for name in ("00uab", "00uAb")]
     ledger.database.query("INSERT INTO firmloop_spellings VALUES (?, ?)", *hashes)
+    assert status(replicas.client(function=lambda _: Actor("00uAb"))) == 401
     assert [status(replicas.by_provider(sub=name)) for name in ("00uaB", "00uAb")] == [401, 200]
 
 

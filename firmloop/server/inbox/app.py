@@ -57,7 +57,7 @@ async def _refuse(request: Request, error: Any) -> Response:
 
 def _refusal(request: Request, error: Any) -> Response:
     if isinstance(error, Unauthenticated):
-        return sign_in.demand(request)
+        return sign_in.require_sign_in(request)
     if isinstance(error, FirmloopError):
         message, status, headers = message_of(error), status_of(error), headers_of(error)
         if status >= 500:

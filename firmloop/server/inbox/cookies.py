@@ -27,7 +27,7 @@ def read(request: Request, cookie: Cookie) -> str:
     return unquote(request.cookies.get(_name(request, cookie), ""))
 
 
-def keep(request: Request, response: Response, cookie: Cookie, value: str, lasts: timedelta | None = SESSION) -> None:
+def write(request: Request, response: Response, cookie: Cookie, value: str, lasts: timedelta | None = SESSION) -> None:
     if len(value := quote(value, safe="")) > _LONGEST_COOKIE:
         raise LimitExceeded("The address to return to is too long for a browser to keep. Sign in from the first page.")
     secure, seconds = is_secure(request), None if lasts is None else int(lasts.total_seconds())
@@ -35,9 +35,12 @@ def keep(request: Request, response: Response, cookie: Cookie, value: str, lasts
     response.set_cookie(_name(request, cookie), value, seconds, path=path, secure=secure, httponly=True, samesite="lax")
 
 
-def forget(request: Request, response: Response, *cookies: Cookie) -> None:
+keep = write
+
+
+def delete(request: Request, response: Response, *cookies: Cookie) -> None:
     for cookie in cookies:
-        keep(request, response, cookie, "", timedelta(0))
+        write(request, response, cookie, "", timedelta(0))
 
 
 def _name(request: Request, cookie: Cookie) -> str:

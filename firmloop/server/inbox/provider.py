@@ -60,11 +60,11 @@ class Provider:
 
     async def begin(self, request: Request, callback: str, then: str) -> Response:
         request.scope["session"] = {"then": then}
-        with self._reaching():
+        with self._translating_errors():
             response: Response = await self._client.authorize_redirect(
                 request, urljoin(setting("FIRMLOOP_URL") or str(request.url), callback)
             )
-        cookies.keep(request, response, "flow", self._sign("flow", request.session), _FLOW)
+        cookies.write(request, response, "flow", self._sign("flow", request.session), _FLOW)
         return response
 
     async def finish(self, request: Request) -> tuple[Identity, str]:
@@ -72,7 +72,7 @@ class Provider:
         request.scope["session"] = self._verified("flow", cookies.read(request, "flow"), _FLOW) or {}
         if not request.session:
             raise Unauthenticated("This sign-in took too long, or began in another browser. Try again.")
-        with self._reaching():
+        with self._translating_errors():
             tokens = await self._client.authorize_access_token(request)
         if not (claims := tokens.get("userinfo")):
             raise Unauthenticated("The identity provider sent no ID token.")
@@ -107,7 +107,7 @@ class Provider:
     async def _user_info(self, tokens: dict[str, Any]) -> Claims:
         if "userinfo_endpoint" in self._client.server_metadata:
             # It is logged. Without roles, someone can still see their own cases.
-            with suppress(Unauthenticated, Unavailable), self._reaching():
+            with suppress(Unauthenticated, Unavailable), self._translating_errors():
                 return dict(await self._client.userinfo(token=tokens))
         return {}
 
@@ -149,7 +149,7 @@ class Provider:
             return None
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (AuthlibBaseError, JoseError) as error:

@@ -43,7 +43,7 @@ def begin(request: Request, response: Response, actor: Actor, session: Session) 
     # Encrypted, so that whoever reads the store or a backup finds no token in it.
     content = Fernet(key).encrypt(json.dumps(session).encode()).decode()
     sessions.create(request.app.state.runtime.ledger, _session_id(key), actor.key, content, cookies.SESSION)
-    cookies.keep(request, response, "session", key)
+    cookies.write(request, response, "session", key)
 
 
 def end(request: Request) -> None:

@@ -14,7 +14,7 @@ from firmloop.server.inbox.rendering import address, page, redirect
 routes = APIRouter()
 
 
-def demand(request: Request) -> Response:
+def require_sign_in(request: Request) -> Response:
     """For someone who asked for a page, or sent a form, and is not signed in."""
     then = _local(request, f"{request.url.path}?{request.url.query}".removesuffix("?"))
     if request.method == "GET":
@@ -47,7 +47,7 @@ async def from_provider(request: Request) -> Response:
         identity = await asyncio.to_thread(request.app.state.accounts.admit, given, signing_in=True)
     except Unauthenticated as error:
         return await asyncio.to_thread(_form, request, "", str(error))
-    response = _afresh(request, then)
+    response = _redirect_with_new_csrf(request, then)
     await asyncio.to_thread(
         sessions.begin, request, response, identity.actor, {"identity": _provider(request).seal(given)}
     )
@@ -57,7 +57,7 @@ async def from_provider(request: Request) -> Response:
 @routes.post("/sign-out")
 async def sign_out(request: Request, _: Posted) -> Response:
     await asyncio.to_thread(sessions.end, request)
-    return _afresh(request, address(request, "/sign-in"), "session")
+    return _redirect_with_new_csrf(request, address(request, "/sign-in"), "session")
 
 
 async def _by_token(request: Request, token: str, then: str) -> Response:
@@ -65,15 +65,15 @@ async def _by_token(request: Request, token: str, then: str) -> Response:
         identity = await request.app.state.accounts.from_headers({"authorization": f"Bearer {token.strip()}"})
     except Unauthenticated as error:
         return await asyncio.to_thread(_form, request, then, str(error) if token.strip() else "Enter your token.")
-    response = _afresh(request, then)
+    response = _redirect_with_new_csrf(request, then)
     await asyncio.to_thread(sessions.begin, request, response, identity.actor, {"token": token.strip()})
     return response
 
 
-def _afresh(request: Request, then: str, *old: cookies.Cookie) -> Response:
+def _redirect_with_new_csrf(request: Request, then: str, *old: cookies.Cookie) -> Response:
     """The CSRF token goes too, so that a form drawn for one person is never sent as another."""
     response = redirect(_local(request, then))
-    cookies.forget(request, response, "csrf", "flow", *old)
+    cookies.delete(request, response, "csrf", "flow", *old)
     return response
 
 
