@@ -235,3 +235,20 @@ def test_pruning_keeps_each_case_that_is_young_owes_something_or_is_evidence(wor
     assert [case.id for case in rt.cases() if not case.results] == ["old"]
     rt.erase("unsent", by=OPS)
     assert sql(rt, "SELECT * FROM firmloop_outbox") == []
+
+
+def test_a_rejected_case_is_erased_and_pruned_like_any_that_has_ended(world):
+    rt = world.runtime()
+    for case_id in "ab":
+        assert rt.reject(waiting(rt, case_id, message=SECRET).pending.id, BO).status == "rejected"
+    assert (rt.erase("a", by=OPS), rt.verify().ok, rt.prune(timedelta(0), OPS).pruned) == (1, True, 2)
+    assert (rt.get("b").status, rt.verify().ok, SECRET.encode() in everything(rt)) == ("rejected", True, False)
+
+
+def test_pruning_counts_the_blocked_cases_that_it_keeps(world):
+    rt = world.runtime()
+    waiting(rt, "a")
+    world.clock.advance(days=400)
+    rt.tick()
+    assert rt.get("a").status == "blocked"
+    assert rt.prune(timedelta(0), OPS).kept == {"are blocked, and must be cancelled first": 1}

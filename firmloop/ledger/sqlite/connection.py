@@ -12,6 +12,9 @@ from weakref import WeakSet
 
 from firmloop.cases.errors import StoreError
 
+LOCK_SECONDS = 5.0
+"""How long one attempt waits for the write lock."""
+
 
 class Connection(sqlite3.Connection):
     path: Path
@@ -40,7 +43,9 @@ def open_connection(path: Path) -> Connection:
             f"The store sqlite:///{path} was in use when this process was forked, so SQLite cannot use it safely here. "
             "Fork outside transactional effects and long reads, or start the process with spawn."
         )
-    connection = sqlite3.connect(path, timeout=5, isolation_level=None, check_same_thread=False, factory=Connection)
+    connection = sqlite3.connect(
+        path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False, factory=Connection
+    )
     connection.path = path
     _OPEN.add(connection)
     return connection

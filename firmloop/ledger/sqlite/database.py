@@ -18,7 +18,7 @@ from firmloop.ledger.clock import local_time
 from firmloop.ledger.database import Database, Row, Statement, is_write
 from firmloop.ledger.forks import FORK_GATE
 from firmloop.ledger.savepoints import refuse_write_in_effect
-from firmloop.ledger.sqlite.connection import Connection, open_connection
+from firmloop.ledger.sqlite.connection import LOCK_SECONDS, Connection, open_connection
 from firmloop.ledger.sqlite.savepoint import SqliteSavepoint
 
 _OLDEST_VERSION = (3, 35)  # For RETURNING and MATERIALIZED.
@@ -120,7 +120,7 @@ class Sqlite(Database):
     def _turn_to_write(self) -> Iterator[None]:
         refuse_write_in_effect(self.name)
         writing = self._writing
-        if not writing.acquire(timeout=5):
+        if not writing.acquire(timeout=LOCK_SECONDS):
             raise _Busy("database is locked")
         try:
             yield
@@ -176,7 +176,7 @@ class Sqlite(Database):
 
     def _empty_log(self, connection: sqlite3.Connection) -> None:
         with self._turn_to_write(), closing(self.connect()) as other:
-            other.execute("PRAGMA busy_timeout=50")
+            other.execute("PRAGMA busy_timeout=LOCK_SECONDS0")
             self._checkpoint(connection)
             # TRUNCATE needs the write lock itself, and goes ahead without it when it is busy. An open read makes that
             # safe: it keeps either the log from starting afresh or, if all has been copied, anything from being copied.
