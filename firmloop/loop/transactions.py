@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -30,7 +31,7 @@ def call_in_transaction(run: Run, claim: Claim, claimed: NewEvent, function: Cal
     assert lease is not None
     timeout = run.plan.steps[lease.tool].timeout or _TIME_LIMIT
     entries: list[StoredEvent] = []
-    reply: Reply | None = None
+    reply = Reply(Usage())
     try:
         with database.effect_transaction(lambda first: entries.extend(run.write(first)), timeout) as connection:
             savepoint = database.savepoint(connection)
@@ -44,7 +45,7 @@ def call_in_transaction(run: Run, claim: Claim, claimed: NewEvent, function: Cal
         run.rewind()
         raise Reloaded from None
     except (TransactionEnded, StoreError) as error:
-        if reply is None:
+        if not entries:  # Not even the claim could be written, though that was tried again.
             raise
         _record_lost_attempt(run, claim, claimed, lease, _after_loss(reply.usage, error))
     else:
@@ -84,7 +85,9 @@ def _record_lost_attempt(run: Run, claim: Claim, claimed: NewEvent, lease: Lease
     if run.case.seq == lease.seq - 1:
         # If the lost transaction is still committing, it has taken this number, and this commit loses to it.
         run.record([claimed])
-    elif not holds(run, lease):
+    elif holds(run, lease):  # Only the effect can have committed the claim without an outcome.
+        reply = replace(reply, error=RuntimeError(_ENDED_BY_EFFECT))
+    else:
         raise Reloaded  # It was committed after all, or someone else has moved the case on.
     _record_outcome(run, claim, lease, reply)
     with suppress(Overdrawn):

@@ -132,7 +132,15 @@ def test_statements_that_control_a_transaction_are_told_from_text_that_looks_so(
 
 
 @postgres_only
-@pytest.mark.parametrize("script", ["COMMIT", "ROLLBACK; INSERT INTO credits VALUES (10)", "COMMIT AND CHAIN"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "COMMIT",
+        "COMMIT AND CHAIN",
+        "COMMIT; SELECT pg_terminate_backend(pg_backend_pid())",
+        "ROLLBACK; INSERT INTO credits VALUES (10)",
+    ],
+)
 def test_a_commit_that_gets_past_the_check_is_neither_repeated_nor_called_a_failure(world, credits, script):
     rt, case = crediting(world, lambda transaction: psycopg.ClientCursor(transaction).execute(script))
     rt.approve(case.pending.id, by=ANN)
@@ -209,7 +217,9 @@ def test_an_effect_that_loses_its_connection_each_time_uses_up_its_attempts(worl
 
 
 @postgres_only
-@pytest.mark.parametrize(("lost", "calls"), [(b"BEGIN", 1), (b"effect_claimed", 1), (b"RELEASE", 2), (b"COMMIT\0", 1)])
+@pytest.mark.parametrize(
+    ("lost", "calls"), [(b"BEGIN", 1), (b"effect_claimed", 1), (b"SAVEPOINT", 1), (b"RELEASE", 2), (b"COMMIT\0", 1)]
+)
 def test_a_connection_that_breaks_at_any_point_leaves_one_write(world, credits, lost, calls):
     called = []
     with Proxy(world.store) as proxy, closing(World(proxy.url)) as proxied:
