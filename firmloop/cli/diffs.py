@@ -7,7 +7,7 @@ from typing import Any
 from rich.text import Text
 
 from firmloop.cases.changes import Change
-from firmloop.cli.text import barred, indented
+from firmloop.cli.text import indented, quoted_line
 from firmloop.presentation.formatting import inline, literal, outer_space_note, reads_as_text, visible
 from firmloop.presentation.previews import Row, changed_lines, read_preview, without
 
@@ -33,7 +33,7 @@ def _field(name: str, value: Any, shown: Any) -> list[Text]:
     if places := [place for place, part in parts.items() if part == value]:
         return [label + Text(f"(see {places[0]}the preview)", "dim")]
     if isinstance(value, str):
-        return [label + Text(outer_space_note(value), "dim"), *map(barred, value.split("\n"))]
+        return [label + Text(outer_space_note(value), "dim"), *map(quoted_line, value.split("\n"))]
     if isinstance(value, list):
         value = {f"[{at}]": item for at, item in enumerate(value)}
     return [label, *indented(fields(value, shown))] if isinstance(value, dict) else [label + literal(value)]
@@ -48,7 +48,7 @@ def preview(shown: Any) -> list[Text]:
     found = read_preview(shown)
     about = fields(found.fields)
     if found.text is not None:
-        return [barred(line, _LINE_STYLES.get(line[:1], "") if found.is_diff else "") for line in found.text]
+        return [quoted_line(line, _LINE_STYLES.get(line[:1], "") if found.is_diff else "") for line in found.text]
     if found.rows is not None:
         lines = [*map(_row, found.rows)] or [Text("No row changes.", "dim")]
         return about + lines if len(lines) <= _SCREENFUL else lines + about  # Or it would scroll out of sight.
@@ -83,9 +83,9 @@ def _row(row: Row) -> Text:
     line = Text.assemble((f"{sign} {inline(row.table)} {_cells(key)}", _LINE_STYLES.get(sign, "yellow")))
     if before is None or after is None:
         return line.append(f"  {_cells(without(before or after or {}, *key))}", _LINE_STYLES[sign])
-    for name in row.moved:
+    for name in row.changed_columns:
         line.append(f"  {inline(name)}: ").append(_arrow(before.get(name), after.get(name)))
-    unchanged = _cells(without(after, *key, *row.moved))
+    unchanged = _cells(without(after, *key, *row.changed_columns))
     return line.append(f"  {unchanged}", "dim") if 0 < len(unchanged) <= _ONE_LINE - len(line) else line
 
 

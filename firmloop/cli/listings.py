@@ -12,7 +12,7 @@ from firmloop.cases.events import Kind
 from firmloop.cases.views import Case, Event, Request
 from firmloop.cli import diffs, screens
 from firmloop.cli.text import indented, labelled, section
-from firmloop.presentation.formatting import TITLES, gist, inline, length, literal, stamp, time_left
+from firmloop.presentation.formatting import TITLES, event_summary, inline, length, literal, stamp, time_left
 
 _BRIEF = 100
 _EVENT_STYLES: dict[str, str] = {
@@ -63,7 +63,7 @@ def event_lines(events: list[Event], longest: int = _BRIEF) -> list[Text]:
             (f"{event.at:%H:%M:%S}", "dim"),
             (inline(event.kind), _EVENT_STYLES.get(event.kind, "")),
             (inline(event.actor or ""), "cyan"),
-            (inline(gist(event.data), longest), ""),
+            (inline(event_summary(event.data), longest), ""),
         ]
         for event in events
     ]

@@ -22,7 +22,7 @@ _DECISIONS = {
 _BRIEF = 60
 
 
-class Later(Exception):
+class Postponed(Exception):
     """The person gave no answer for now."""
 
 
@@ -50,12 +50,12 @@ def line(prompt: str, recall: str = "") -> str:
         return input(f"{inline(prompt)}: ").strip()
     except EOFError:
         print()
-        raise Later from None
+        raise Postponed from None
 
 
 def needed(prompt: str, recall: str = "") -> str:
     if not (text := line(prompt, recall)):
-        raise Later
+        raise Postponed
     return text
 
 
@@ -149,9 +149,9 @@ def _form(title: str, root: JsonSchema, current: Any, *, is_edit: bool = False) 
         if text := line(prompt, _typed(before.get(name))):
             typed[name] = _value(name, text, alternatives(schema, root), before.get(name))
         elif not typed and current is None and name in form.get("required", ()):
-            raise Later
+            raise Postponed
     if before | typed == current:
-        raise Later
+        raise Postponed
     if not typed:
         pick("[s]end it as it is, or Enter for later", {"s": True, "send": True})
     return before | typed

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from firmloop.runtime.runtime import Runtime
 
 _LONGEST_WAIT = timedelta(seconds=30)
-"""How long a command waits, in all, for retries. Later ones are left to a worker."""
+"""How long a command waits, in all, for retries. Postponed ones are left to a worker."""
 _DOING: dict[str, str] = {
     Kind.TOOL_CALLED: "Waiting for",
     Kind.EFFECT_CLAIMED: "Running",
@@ -43,7 +43,7 @@ _DOING: dict[str, str] = {
 }
 
 
-def now_at(reader: Reader) -> datetime:
+def store_time(reader: Reader) -> datetime:
     return moment(reader.ledger.now())
 
 
@@ -68,10 +68,10 @@ class Runner:
         runtime = self.runtime
         with self._progress() as say:
             case = call()
-            until = now_at(runtime) + _LONGEST_WAIT
-            while case.wake_at is not None and max(case.wake_at, now_at(runtime)) <= until:
+            until = store_time(runtime) + _LONGEST_WAIT
+            while case.wake_at is not None and max(case.wake_at, store_time(runtime)) <= until:
                 say(f"Trying again shortly. {case.reason or ''}")
-                time.sleep(max((case.wake_at - now_at(runtime)).total_seconds(), 0) + 0.01)
+                time.sleep(max((case.wake_at - store_time(runtime)).total_seconds(), 0) + 0.01)
                 runtime._services.drive(Run(runtime._services, case.id))
                 case = runtime.get(case.id)
         return case
@@ -83,7 +83,7 @@ class Runner:
                 self._shell.emit(case, str)
             retry = joined(hints.next_step(self._shell, case))
             self._shell.fail(f"Case {case.id} failed. {inline(case.reason)}\n{retry}", ExitCode.CASE_FAILED)
-        self.present(case, now_at(self.runtime))
+        self.present(case, store_time(self.runtime))
 
     def present(self, case: Case, now: datetime, *, results: bool = False, full: bool = False) -> None:
         shell, asking = self._shell, self._can_ask(case, now)
@@ -111,7 +111,7 @@ class Runner:
         plan, request = adapter.plan if adapter else None, case.pending
         editable = self._editable(plan, stored.case, request.editable) if plan and request else {}
         shown = [request and [request.value, request.options], *(to_json(case.results[name]) for name in editable)]
-        with suppress(prompts.Later):
+        with suppress(prompts.Postponed):
             while True:
                 try:
                     act = prompts.ask(case, editable)

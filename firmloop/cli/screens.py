@@ -83,6 +83,8 @@ def argument_lines(request: Request, *, full: bool = False) -> list[Text]:
             lines.append(Text.assemble((f"{inline(name)}: ", "cyan"), (_FOLDED, "dim")))
         else:
             lines += diffs.fields({name: value}, None if full else request.preview)
+    if request.defaults:
+        lines.append(Text(f"Not in the call, so the tool's own defaults: {inline(', '.join(request.defaults))}", "dim"))
     return section(f"Arguments of {inline(request.tool)}", lines)
 
 

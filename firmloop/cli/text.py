@@ -20,10 +20,10 @@ def plain(text: object, style: str = "") -> Text:
 def labelled(label: str, text: str, style: str = "") -> list[Text]:
     """Prose under a label. Further lines stand behind a bar, so that they cannot pass for lines of ours."""
     first, *rest = visible(text).split("\n")
-    return [Text.assemble((label, f"bold {style}"), (first, style)), *(barred(line, style) for line in rest)]
+    return [Text.assemble((label, f"bold {style}"), (first, style)), *(quoted_line(line, style) for line in rest)]
 
 
-def barred(line: str, style: str = "") -> Text:
+def quoted_line(line: str, style: str = "") -> Text:
     return Text.assemble(("  │ ", "dim"), (visible(line), style))
 
 

@@ -62,7 +62,7 @@ def literal(value: Any, longest: int | None = None) -> str:
     return inline(json.dumps(value, ensure_ascii=False), longest)
 
 
-def spelt_json(value: Any) -> str:
+def escaped_json(value: Any) -> str:
     """Indented JSON with nothing invisible in it, which reads back as the same value."""
     text = json.dumps(value, ensure_ascii=False, indent=2)
     return _UNUSUAL.sub(lambda each: each[0] if visible(each[0]) == each[0] else json.dumps(each[0])[1:-1], text)
@@ -102,7 +102,7 @@ def stamp(at: datetime) -> str:
     return f"{at:%Y-%m-%d %H:%M:%S} UTC"
 
 
-def gist(data: dict[str, Any]) -> str:
+def event_summary(data: dict[str, Any]) -> str:
     """What an event is about, and why it happened."""
     result = data.get("result") and f"{data['result']} v{data['version']}" if "version" in data else data.get("result")
     subject = data.get("subject") and f"{data.get('purpose')} {data['subject']}"

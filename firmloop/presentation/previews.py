@@ -20,7 +20,7 @@ class Row:
     after: dict[str, Any] | None
 
     @cached_property
-    def moved(self) -> list[str]:
+    def changed_columns(self) -> list[str]:
         """The columns that an update changes."""
         if (old := self.before) is None or (new := self.after) is None:
             return []

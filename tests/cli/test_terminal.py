@@ -3,10 +3,12 @@
 import json
 import os
 import shlex
+from types import SimpleNamespace
 
 import pytest
 
 from firmloop import Approval, Domain, Problem
+from firmloop.cli.screens import argument_lines
 from tests.cli.customers import RENAME
 
 ECHO = "tests.cli.survey:previewing"
@@ -172,3 +174,9 @@ def test_arguments_are_whole_when_they_are_short_or_there_is_no_preview(cli):
 def test_folded_arguments_are_unfolded_at_the_prompt(cli, terminal):
     shown = cli("start", ECHO, "--task", json.dumps({"preview": "Sends one letter", **LONG}), stdin="u\na\n").out
     assert shown.index("[u]nfold") < shown.index("entry number 59") < shown.index("completed")
+
+
+def test_arguments_that_the_call_left_out_are_named_as_defaults():
+    request = SimpleNamespace(kind="approval", tool="pay", preview=None, arguments={"to": "bo", "currency": "EUR"})
+    request.defaults = ["currency"]
+    assert str(argument_lines(request)[-1]).endswith("the tool's own defaults: currency")

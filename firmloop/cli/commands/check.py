@@ -9,7 +9,7 @@ from typer import Argument, Option
 from firmloop.cli import domains, inputs
 from firmloop.cli.command_group import Commands
 from firmloop.cli.shell import ExitCode, Shell
-from firmloop.cli.text import barred, joined, labelled, plain
+from firmloop.cli.text import joined, labelled, plain, quoted_line
 from firmloop.presentation.formatting import inline, parse_json
 
 if TYPE_CHECKING:
@@ -48,5 +48,5 @@ def _lines(report: "Report") -> Text:
     lines = [plain(report.summary, "bold")]
     for finding in report.findings:
         lines += labelled(f"{finding.severity}: ", finding.message, "red" if finding.severity == "error" else "yellow")
-        lines += [barred(inline(step)) for step in finding.path]
+        lines += [quoted_line(inline(step)) for step in finding.path]
     return joined([*lines, *(plain(f"limit: {inline(each)}", "dim") for each in report.limits)])

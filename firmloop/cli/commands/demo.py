@@ -62,7 +62,7 @@ class _Tour:
         self._print(Text(f"Firmloop changes a real SQLite database in a temporary folder. {who}"))
         self._step(f"{shell.actor.name} asks to give each customer in Porto 10 in credit.")
         case = runtime.start({"sql": _MISTYPED}, shell.actor)
-        with suppress(prompts.Later):
+        with suppress(prompts.Postponed):
             self._decide(case)
         case, events, rows = runtime.get(case.id), runtime.events(case.id), self._customers()
         self._step(f"The case is {case.status}. The database itself now holds:")

@@ -14,7 +14,7 @@ from firmloop.cli import listings, prompts, screens
 from firmloop.cli.command_group import Commands
 from firmloop.cli.domains import is_code, load, name_of
 from firmloop.cli.durations import duration
-from firmloop.cli.runner import Runner, now_at
+from firmloop.cli.runner import Runner, store_time
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import joined, plain
 from firmloop.policy.requests import case_of, seq_of
@@ -59,7 +59,7 @@ def show(
     reader = shell.reader()
     found = reader.get(_case_id(reader, case), by=shell.viewer)
     if result is None:
-        Runner(shell).present(found, now_at(reader), results=True, full=full)
+        Runner(shell).present(found, store_time(reader), results=True, full=full)
     elif result.strip() in found.results:
         shell.emit(to_json(found.results[result.strip()])["value"], lambda value: joined(screens.value_lines(value)))
     else:
@@ -73,14 +73,14 @@ def inbox(shell: Shell, limit: Limit = 50) -> None:
     requests = reader.inbox(actor, limit, domain=only_domain(shell))
     roles = f"with the role {' or '.join(sorted(actor.roles))}" if actor.roles else "with no --role"
     nothing = f"Nothing waits for {actor.name}, {roles}, in {reader.ledger.database.name}."
-    shell.emit(requests, lambda found: _listed(listings.inbox_lines(found, now_at(reader)), nothing))
+    shell.emit(requests, lambda found: _listed(listings.inbox_lines(found, store_time(reader)), nothing))
     if len(requests) == limit and not shell.as_json:
         shell.note("There may be more: raise --limit.")
     if requests and shell.interactive:
-        with suppress(prompts.Later):
+        with suppress(prompts.Postponed):
             numbered = {str(at): request for at, request in enumerate(requests, 1)}
             request = prompts.pick("Open which number, or Enter to leave", numbered)
-            Runner(shell).present(reader.get(request.case_id, by=actor), now_at(reader))
+            Runner(shell).present(reader.get(request.case_id, by=actor), store_time(reader))
 
 
 @commands.add
@@ -107,7 +107,7 @@ def cases(
     )
 
     def render(page: list[Case]) -> Text:
-        lines = listings.case_list_lines(page, now_at(reader)) if page else []
+        lines = listings.case_list_lines(page, store_time(reader)) if page else []
         return _listed(lines, f"No case matches in {reader.ledger.database.name}.")
 
     shell.emit(found[:limit], render)

@@ -81,7 +81,7 @@ class Plan:
         return sqlite3.SQLITE_DENY if self._denied else sqlite3.SQLITE_OK
 
     def _check_program(self, instructions: sqlite3.Cursor) -> None:
-        """Refuse a program that opens a store's table. The authorizer is not told of a whole table being copied."""
+        """Refuse a program that opens a store's table. The authorizer is not told of all that a NATURAL JOIN reads."""
         for _, opcode, _, page, database, *_ in instructions:
             if opcode in _OPENING_A_TABLE and database == _MAIN_DATABASE and page in self._catalog.store_pages:
                 raise _reaches_store(self._catalog.store_pages[page])

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded, Problem
 from firmloop.cases.json_schema import JsonSchema, properties
-from firmloop.presentation.formatting import exact_number, parse_json, spelt_json, visible, without_outer_line_breaks
+from firmloop.presentation.formatting import escaped_json, exact_number, parse_json, visible, without_outer_line_breaks
 from firmloop.server.inbox import controls
 from firmloop.server.inbox.controls import MISSING
 from firmloop.server.inbox.rendering import exceeds
@@ -142,7 +142,7 @@ class Form:
     def _control(self, made: Field, forms: list[JsonSchema], value: Any, *, may_be_empty: bool = False) -> Field:
         kind, first = controls.control(forms), ""
         if kind == "choice":
-            made.choices = {spelt_json(option): label for option, label in controls.options(forms)}
+            made.choices = {escaped_json(option): label for option, label in controls.options(forms)}
         if value is MISSING and made.required and len(made.choices) == 1:
             first = next(iter(made.choices))
         elif value is None and made.blank is not None:
@@ -151,7 +151,7 @@ class Form:
             if not _holds(kind, made.choices, value):
                 kind = "json"
             is_text = isinstance(value, str) and kind not in ("json", "choice")
-            first = value if is_text else spelt_json(value)
+            first = value if is_text else escaped_json(value)
         made.kind, made.text = kind, self._posted.get(made.name, first)
         if kind == "text":
             made.text = first if made.text == first else without_outer_line_breaks(made.text, first)
@@ -165,7 +165,7 @@ class Form:
 def _holds(kind: controls.Control, choices: Mapping[str, str], value: Any) -> bool:
     """Whether the control shows the value as it is, and a browser sends it back unchanged."""
     if kind == "choice":
-        return spelt_json(value) in choices
+        return escaped_json(value) in choices
     if kind in _NUMBERS:
         return type(value) in (int, float)
     if not isinstance(value, str) or visible(value) != value:

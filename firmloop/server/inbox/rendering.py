@@ -81,7 +81,7 @@ def _tables(rows: list[previews.Row]) -> list[tuple[str, list[str], list[preview
 
 
 def _columns(rows: list[previews.Row]) -> list[str]:
-    groups = [*(row.key for row in rows), *(row.moved for row in rows)]
+    groups = [*(row.key for row in rows), *(row.changed_columns for row in rows)]
     groups += [side or {} for row in rows for side in (row.before, row.after)]
     return list(dict.fromkeys(name for group in groups for name in group))
 
@@ -104,14 +104,14 @@ _templates.tests.update(exceeding=exceeds, plain=formatting.reads_as_text)
 _templates.filters.update(
     brief=_brief,
     changed_lines=previews.changed_lines,
-    gist=formatting.gist,
+    event_summary=formatting.event_summary,
     inline=formatting.inline,
     json=to_json,
     length_of_time=formatting.length,
     literal=formatting.literal,
     outer_space_note=formatting.outer_space_note,
     preview=previews.read_preview,
-    spelt_json=formatting.spelt_json,
+    escaped_json=formatting.escaped_json,
     stamp=formatting.stamp,
     tables=_tables,
     time_left=formatting.time_left,

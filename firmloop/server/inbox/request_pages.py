@@ -136,7 +136,7 @@ def _ending(view: CaseView, request_id: str) -> Ending:
         withdrawn = last.kind == Kind.WITHDRAWN
         return Ending("It was withdrawn." if withdrawn else "It expired.", last.data.get("reason"), False)
     mine = view.context.actor.is_among([normalize_name(last.actor)])
-    words = f"{'You' if mine else last.actor} {_ENDINGS[Kind(last.kind)]}."
+    words = f"{'You' if mine else view.context.request.state.person(last.actor)} {_ENDINGS[Kind(last.kind)]}."
     return Ending(
         words, last.data.get("reason"), mine, _effect_problem(view, last) if last.kind == Kind.APPROVED else None
     )
