@@ -113,6 +113,14 @@ def test_a_notification_that_is_answered_with_gone_is_dropped_and_logged(runtime
     assert "giving up): It answered 410" in caplog.text
 
 
+def test_a_requester_who_is_asked_is_not_also_excluded(world, hook):
+    runtime = world.runtime(world.domain(approval=Approval()))
+    deliver = subscribed(runtime, Webhook("ops", hook.url, SECRET))
+    runtime.start({}, by=ANN)
+    deliver()
+    assert hook.accepted[0]["data"]["audience"] == {"users": ["ann"], "roles": [], "excluded": []}
+
+
 def test_a_rejection_raises_no_alert(runtime, hook):
     deliver = subscribed(runtime, Webhook("ops", hook.url, SECRET))
     request = runtime.start({}, by=ANN).pending

@@ -70,7 +70,7 @@ def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> No
             return None
         request, audience, page = None, Audience(roles=[work.operators]), f"case?{urlencode({'id': case.id})}"
     elif request := _still_open(ledger, case, entry):
-        audience, page = request.audience, f"request?{urlencode({'id': request.id})}"
+        audience, page = request.audience.shown(), f"request?{urlencode({'id': request.id})}"
     else:
         return None
     about = About(
