@@ -180,6 +180,7 @@ def _settings(store, folder):
     lines = [f"{actor.name},{token},{' '.join(actor.roles)}" for actor, token in TOKENS.items()]
     (folder / "tokens.csv").write_text("\n".join(["name,token,roles", *lines]))
     return {
+        "FIRMLOOP_STARTERS": "anyone",
         "FIRMLOOP_STORE": store,
         "FIRMLOOP_DOMAINS": ",".join(f"benchmarks.interfaces.domains:{domain.name}_domain" for domain in DOMAINS),
         "FIRMLOOP_TOKENS_FILE": str(folder / "tokens.csv"),

@@ -308,6 +308,8 @@ class WorkflowSession:
     readers: Audience = field(default_factory=Audience)
     code: str = ""
     """The id of the newest code that has worked on the case."""
+    call_ids: list[str] = field(default_factory=list)
+    """The last few calls that a server may deliver again."""
 
     request: OpenRequest | None = None
     replaced: OpenRequest | None = None

@@ -1,1 +1,1 @@
-"""The graph that drives every case: its state, its wiring, and its way in."""
+"""LangGraph as a driver of the nodes: the graph, its state, and the way in."""

@@ -2,61 +2,159 @@
 
 from typing import Any
 
-from firmloop.cases.events import Kind
-from firmloop.cases.views import reason_view, request_view, to_json
+from firmloop.cases.errors import FirmloopError
+from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.sessions import OpenRequest
+from firmloop.cases.values import as_json, check_size, write
+from firmloop.cases.views import reason_view, to_json
+from firmloop.loop.binding import StoredValue
 from firmloop.loop.run import Run
+from firmloop.nodes.policy import Route
+from firmloop.nodes.wiring import PAUSE_NODES
 from firmloop.policy.context import read_json
+from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval, Wait
 
 SHOWN_MESSAGES = 100
+LONGEST_VALUE = 2000
+"""In bytes, for each argument and outcome of a call."""
+NOT_YOURS = "This case is not yours to see."
+_BEGINNINGS = (Kind.TOOL_CALLED, Kind.EFFECT_CLAIMED, Kind.EFFECT_RESENT, Kind.RECONCILING)
+_WHY = {
+    "lookup": "Its Result is needed, and has not been read since its inputs or the world may have changed.",
+    "validate": "This version has not been checked against these inputs.",
+    "repair": "The Result has problems, and repairs are left.",
+    "correct": "The Result has problems that no tool may repair.",
+    "choose": "Several actions are allowed.",
+    "effect": "It is approved, so it goes through the gate.",
+    "recheck": "Older code opened the Request.",
+    "approve": "The effect needs its approval.",
+    "ask": "The question awaits its answer.",
+    **dict.fromkeys(("reconcile", "resend", "resolve"), "The effect's outcome is unknown."),
+}
 
 
-def state(run: Run) -> dict[str, Any]:
-    refused = run.refusal and f"{type(run.refusal).__name__}: {run.refusal}"
-    if not run.case.seq or not hasattr(run, "adapter"):
-        return {"refused": portable(refused)}
-    if _is_hidden(run):
-        blank = dict.fromkeys(("seq", "status", "reason", "results", "messages"))
-        return {**blank, "refused": portable(refused) or "NotAuthorized: This case is not yours to see."}
-    shown = {
-        "seq": run.case.seq,
-        "status": str(run.case.workflow.shown_status),
-        "reason": reason_view(run.case, run.read),
-        "refused": refused,
-    }
-    # A Runtime call returns the case itself, so its checkpoint need not hold a second copy.
-    content = {} if run.identify is None else _content(run)
-    return {name: portable(value) for name, value in (shown | content).items()}
+class Display:
+    """The updates to state in one run. A guarded one shows a case only to those who may read it."""
+
+    def __init__(self, run: Run, *, guarded: bool) -> None:
+        self._run, self._guarded = run, guarded
+        self._shown_results: object = None
+        self._shown_messages: int | None = None
+
+    @property
+    def is_hidden(self) -> bool:
+        run = self._run
+        return self._guarded and run.actor is not None and not run.case.workflow.readers.admits(run.actor)
+
+    def after_policy(self, route: Route) -> dict[str, Any]:
+        run = self._run
+        refused = run.refusal and portable(f"{type(run.refusal).__name__}: {run.refusal}")
+        if not run.case.seq or not hasattr(run, "adapter"):
+            return {"refused": refused}
+        if self.is_hidden:
+            blank = dict.fromkeys(("seq", "status", "reason", "results", "messages", "decision", "call"))
+            return {**blank, "refused": refused or f"NotAuthorized: {NOT_YOURS}"}
+        erased = {"call": None} if run.case.workflow.erased else {}
+        return {**self.case(), **erased, "decision": portable(_decision(run, route)), "refused": refused}
+
+    def after_tool(self) -> dict[str, Any] | None:
+        run, call = self._run, self._run.last_call
+        if call is None or self.is_hidden:
+            return None
+        events = (event for event in run.recent if event.seq > call.after and event.kind not in _BEGINNINGS)
+        arguments = {name: _bounded(value) for name, value in call.arguments.items() if name != "model"}
+        shown = {"tool": call.tool, "inputs": call.inputs, "arguments": arguments}
+        return {"call": portable({**shown, "outcome": _outcome(run, next(events, None))})}
+
+    def at_pause(self, node: str) -> Any:
+        if self.is_hidden:
+            return {"kind": "wait", "case_id": self._run.case_id}
+        return portable(to_json(PAUSE_NODES[node](self._run)))
+
+    def case(self) -> dict[str, Any]:
+        """Where the case stands, with its Results and messages if this run has not shown them as they are."""
+        run, case = self._run, self._run.case
+        shown = {"seq": case.seq, "status": str(case.workflow.shown_status), "reason": reason_view(case, run.read)}
+        results = {name: version.value for name, version in case.domain.results.items()}
+        if results != self._shown_results:
+            shown["results"], self._shown_results = (
+                {name: read_json(run, ref) for name, ref in results.items()},
+                results,
+            )
+        if case.domain.messages != self._shown_messages:
+            shown["messages"], self._shown_messages = _messages(run), case.domain.messages
+        return {name: portable(value) for name, value in shown.items()}
 
 
-def _is_hidden(run: Run) -> bool:
-    return run.guarded and run.actor is not None and not run.case.workflow.readers.admits(run.actor)
-
-
-def _content(run: Run) -> dict[str, Any]:
-    said = run.entries((Kind.MESSAGE, Kind.REPLIED))[-SHOWN_MESSAGES:] if run.case.domain.messages else []
+def _decision(run: Run, route: Route) -> dict[str, Any] | None:
+    decision, request = route.decision, run.case.workflow.request
+    if decision is None:
+        return None
+    if request and isinstance(decision, Wait):
+        decision = _opening(request)
     return {
-        "results": {name: read_json(run, version.value) for name, version in run.case.domain.results.items()},
-        "messages": [
-            {
-                "id": f"said-{each.seq}",
-                "type": "human" if each.actor else "ai",
-                "content": read_json(run, each.content["text"]),
-            }
-            for each in said
-        ],
+        "kind": decision.decided.kind,
+        "tool": decision.decided.subject,
+        "allowed": list(route.allowed),
+        "proposal": route.proposal,
+        "refused": route.refused,
+        "why": _why(run, decision, route),
     }
 
 
-def interruption(run: Run) -> Any:
-    """The open Request or, with none, why the case waits."""
-    if _is_hidden(run):
-        return {"kind": "wait", "case_id": run.case_id}
-    if (request := run.case.workflow.request) and run.identify is None:
-        return {"id": request.id, "case_id": run.case_id, "kind": request.kind, "type": request.type}
-    if request:
-        return portable(to_json(request_view(run.case, request, run.read)))
-    status, reason = str(run.case.workflow.shown_status), reason_view(run.case, run.read)
-    return portable({"kind": "wait", "case_id": run.case_id, "status": status, "reason": reason})
+def _opening(request: OpenRequest) -> Decision:
+    return RequestApproval(request.subject) if request.purpose == "approve" else Ask(request.purpose, request.subject)
+
+
+def _why(run: Run, decision: Decision, route: Route) -> str:
+    if route.refused:
+        return f"The chooser proposed {route.refused!r}, which is not allowed."
+    match decision:
+        case Wait() | Fail():
+            return decision.reason or ("A call is under way." if run.case.workflow.lease else "It awaits a message.")
+        case RequestApproval():
+            return _WHY["approve"]
+        case CallTool(mode=mode) | Ask(purpose=mode) if mode in _WHY and (mode != "ask" or run.case.workflow.request):
+            return _WHY[mode]
+    if len(route.allowed) > 1:
+        return "The chooser picked it." if run.services.chooser() else "It is the first that was declared."
+    if route.allowed:
+        return "It is the only action allowed."
+    return "Nothing is left to do." if decision.decided.kind == "complete" else "The Adapter asked for it."
+
+
+def _outcome(run: Run, event: StoredEvent | None) -> dict[str, Any] | None:
+    """The event that says how a call ended. None if another process moved the case first."""
+    if event is None:
+        return None
+    parts: dict[str, Any] = {name: event.data[name] for name in ("result", "version") if name in event.data}
+    for name in ("value", "text", "proposal", "problems", "error", "reason"):
+        if name in event.content:
+            parts[name] = _bounded(StoredValue(run.read(event.content[name])))
+    return {"event": str(event.kind), **parts}
+
+
+def _bounded(value: Any) -> Any:
+    """A value as JSON or, if that is long, its beginning as text."""
+    try:
+        if not isinstance(value, StoredValue):
+            check_size("It", value, 100 * LONGEST_VALUE, 64)
+        body = value if isinstance(value, StoredValue) else write(value)
+    except FirmloopError:
+        return f"(a {type(value).__name__} that is too large to show, or is not JSON)"
+    return as_json(body) if len(body) <= LONGEST_VALUE else body[:LONGEST_VALUE].decode(errors="ignore") + "…"
+
+
+def _messages(run: Run) -> list[dict[str, Any]]:
+    said = run.entries((Kind.MESSAGE, Kind.REPLIED))[-SHOWN_MESSAGES:] if run.case.domain.messages else []
+    return [
+        {
+            "id": f"said-{each.seq}",
+            "type": "human" if each.actor else "ai",
+            "content": read_json(run, each.content["text"]),
+        }
+        for each in said
+    ]
 
 
 def portable(value: Any) -> Any:

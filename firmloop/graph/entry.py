@@ -1,48 +1,62 @@
-"""The way into the graph. What a caller brings is carried beside the state, for one run only.
+"""The way into the graph. What a caller brings goes to the ledger before any node runs, and never to LangGraph.
 
 LangGraph stores inputs and resume values, and replays them after a failure, under whoever calls next. It also drops
-a resume that no interrupt is waiting for. So neither is handed to it: each call starts at the policy node.
+a resume that no interrupt is waiting for.
 """
 
-import re
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, aclosing, nullcontext, suppress
+from contextlib import aclosing, suppress
+from datetime import timedelta
 from typing import Any, Self
 
-from langchain_core.messages import convert_to_messages
 from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.errors import GraphDrained
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime, get_runtime
-from langgraph.types import Command
+from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot
 
-from firmloop.cases import commands
-from firmloop.cases.errors import InvalidAnswer, LimitExceeded
+from firmloop.cases.commands import ACT_SCHEMA
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StoreError
+from firmloop.cases.events import digest
 from firmloop.cases.people import Actor, checked_name
-from firmloop.graph.node import POLICY, RUN
+from firmloop.cases.sessions import Status
+from firmloop.cases.time import span
+from firmloop.graph.display import NOT_YOURS, Display
+from firmloop.graph.inputs import commands_in, jump_targets
+from firmloop.graph.nodes import GRAPH_RUN, GraphRun
+from firmloop.graph.users import actor_from_context
 from firmloop.ledger.checkpoints import Checkpointer
+from firmloop.loop import intake, refusals
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.services import Services
+from firmloop.nodes.policy import END, resting_node
+from firmloop.policy import gate
 
-Identify = Callable[[], Actor | None]
-"""Says who is calling. It runs inside a node."""
-_INTERRUPT_ID = re.compile("[0-9a-f]{32}")
+Identify = Callable[[Run, Mapping[str, Any], Any], Actor | None]
+"""Says who brings a run's commands, from the run's `configurable` and its `context`. It may refuse them."""
+BREAKPOINT_TIME = timedelta(hours=1)
+"""How long workers leave a case that stands at a breakpoint to whoever is debugging it."""
 _SUPERSTEPS = 2**31  # The case's Budget is what bounds a run.
-_MOST_NEW_MESSAGES = 1000  # They go in one commit, and a statement takes only so many parameters.
 
 
 def actor_in_context() -> Actor | None:
+    """Who the context of the current node names."""
     runtime: Runtime[Any] = get_runtime()
-    context = None if runtime.server_info else runtime.context  # On a server, it is whatever the client sent.
-    actor = context.get("actor") if isinstance(context, Mapping) else getattr(context, "actor", None)
-    if isinstance(actor, Mapping):
-        return Actor(actor.get("name", ""), actor.get("roles", ()))
-    return actor if isinstance(actor, Actor) else None
+    return None if runtime.server_info else actor_from_context(runtime.context)
+
+
+def identify_by_context(run: Run, configurable: Mapping[str, Any], context: Any) -> Actor | None:
+    # On a server, context is whatever the client sent.
+    on_server = any(configurable.get(name) is not None for name in ("assistant_id", "graph_id", "langgraph_auth_user"))
+    return None if on_server else actor_from_context(context)
 
 
 class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
     services: Services
     identify: Identify
     guarded: bool
+    """Whether a case is shown only to those who may read it."""
 
     @classmethod
     def around(
@@ -58,105 +72,140 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return graph
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
-        run, input, config = self._carry(input, config, options)
-        try:
-            with _observed(run):
+        graph_run, config = self._new_run(input, config)
+        with self.services.observer.run(graph_run.run):
+            thread = super().get_state(config) if self._may_continue(input, config) else None
+            input = self._open(graph_run, input, config, options.get("context"), thread)
+            try:
                 yield from super().stream(input, config, **options)
-        except GeneratorExit:
-            _keep_what_was_brought(run)
-            raise
-        if not run.defers:
-            self._tidy(run)
+            except (GeneratorExit, GraphDrained):
+                self._close(graph_run, at_breakpoint=False)
+                raise
+            self._close(graph_run, at_breakpoint=not graph_run.has_paused)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
-        run, input, config = self._carry(input, config, options)
-        chunks: Any = super().astream(input, config, **options)
-        try:
-            with _observed(run):
+        (graph_run, config), in_thread = self._new_run(input, config), self.services.caller.in_thread
+        graph_run.run.is_async = True
+        with self.services.observer.run(graph_run.run):
+            thread = await super().aget_state(config) if self._may_continue(input, config) else None
+            input = await in_thread(self._open, graph_run, input, config, options.get("context"), thread)
+            chunks: Any = super().astream(input, config, **options)
+            try:
                 async with aclosing(chunks):
                     async for chunk in chunks:
                         yield chunk
-        except GeneratorExit:
-            await self.services.caller.in_thread(_keep_what_was_brought, run)
-            raise
-        if not run.defers:
-            await self.services.caller.in_thread(self._tidy, run)
+            except GraphDrained:
+                await in_thread(self._close, graph_run, False)
+                raise
+            await in_thread(self._close, graph_run, not graph_run.has_paused)
 
-    def _tidy(self, run: Run) -> None:
-        _keep_what_was_brought(run)
-        work = run.case.workflow
+    def get_state(self, config: RunnableConfig, *, subgraphs: bool = False) -> StateSnapshot:
+        return self._as_in_ledger(super().get_state(config, subgraphs=subgraphs), config)
+
+    async def aget_state(self, config: RunnableConfig, *, subgraphs: bool = False) -> StateSnapshot:
+        thread = await super().aget_state(config, subgraphs=subgraphs)
+        return await self.services.caller.in_thread(self._as_in_ledger, thread, config)
+
+    def _new_run(self, given: Any, config: RunnableConfig | None) -> tuple[GraphRun, RunnableConfig]:
+        configurable = self._configurable(config)
+        if configurable.get("thread_id") is None:
+            raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
+        if configurable.get("checkpoint_ns"):
+            raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Use rt.node, or the Runtime.")
+        case_id = checked_name("A thread id", str(configurable["thread_id"]))
+        run = Run(self.services, case_id, [] if jump_targets(given) else commands_in(given))
+        graph_run = GraphRun(run, guarded=self.guarded)
+        configurable[GRAPH_RUN] = graph_run
+        return graph_run, {**(config or {}), "configurable": configurable, "recursion_limit": _SUPERSTEPS}
+
+    def _configurable(self, config: RunnableConfig | None) -> dict[str, Any]:
+        """As LangGraph merges it: from `with_config`, from this call and, if they name no thread, from the caller's."""
+        merged: dict[str, Any] = {}
+        configs: list[Mapping[str, Any]] = [self.config or {}, config or {}]
+        for each in configs:
+            merged |= each.get("configurable") or {}
+            merged |= {"thread_id": each["thread_id"]} if "thread_id" in each else {}
+        inherited = {} if "thread_id" in merged else (var_child_runnable_config.get() or {}).get("configurable", {})
+        return inherited | merged
+
+    def _may_continue(self, given: Any, config: RunnableConfig) -> bool:
+        """Whether the run goes on from where its thread stands, if that is a breakpoint or an interrupt."""
+        has_checkpoints = self.checkpointer or config["configurable"].get("__pregel_checkpointer")
+        return bool(has_checkpoints) and (given is None or (isinstance(given, Command) and given.resume is not None))
+
+    def _open(
+        self, graph_run: GraphRun, given: Any, config: RunnableConfig, context: Any, thread: StateSnapshot | None
+    ) -> Any:
+        """Commit what the caller brought. Returns the input for LangGraph, which holds none of it."""
+        run, continues = graph_run.run, bool(thread and thread.next)
+        try:
+            run.actor = self.identify(run, config["configurable"], context)
+        except StoreError:
+            raise
+        except FirmloopError as error:
+            run.refusal = error
+            return {}
+        # A server queues a run that was cut short again, with the same id and input.
+        if run.actor and (run_id := config["configurable"].get("run_id") or config.get("metadata", {}).get("run_id")):
+            run.call_id = digest([str(run_id), run.actor.key, ascii(run.commands)])
+        graph_run.is_open = intake.open_run(run, from_breakpoint=continues)
+        if graph_run.is_open and graph_run.display.is_hidden and not run.commands:
+            run.load()
+            run.refusal = NotAuthorized(NOT_YOURS)
+        if graph_run.is_open and "execute" in jump_targets(given):
+            _audit_jump(run)
+        with suppress(Reloaded):
+            run.commit_held()
+        if thread is not None and not (run.commands or run.refusal):
+            graph_run.is_state_current = thread.values.get("seq") == run.case.seq
+        return Command(goto=given.goto) if jump_targets(given) else None if continues else {}
+
+    def _close(self, graph_run: GraphRun, at_breakpoint: bool) -> None:
+        """Commit what is staged, however the run stopped."""
+        run, ledger = graph_run.run, self.services.ledger
+        with suppress(Reloaded):
+            run.commit()
+        workflow = run.case.workflow
+        if at_breakpoint and run.refusal is None and workflow.status == Status.RUNNING and not workflow.lease:
+            ledger.reset_timer(run.case, run.now + span(BREAKPOINT_TIME))
         # An ended case may have been erased just before this run's checkpoint put its Results back.
-        if (work.completed or work.cancelled) and not work.erased and isinstance(self.checkpointer, Checkpointer):
-            stored = self.services.ledger.load(run.case_id)
+        if run.case.seq and resting_node(run.case) == END and isinstance(self.checkpointer, Checkpointer):
+            stored = None if workflow.erased else ledger.load(run.case_id)
             if stored and stored.case.workflow.erased:
                 self.checkpointer.delete_thread(run.case_id)
 
-    def _carry(
-        self, given: Any, config: RunnableConfig | None, options: dict[str, Any]
-    ) -> tuple[Run, Any, RunnableConfig]:
-        configurable = {**(self.config or {}).get("configurable", {}), **(config or {}).get("configurable", {})}
-        jumps = isinstance(given, Command) and given.resume is None and bool(given.goto)
-        if isinstance(given, Run):
-            run = given
-        else:
-            # LangGraph also takes it at the top of the config.
-            if (thread_id := configurable.get("thread_id", dict(config or {}).get("thread_id"))) is None:
-                raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
-            if configurable.get("checkpoint_ns"):
-                raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Call the Runtime from a node.")
-            case_id = checked_name("A thread id", str(thread_id))
-            run = Run(self.services, case_id, [] if jumps else _commands(given))
-            run.identify, run.guarded = self.identify, self.guarded
-        # The ledger has every step, so a checkpoint is needed only where the graph pauses.
-        options["durability"] = options.get("durability") or "exit"
-        carried: RunnableConfig = {**(config or {}), "configurable": {**configurable, RUN: run}}
-        carried["recursion_limit"] = _SUPERSTEPS
-        if jumps:
-            return run, Command(goto=given.goto), carried
-        return run, Command(goto=POLICY) if run.defers else {}, carried
+    def _as_in_ledger(self, thread: StateSnapshot, config: RunnableConfig) -> StateSnapshot:
+        """The thread's state, with what its case has done without it. A server runs its threads instead."""
+        configurable = self._configurable(config)
+        if self.guarded or configurable.get("checkpoint_id"):
+            return thread
+        run = Run(self.services, str(configurable["thread_id"]).strip())
+        run.load()
+        if not run.case.seq:
+            return thread
+        display, node = Display(run, guarded=False), resting_node(run.case)
+        if thread.values.get("seq") == run.case.seq:
+            return thread._replace(values={**thread.values, **display.case()})
+        tasks: tuple[PregelTask, ...] = ()
+        if node != END:
+            task_id = digest([run.case_id, run.case.seq])
+            interrupt = Interrupt(display.at_pause(node), task_id, response_schema=ACT_SCHEMA)
+            tasks = (PregelTask(task_id, node, (node,), interrupts=(interrupt,)),)
+        return thread._replace(
+            values={**display.case(), "refused": None},
+            next=tuple(task.name for task in tasks),
+            tasks=tasks,
+            interrupts=tuple(each for task in tasks for each in task.interrupts),
+        )
 
 
-def _observed(run: Run) -> AbstractContextManager[None]:
-    return nullcontext() if run.defers else run.services.observer.run(run)  # The driver observes its own.
+def _audit_jump(run: Run) -> None:
+    """Record an attempt to start at the effect, unless that is where the case stands."""
 
+    def record(run: Run) -> None:
+        if not (run.case.workflow.consent or run.case.workflow.claim):
+            event = gate.blocked(run, "execute", "jump", "a client went straight to it, without a Decision.")
+            event.data["aside"], event.actor = True, run.actor.name if run.actor else None
+            refusals.audit(run, event)
 
-def _keep_what_was_brought(run: Run) -> None:
-    """A caller that stops at a breakpoint, or stops reading a stream, may have seen its answer go in."""
-    with suppress(Reloaded):
-        run.commit_held()
-
-
-def _commands(given: Any) -> list[commands.Command]:
-    if isinstance(given, Command):
-        answer = given.resume
-        if answer is None and given.update:
-            return _commands(given.update) if isinstance(given.update, Mapping) else []
-        if isinstance(answer, dict) and len(answer) == 1 and _INTERRUPT_ID.fullmatch(str(next(iter(answer)))):
-            (answer,) = answer.values()
-        return [commands.RawCommand(answer)]
-    if not isinstance(given, Mapping):
-        return [] if given is None else [commands.RawCommand(given)]
-    acts = _messages(given["messages"]) if given.get("messages") else []
-    task, domain = given.get("task"), given.get("domain") or None
-    starts = task is not None or bool(acts)
-    if given.get("answer") is not None:
-        acts.append(commands.RawCommand(given["answer"]))
-    # Forms send every field each time, so a task beside an answer or a message is no attempt to start again.
-    start = commands.Start({} if task is None else task, domain and str(domain), unless_started=bool(acts))
-    return [start, *acts] if starts else acts
-
-
-def _messages(given: Any) -> list[commands.Command]:
-    """The user's messages since the last reply: a client may send the whole conversation each time."""
-    try:
-        messages = convert_to_messages(given if isinstance(given, list) else [given])
-    except (ValueError, TypeError, NotImplementedError):
-        return [commands.RawCommand({"action": "send"})]
-    new: list[commands.Command] = []
-    for message in reversed(messages):
-        if message.type != "human" or (message.id or "").startswith("said-"):
-            break
-        new.append(commands.Act("send", text=str(message.text), key=message.id))
-    if len(new) > _MOST_NEW_MESSAGES:
-        raise LimitExceeded(f"One call may bring at most {_MOST_NEW_MESSAGES:,} new messages.")
-    return new[::-1]
+    run.hold(record)

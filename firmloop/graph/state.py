@@ -1,4 +1,4 @@
-"""Graph state is a cursor and a display. Any client can overwrite it, so no node reads it."""
+"""Graph state shows the work. Any client can overwrite it, so no node reads it."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -28,6 +28,8 @@ class Output(TypedDict, total=False):
     seq: Annotated[int | None, LastWins]
     reason: Annotated[str | None, LastWins]
     refused: Annotated[str | None, LastWins]
+    decision: Annotated[dict[str, Any] | None, LastWins]
+    call: Annotated[dict[str, Any] | None, LastWins]
     results: Annotated[dict[str, Any] | None, LastWins]
     messages: Annotated[list[Any] | None, LastWins]
 

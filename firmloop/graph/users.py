@@ -1,23 +1,32 @@
 """Actors as a LangGraph server carries them, from its authentication into a run."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from langgraph_sdk import Auth
 
 from firmloop.cases.people import Actor
 
-_ACTOR = "firmloop_actor"
+_ACTOR, _ALIASES = "firmloop_actor", "firmloop_aliases"
 
 
 def user_of(actor: Actor) -> dict[str, Any]:
     # A server compares identities exactly, and Firmloop without regard to case.
-    return {"identity": actor.key, "display_name": actor.name, _ACTOR: [actor.name, *sorted(actor.roles)]}
+    carried = {_ACTOR: [actor.name, *sorted(actor.roles)], _ALIASES: sorted(actor.aliases)}
+    return {"identity": actor.key, "display_name": actor.name, **carried}
 
 
 def actor_of(user: Any) -> Actor | None:
     """None unless `user_of` made this user."""
     carried = getattr(user, _ACTOR, None)
-    return Actor(carried[0], carried[1:]) if carried else None
+    return Actor(carried[0], carried[1:], aliases=getattr(user, _ALIASES, ())) if carried else None
+
+
+def actor_from_context(context: Any) -> Actor | None:
+    actor = context.get("actor") if isinstance(context, Mapping) else getattr(context, "actor", None)
+    if isinstance(actor, Mapping):
+        return Actor(actor.get("name", ""), actor.get("roles", ()))
+    return actor if isinstance(actor, Actor) else None
 
 
 def is_studio(user: Any) -> bool:

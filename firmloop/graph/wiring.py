@@ -1,33 +1,21 @@
-"""The loop, as nodes and edges."""
+"""The Loop's nodes and edges as a LangGraph graph."""
 
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 
 from firmloop.graph.entry import CaseGraph, Identify
-from firmloop.graph.node import PAUSES, POLICY, Node
+from firmloop.graph.nodes import Node
 from firmloop.graph.state import Context, Input, Nothing, Output
 from firmloop.loop.services import Services
-from firmloop.nodes import chooser, execute, judging, reading
-
-# Every node leads back to the policy node. The other edges save that visit where a step usually has one way to go.
-NODES = [
-    Node(POLICY, onward=["chooser", "lookup", "generate", "question", "execute", *PAUSES, END]),
-    Node("chooser", chooser.choose),
-    Node("lookup", reading.look_up),
-    Node("generate", judging.judge, onward=["generate", "execute", "approval"]),
-    Node("question", reading.question, onward=["interaction"]),
-    Node("execute", execute.execute, onward=["generate", END]),
-    *map(Node, PAUSES),
-]
+from firmloop.nodes.wiring import PAUSE_NODES, POLICY, TOOL_NODES
 
 
 def build(services: Services, identify: Identify, checkpointer: Any = None, *, guarded: bool = False) -> CaseGraph:
-    """A guarded graph shows a case only to those who may read it."""
+    """Compile the graph. A guarded one shows a case only to those who may read it."""
     builder = StateGraph(Output, Context, input_schema=Input, output_schema=Output)
-    for node in NODES:
-        name = node.get_name()
-        onward = node.onward if name == POLICY else (POLICY, *node.onward)
-        builder.add_node(name, node, input_schema=Nothing, destinations=onward)
+    builder.add_node(POLICY, Node(POLICY), input_schema=Nothing, destinations=(*TOOL_NODES, *PAUSE_NODES, END))
+    for name in (*TOOL_NODES, *PAUSE_NODES):
+        builder.add_node(name, Node(name), input_schema=Nothing, destinations=(POLICY,))
     builder.add_edge(START, POLICY)
     return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), services, identify, guarded)

@@ -1,17 +1,17 @@
-"""LangGraph's checkpointers, in the same database as the ledger and able to serve `ainvoke`."""
+"""The checkpointer of `rt.graph`: one of LangGraph's own, in the ledger's database.
 
+Its tables have fixed names, and an application's graphs may share them. So a case's thread is stored under an id that
+starts with the store's, and no other thread is touched.
+"""
+
+import asyncio
 import logging
-import sqlite3
-import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, cast
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, TypeVar, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import (
-    WRITES_IDX_MAP,
     BaseCheckpointSaver,
     ChannelVersions,
     Checkpoint,
@@ -20,41 +20,48 @@ from langgraph.checkpoint.base import (
 )
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
-from firmloop.cases.events import canonical
-from firmloop.ledger.database import Database, Statement
-from firmloop.ledger.forks import ForkAware
+from firmloop.cases.errors import StoreError
+from firmloop.ledger.database import Database, Violation
+from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.sqlite import Sqlite
 
+T = TypeVar("T")
+Saver = BaseCheckpointSaver[str]
 InThread = Callable[..., Awaitable[Any]]
 _log = logging.getLogger("firmloop")
 
 
-@dataclass(slots=True)
-class Pause:
-    """Where a run stopped, as LangGraph gave it to a checkpointer."""
-
-    checkpoint: Checkpoint | None = None
-    metadata: CheckpointMetadata | None = None
-    writes: list[tuple[str, str, str, Any]] = field(default_factory=list)
-
-
 class Checkpointer(BaseCheckpointSaver[str]):
-    """A checkpoint only says where the graph paused, so failing to read or write one must not fail a call."""
+    """A checkpoint only shows what the ledger holds, so failing to read or write one does not fail a call."""
 
-    database: Database
-    in_thread: InThread
-    writes_table: str
+    def __init__(self, ledger: Ledger, in_thread: InThread = asyncio.to_thread) -> None:
+        # State is plain JSON, so no class may be built from a checkpoint beyond LangGraph's own.
+        super().__init__(serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+        self._database, self._in_thread, self._store_id = ledger.database, in_thread, ledger.store_id
+        self._dialect = (_SqliteSavers if isinstance(ledger.database, Sqlite) else _PostgresSavers)(ledger.database)
+        self._is_set_up = False
 
-    def _tolerant(self, call: Callable[[], Any], otherwise: Any = None) -> Any:
-        self.database.check_open()
-        try:
-            return self.database.retried(call)
-        except self.database.error as error:
-            _log.warning("The checkpointer failed with %s; the ledger is unaffected.", type(error).__name__)
-            return otherwise
+    def set_up(self) -> None:
+        """Have LangGraph create its tables. The first use does this too."""
+        if not self._is_set_up:
+            self._database.with_retry(self._dialect.set_up)
+            self._is_set_up = True
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        return self._dialect.saver(None, self.serde).get_next_version(current, channel)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return cast("CheckpointTuple | None", self._tolerant(lambda: super(Checkpointer, self).get_tuple(config)))
+        found = self._tolerant(lambda stock: stock.get_tuple(self._stored(config)), None)
+        return found and self._as_case(found)
+
+    def list(self, config: RunnableConfig | None, **filters: Any) -> Iterator[CheckpointTuple]:
+        filters["filter"] = {**(filters.get("filter") or {}), "firmloop_store": self._store_id}
+        self.set_up()
+        return map(self._as_case, self._call(lambda stock: [*stock.list(config and self._stored(config), **filters)]))
+
+    def list_unprefixed(self, thread_id: str) -> Sequence[CheckpointTuple]:
+        """The checkpoints under this very id, whoever wrote them."""
+        return self._call(lambda stock: [*stock.list({"configurable": {"thread_id": thread_id, "checkpoint_ns": ""}})])
 
     def put(
         self,
@@ -63,18 +70,26 @@ class Checkpointer(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        saved = self._tolerant(
-            lambda: super(Checkpointer, self).put(config, checkpoint, metadata, new_versions), config
+        stored, marked = (
+            self._stored(config),
+            cast("CheckpointMetadata", {**metadata, "firmloop_store": self._store_id}),
         )
-        return cast("RunnableConfig", saved)
+        return self._of_case(self._tolerant(lambda stock: stock.put(stored, checkpoint, marked, new_versions), stored))
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        self._tolerant(lambda: super(Checkpointer, self).put_writes(config, writes, task_id, task_path))
+        self._tolerant(lambda stock: stock.put_writes(self._stored(config), writes, task_id, task_path), None)
+
+    def delete_thread(self, thread_id: str) -> None:
+        self._call(lambda stock: stock.delete_thread(self._prefix + str(thread_id).strip()))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return cast("CheckpointTuple | None", await self.in_thread(self.get_tuple, config))
+        return cast("CheckpointTuple | None", await self._in_thread(self.get_tuple, config))
+
+    async def alist(self, config: RunnableConfig | None, **filters: Any) -> AsyncIterator[CheckpointTuple]:
+        for each in await self._in_thread(lambda: self.list(config, **filters)):
+            yield each
 
     async def aput(
         self,
@@ -83,121 +98,97 @@ class Checkpointer(BaseCheckpointSaver[str]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        return cast("RunnableConfig", await self.in_thread(self.put, config, checkpoint, metadata, new_versions))
+        return cast("RunnableConfig", await self._in_thread(self.put, config, checkpoint, metadata, new_versions))
 
     async def aput_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        await self.in_thread(self.put_writes, config, writes, task_id, task_path)
-
-    async def alist(self, config: RunnableConfig | None, **filters: Any) -> AsyncIterator[CheckpointTuple]:
-        for each in await self.in_thread(lambda: [*self.list(config, **filters)]):
-            yield each
+        await self._in_thread(self.put_writes, config, writes, task_id, task_path)
 
     async def adelete_thread(self, thread_id: str) -> None:
-        await self.in_thread(self.delete_thread, thread_id)
+        await self._in_thread(self.delete_thread, thread_id)
 
-    def statements(self, thread_id: str, pause: Pause) -> list[Statement]:
-        """The rows that `put` and `put_writes` would write, for a caller that adds them to a commit of its own."""
-        if pause.checkpoint is None:
-            return []
-        # An empty channel's versions decide nothing, and would be most of the checkpoint.
-        values = {name: value for name, value in pause.checkpoint["channel_values"].items() if value != []}
-        versions = {name: pause.checkpoint["channel_versions"][name] for name in values}
-        checkpoint: Checkpoint = {
-            **pause.checkpoint,
-            "channel_values": values,
-            "channel_versions": versions,
-            "versions_seen": {},
-        }
-        place, columns = [thread_id, "", checkpoint["id"]], "thread_id, checkpoint_ns, checkpoint_id"
-        rows = [
-            (f"checkpoints ({columns}, type, checkpoint, metadata)", self._row(checkpoint, canonical(pause.metadata)))
-        ]
-        for at, (task_id, task_path, channel, value) in enumerate(pause.writes):
-            into = self.writes_table.format(f"{columns}, task_id, task_path, idx, channel, type")
-            rows.append(
-                (into, (task_id, task_path, WRITES_IDX_MAP.get(channel, at), channel, *self.serde.dumps_typed(value)))
-            )
-        # A server may keep this case's thread in these very tables, and then it moves that thread on itself.
-        unless = "WHERE NOT EXISTS (SELECT 1 FROM firmloop_threads WHERE case_id = ?) ON CONFLICT DO NOTHING"
-        return [
-            (f"INSERT INTO {into} SELECT ?,?,?{',?' * len(row)} {unless}", [*place, *row, thread_id])
-            for into, row in rows
-        ]
+    def _call(self, call: Callable[[Saver], T]) -> T:
+        """Call a stock saver, on one of the ledger's connections."""
 
-    def _row(self, checkpoint: Checkpoint, metadata: bytes) -> tuple[Any, ...]:
-        return *self.serde.dumps_typed(checkpoint), metadata
+        def attempt(connection: Any) -> T:
+            with self._dialect.lent(connection):
+                return call(self._dialect.saver(connection, self.serde))
 
-    def close(self) -> None:
-        """Release whatever it does not share with the ledger."""
+        return self._database.with_retry(attempt)
+
+    def _tolerant(self, call: Callable[[Saver], T], otherwise: T) -> T:
+        self._database.check_open()
+        try:
+            self.set_up()
+            return self._call(call)
+        except (StoreError, Violation) as error:
+            _log.warning("The checkpointer failed, which leaves the ledger as it is. %s", error)
+            return otherwise
+
+    @property
+    def _prefix(self) -> str:
+        return f"firmloop:{self._store_id}:"
+
+    def _stored(self, config: RunnableConfig) -> RunnableConfig:
+        # A case's id has no outer spaces, and erasing it must reach every spelling of its thread.
+        return _on_thread(config, self._prefix + str(config["configurable"]["thread_id"]).strip())
+
+    def _of_case(self, config: RunnableConfig) -> RunnableConfig:
+        return _on_thread(config, config["configurable"]["thread_id"].removeprefix(self._prefix))
+
+    def _as_case(self, found: CheckpointTuple) -> CheckpointTuple:
+        parent = found.parent_config and self._of_case(found.parent_config)
+        return found._replace(config=self._of_case(found.config), parent_config=parent)
 
 
-def open_checkpointer(database: Database, in_thread: InThread) -> Checkpointer:
-    # State is plain JSON, so no class may be built from a checkpoint beyond LangGraph's own.
-    serde = JsonPlusSerializer(allowed_msgpack_modules=None)
-    saver = _for_sqlite(database, serde) if isinstance(database, Sqlite) else _for_postgres(database, serde)
-    saver.database, saver.in_thread = database, in_thread
-    return saver
+def _on_thread(config: RunnableConfig, thread_id: str) -> RunnableConfig:
+    return {**config, "configurable": {**config["configurable"], "thread_id": thread_id}}
 
 
-def _for_sqlite(database: Sqlite, serde: JsonPlusSerializer) -> Checkpointer:
-    from langgraph.checkpoint.sqlite import SqliteSaver
+class _SqliteSavers:
+    def __init__(self, database: Database) -> None:
+        from langgraph.checkpoint.sqlite import SqliteSaver
 
-    class Saver(Checkpointer, SqliteSaver, ForkAware):
-        writes_table = "writes ({}, value)"
+        self._class = SqliteSaver
 
-        @cached_property
-        def conn(self) -> sqlite3.Connection:  # type: ignore[override]
-            database.check_open()
-            return database.connect(synchronous="NORMAL")
-
-        def close(self) -> None:
-            if connection := vars(self).pop("conn", None):
-                connection.close()
-
-        def before_fork(self) -> None:
-            if self.lock.acquire(blocking=False):
-                self.close()
-                self.lock.release()
-
-        def after_fork(self) -> None:
-            self.lock = threading.Lock()
-
-    def set_up(connection: sqlite3.Connection) -> Saver:
-        saver = Saver(connection, serde=serde)
-        saver.setup()
-        del saver.conn  # That one was the ledger's. It opens its own when the graph is first called directly.
-        saver.watch_forks()
+    def saver(self, connection: Any, serde: Any) -> Saver:
+        saver = self._class(connection, serde=serde)
+        saver.is_setup = True
         return saver
 
-    return database.with_retry(set_up)
+    def set_up(self, connection: Any) -> None:
+        self._class(connection).setup()
+
+    @contextmanager
+    def lent(self, connection: Any) -> Iterator[None]:
+        connection.execute("PRAGMA synchronous=NORMAL")  # A copy need not wait for the disk.
+        try:
+            yield
+        finally:
+            connection.execute("PRAGMA synchronous=FULL")
 
 
-def _for_postgres(database: Any, serde: JsonPlusSerializer) -> Checkpointer:
-    from langgraph.checkpoint.postgres import PostgresSaver
+class _PostgresSavers:
+    def __init__(self, database: Database) -> None:
+        from langgraph.checkpoint.postgres import PostgresSaver
 
-    class Saver(Checkpointer, PostgresSaver):
+        self._class, self._database = PostgresSaver, database
+
+    def saver(self, connection: Any, serde: Any) -> Saver:
+        return self._class(connection, serde=serde)
+
+    def set_up(self, connection: Any) -> None:
+        database, saver = self._database, self._class(connection)
         # Its own set-up takes no lock, and no index can be built concurrently in the transaction that holds ours.
-        MIGRATIONS = [each.replace("CONCURRENTLY ", "") for each in PostgresSaver.MIGRATIONS]  # noqa: RUF012
-        writes_table = "checkpoint_writes ({}, blob)"
-
-        def _row(self, checkpoint: Checkpoint, metadata: bytes) -> tuple[Any, ...]:
-            return None, canonical(checkpoint).decode(), metadata.decode()
-
-    def set_up(connection: Any) -> None:
-        exists = database.has_table(connection, "checkpoint_migrations")
+        saver.MIGRATIONS = [each.replace("CONCURRENTLY ", "") for each in saver.MIGRATIONS]
+        in_own_schema = "SELECT 1 FROM pg_tables WHERE tablename = ? AND schemaname = current_schema()"
+        exists = database.execute(connection, in_own_schema, ["checkpoint_migrations"])
         applied = database.execute(connection, "SELECT count(*) FROM checkpoint_migrations")[0][0] if exists else 0
-        if applied < len(Saver.MIGRATIONS):
+        if applied < len(saver.MIGRATIONS):
             with database.begin(connection):
                 database.lock_schema(connection)
-                Saver(connection).setup()
+                saver.setup()
 
-    class PooledSaver(Saver):
-        conn = property(lambda self: database.pool, lambda self, pool: None)  # A fork replaces the pool.
-
-    database.with_retry(set_up)
-    saver = PooledSaver(database.pool, serde=serde)
-    # The stock lock guards a single connection; over a pool it would make unrelated cases queue.
-    saver.lock = cast("Any", nullcontext())
-    return saver
+    def lent(self, connection: Any) -> AbstractContextManager[None]:
+        return nullcontext()

@@ -27,7 +27,6 @@ class Commit:
     due_at: Instant | None
     overdue_at: Instant | None
     draws: Sequence[Draw] = ()
-    also: Sequence[Statement] = ()
 
 
 def statements(commit: Commit) -> list[Statement]:
@@ -55,7 +54,7 @@ def statements(commit: Commit) -> list[Statement]:
         found.append(
             _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")
         )
-    return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries), *commit.also]
+    return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries)]
 
 
 def _text(data: Any) -> str:
@@ -74,15 +73,17 @@ def _swap(commit: Commit) -> Statement:
     case, workflow, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
     state = as_text(case)
     changing = [case.seq, str(workflow.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
+    changing.append(workflow.code)
     if not expected:
-        columns = "seq, status, updated_at, due_at, overdue_at, state, id, domain, started_at, salt"
+        columns = "seq, status, updated_at, due_at, overdue_at, state, code, id, domain, started_at, salt"
         return _insert(
             f"firmloop_cases ({columns})", [[*changing, case.id, workflow.domain, workflow.started_at, commit.salt]]
         )
+    paused = "" if workflow.status == Status.RUNNING else ", pickups = 0"
     # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
     return (
         "UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = ?, updated_at = ?, due_at = ?, "
-        f"overdue_at = ?, state = ?{'' if workflow.status == Status.RUNNING else ', pickups = 0'} WHERE id = ?",
+        f"overdue_at = ?, state = ?, code = ?{paused} WHERE id = ?",
         [expected, *changing, case.id],
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -39,7 +39,17 @@ class Stored:
     case: CaseState
     salt: str
     leased_until: Instant
+    running_until: Instant
     payloads: dict[Ref, bytes]
+
+
+class ListFilter(NamedTuple):
+    """None matches any case."""
+
+    status: str | None
+    domain: str | None
+    started_by: Instant | None
+    overdue_by: Instant | None
 
 
 def marks(items: Collection[Any]) -> str:
@@ -67,20 +77,25 @@ class Ledger:
     def now(self) -> Instant:
         return instant(self._clock()) if self._clock else self._shared_clock.now()
 
+    def database_time(self) -> Instant:
+        """The time by the database, even if a test has given the ledger another clock."""
+        return self._shared_clock.now()
+
     def load(self, case_id: str, *, with_payloads: bool = False) -> Stored | None:
         """`with_payloads` saves a short case a second round trip, by bringing its small payloads along."""
-        query = f"SELECT state, salt, leased_until, {self.database.now}, NULL FROM firmloop_cases WHERE id = ?"
+        columns = f"state, salt, leased_until, running_until, {self.database.now}, NULL"
+        query = f"SELECT {columns} FROM firmloop_cases WHERE id = ?"
         small = (
-            " UNION ALL SELECT NULL, ref, NULL, NULL, body FROM firmloop_payloads WHERE case_id = ? "
+            " UNION ALL SELECT NULL, ref, NULL, NULL, NULL, body FROM firmloop_payloads WHERE case_id = ? "
             "AND length(body) <= 16384 AND (SELECT seq FROM firmloop_cases WHERE id = ?) <= 32"
         )
         statement = (query + small, case_id, case_id, case_id) if with_payloads else (query, case_id)
         asked_at, rows = local_time(), self.database.query(*statement)
-        payloads = {ref: body for state, ref, _, _, body in rows if state is None}
-        for state, salt, leased_until, now, _ in rows:
+        payloads = {ref: body for state, ref, *_, body in rows if state is None}
+        for state, salt, leased_until, running_until, now, _ in rows:
             if state is not None:
                 self._shared_clock.note(now, asked_at)
-                return Stored(STATE.validate_json(state), salt, leased_until, payloads)
+                return Stored(STATE.validate_json(state), salt, leased_until, running_until, payloads)
         return None
 
     def payloads(self, wanted: Iterable[tuple[str, Ref]]) -> dict[tuple[str, Ref], bytes]:
@@ -137,29 +152,47 @@ class Ledger:
 
     # Timers and leases
 
-    def claim_due_cases(self, domain: str, now: Instant, until: Instant, limit: int) -> list[tuple[str, int]]:
+    def claim_due_cases(
+        self, domain: str, now: Instant, until: Instant, limit: int, but_of_code: Sequence[str] = ()
+    ) -> list[tuple[str, int]]:
         """Take due cases, hiding them from other workers for a while. Gives each one's pickups since it last paused."""
-        due = "SELECT id FROM firmloop_cases WHERE domain = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
+        excluded = f"AND code NOT IN ({marks(but_of_code)})" if but_of_code else ""
+        return self._claim(f"due_at <= ? {excluded} ORDER BY due_at", [domain, now, *but_of_code], until, limit)
+
+    def claim_cases_of_code(
+        self, domain: str, codes: Sequence[str], until: Instant, limit: int
+    ) -> list[tuple[str, int]]:
+        """Take cases that these versions of the code left waiting, whether or not they are due."""
+        waiting = f"code IN ({marks(codes)}) AND due_at IS NOT NULL AND status <> 'running' AND pickups = 0"
+        return self._claim(waiting, [domain, *codes], until, limit)
+
+    def _claim(self, condition: str, values: Sequence[Any], until: Instant, limit: int) -> list[tuple[str, int]]:
+        found = f"SELECT id FROM firmloop_cases WHERE domain = ? AND {condition} LIMIT ? {self.database.skip_locked}"
         rows = self.database.query(
-            f"WITH due AS MATERIALIZED ({due} {self.database.skip_locked}) "
-            "UPDATE firmloop_cases SET due_at = ?, pickups = pickups + 1 "
-            "WHERE id IN (SELECT id FROM due) RETURNING id, pickups",
-            *(domain, now, limit, until),
+            f"WITH found AS MATERIALIZED ({found}) UPDATE firmloop_cases SET due_at = ?, pickups = pickups + 1 "
+            "WHERE id IN (SELECT id FROM found) RETURNING id, pickups",
+            *(*values, limit, until),
         )
         return [(case_id, pickups) for case_id, pickups in rows]
 
     def reset_timer(self, case: CaseState, due_at: Instant | None) -> None:
-        """Reset the timer of a case that was picked up and had nothing to record."""
+        """Set a case's timer without recording anything, unless the case has moved on."""
         self.database.query(
             "UPDATE firmloop_cases SET due_at = ?, pickups = 0 WHERE id = ? AND seq = ?", due_at, case.id, case.seq
         )
 
     def extend_leases(self, case_ids: Sequence[str], until: Instant) -> None:
+        # A row that is locked is being committed to, which shows as well that its worker lives.
+        self._renew("leased_until", case_ids, until, self.database.skip_locked)
+
+    def mark_still_running(self, case_ids: Sequence[str], until: Instant) -> None:
+        self._renew("running_until", case_ids, until, "")
+
+    def _renew(self, column: str, case_ids: Sequence[str], until: Instant, locking: str) -> None:
         for start in range(0, len(case_ids), _BATCH):
             batch = case_ids[start : start + _BATCH]
-            # A row that is locked is being committed to, which shows as well that its worker lives.
-            free = f"SELECT id FROM firmloop_cases WHERE id IN ({marks(batch)}) {self.database.skip_locked}"
-            self.database.query(f"UPDATE firmloop_cases SET leased_until = ? WHERE id IN ({free})", until, *batch)
+            free = f"SELECT id FROM firmloop_cases WHERE id IN ({marks(batch)}) {locking}"
+            self.database.query(f"UPDATE firmloop_cases SET {column} = ? WHERE id IN ({free})", until, *batch)
 
     def drop_abandoned_notifications(self) -> list[str]:
         """Those that no process has tried for 30 days, as when their receiver is gone. Gives each one's receiver."""
@@ -173,11 +206,11 @@ class Ledger:
     # Finding cases
 
     def asked(
-        self, actor: Actor, after: tuple[Instant, str], conditions: dict[str, Any], limit: int
+        self, actor: Actor, after: tuple[Instant, str], limit: int, *, domain: str | None, kind: str | None
     ) -> list[tuple[tuple[Instant, str], CaseState]]:
         """Cases whose open Request is addressed to the actor, most urgent first, each with its place."""
-        audiences = commits.audience_keys([actor.key], sorted(actor.roles))
-        where, values = _met(conditions)
+        audiences = commits.audience_keys([actor.key, *sorted(actor.aliases)], sorted(actor.roles))
+        where, values = _met({"domain = ?": domain, "kind = ?": kind})
         page = (
             "SELECT * FROM (SELECT urgency, case_id FROM firmloop_inbox "
             f"WHERE audience = ? AND (urgency, case_id) > (?, ?) AND {where} "
@@ -192,16 +225,15 @@ class Ledger:
         )
         return [((urgency, case_id), STATE.validate_json(state)) for urgency, case_id, state in rows]
 
-    def find(
-        self, conditions: dict[str, Any], before: str | None, limit: int, reader: Actor | None = None
-    ) -> list[CaseState]:
-        """Cases that meet the conditions, newest first. With `reader`, those that list them or a role of theirs."""
+    def find(self, wanted: ListFilter, before: str | None, limit: int, reader: Actor | None = None) -> list[CaseState]:
+        """Cases that pass the filter, newest first. With `reader`, those that list them or a role of theirs."""
         time, id_ = ("started_at", "id") if reader is None else ("since", "case_id")
         older = f"({time}, {id_}) < (SELECT started_at, id FROM firmloop_cases WHERE id = ?)"
-        where, values = _met({**conditions, older: before})
+        conditions = ("status = ?", "domain = ?", "started_at <= ?", "overdue_at <= ?")
+        where, values = _met({**dict(zip(conditions, wanted, strict=True)), older: before})
         where, values = f"{where} ORDER BY {time} DESC, {id_} DESC LIMIT ?", [*values, limit]
         if reader is not None:
-            keys = commits.audience_keys([reader.key], sorted(reader.roles))
+            keys = commits.audience_keys([reader.key, *sorted(reader.aliases)], sorted(reader.roles))
             listed = "firmloop_readers JOIN firmloop_cases ON id = case_id"
             page = f"SELECT * FROM (SELECT case_id FROM {listed} WHERE reader = ? AND {where}) AS page"
             where = f"id IN ({_union(page, len(keys))}) ORDER BY started_at DESC, id DESC LIMIT ?"

@@ -7,7 +7,6 @@ from typing import Any
 
 from firmloop.ledger.commits import Commit, reader_rows
 from firmloop.ledger.ledger import Ledger, SequenceConflict, marks
-from firmloop.ledger.threads import drop_checkpoints
 
 
 def commit_removals(ledger: Ledger, commits: Sequence[Commit], *, with_events: bool) -> list[Commit]:
@@ -39,12 +38,7 @@ def _remove(ledger: Ledger, commits: Sequence[Commit], with_events: bool, connec
         if ids := [commit.case.id for commit in won]:
             database.execute(connection, f"DELETE FROM firmloop_payloads WHERE case_id IN ({marks(ids)})", ids)
             database.execute(connection, f"UPDATE firmloop_cases SET salt = '' WHERE id IN ({marks(ids)})", ids)
-            drop_checkpoints(database, ids, connection)
     return won
-
-
-def delete_checkpoints(ledger: Ledger, case_ids: list[str]) -> None:
-    ledger.database.with_retry(partial(drop_checkpoints, ledger.database, case_ids))
 
 
 def with_undelivered_events(ledger: Ledger, case_ids: Sequence[str]) -> set[str]:

@@ -5,30 +5,31 @@ import contextvars
 import inspect
 import threading
 from collections.abc import Awaitable, Callable, Generator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from typing import Any, TypeVar, cast
 
 from firmloop.ledger.forks import ForkAware
 from firmloop.ledger.ledger import Ledger
-from firmloop.loop.heartbeat import Heartbeat
+from firmloop.loop.heartbeat import Heartbeat, Watch
 from firmloop.tools.adapter import Bound
 from firmloop.tools.errors import error_text
 from firmloop.tools.usage import METER, Usage
 
 T = TypeVar("T")
+DEFAULT_TIMEOUT = timedelta(minutes=10)
 _ASYNC_THREAD = "firmloop-async"
-_TOOL_THREADS = 32
+_TIME_TO_CANCEL = timedelta(seconds=1)
+"""How long past its limit an async function has to end, before it counts as still running."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     usage: Usage
     value: Any = None
-    error: Exception | None = None
+    error: BaseException | None = None
     still_running: bool = False
     """The call timed out, and could not be stopped."""
 
@@ -40,11 +41,15 @@ class Reply:
 @dataclass(frozen=True, slots=True)
 class Call:
     case_id: str
+    """Whose lease to renew meanwhile. Empty for none."""
     tool: str
     function: Bound
-    timeout: timedelta | None = None
-    late: Callable[[Reply], None] | None = None
-    """Takes the answer if it comes after the waiting has ended: a thread cannot be stopped."""
+    timeout: timedelta
+    in_place: bool = False
+    """Run it on a sync caller's own thread, to which its connections may be bound. That caller waits past the limit."""
+    is_effect: bool = False
+    unheard: Callable[[Reply], None] | None = None
+    """Takes an answer or a time-out that the step itself will not get: a thread cannot be stopped."""
     unmade: Callable[[], None] | None = None
     """Told if the call was recorded and then never made."""
 
@@ -59,15 +64,13 @@ class Caller(ForkAware):
         self.watch_forks()
 
     def after_fork(self) -> None:
-        # Apart, so that slow tools cannot keep answers from being recorded.
+        # No tool runs in these, so slow tools cannot keep answers from being recorded.
         self._ledger_threads = ThreadPoolExecutor(self._connections, "firmloop-ledger")
-        self._tool_threads = ThreadPoolExecutor(_TOOL_THREADS, "firmloop-tool")
         self._event_loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
 
     def close(self) -> None:
         self._heartbeat.close()
-        self._tool_threads.shutdown(wait=False)
         self._ledger_threads.shutdown(wait=False)
         if self._event_loop is not None and not self._event_loop.is_closed():
             self._event_loop.call_soon_threadsafe(self._event_loop.stop)
@@ -102,61 +105,79 @@ class Caller(ForkAware):
         return self._ledger_threads.submit(contextvars.copy_context().run, function, *arguments)
 
     def call(self, call: Call) -> Reply:
-        usage = Usage()
-        with self._heartbeat.during(call.case_id):
-            if inspect.iscoroutinefunction(call.function):
-                return self._on_own_loop(_awaited(call.function, call, usage))
-            if call.timeout is None:
-                return self._called(call, usage)
-            future = self._in_own_thread(call, usage)
-            return future.result() if wait([future], call.timeout.total_seconds()).done else _give_up(call, future)
+        if call.in_place:
+            watch = self._watch(call, lambda: _pass_on(call, _timed_out(call, still_running=True)))
+            try:
+                return self._called(call)
+            finally:
+                self._heartbeat.end(watch)
+        reply, watch = self._start(call)
+        try:
+            if not wait([reply], watch.seconds).done:
+                self._heartbeat.time_out(watch)
+            return reply.result()
+        except KeyboardInterrupt:
+            _pass_on_when_done(call, reply)
+            raise
 
     async def acall(self, call: Call) -> Reply:
-        usage = Usage()
-        with self._heartbeat.during(call.case_id):
-            if inspect.iscoroutinefunction(call.function):
-                return await _awaited(call.function, call, usage)
-            if call.timeout is None:
-                future = self._tool_threads.submit(contextvars.copy_context().run, self._called, call, usage)
-            else:
-                future = self._in_own_thread(call, usage)
+        if inspect.iscoroutinefunction(call.function):
+            watch = self._watch(call, lambda: _pass_on(call, _timed_out(call, still_running=True)))
             try:
-                seconds = call.timeout and call.timeout.total_seconds()
-                done, _ = await asyncio.wait([asyncio.wrap_future(future)], timeout=seconds or None)
-            except asyncio.CancelledError:
-                if call.timeout is None:
-                    self._keep_lease_until(future, call)
-                _give_up(call, future)
-                raise
-            return future.result() if done else _give_up(call, future)
+                return await _awaited(call.function, call, Usage())
+            finally:
+                self._heartbeat.end(watch)
+        reply, watch = self._start(call)
+        waiting = asyncio.wrap_future(reply)
+        try:
+            if not (await asyncio.wait([waiting], timeout=watch.seconds))[0]:
+                await self.in_thread(self._heartbeat.time_out, watch)
+            return await asyncio.shield(waiting)
+        except asyncio.CancelledError:
+            _pass_on_when_done(call, reply)  # The call goes on and keeps its lease, so nobody takes it for dead.
+            raise
 
-    def _keep_lease_until(self, future: Future[Reply], call: Call) -> None:
-        """The caller has gone but the call goes on, so nobody else may take it for dead and settle it."""
-        beating = ExitStack()
-        beating.enter_context(self._heartbeat.during(call.case_id))
-        future.add_done_callback(lambda _: beating.close())
+    def _watch(self, call: Call, on_timeout: Callable[[], None]) -> Watch:
+        timeout = call.timeout + _TIME_TO_CANCEL if inspect.iscoroutinefunction(call.function) else call.timeout
+        return self._heartbeat.watch(call.case_id, timeout, on_timeout, is_effect=call.is_effect)
 
-    def _called(self, call: Call, usage: Usage) -> Reply:
+    def _start(self, call: Call) -> tuple[Future[Reply], Watch]:
+        """Make the call on a new thread, so that it never queues. The future gets its answer or its time-out."""
+        reply: Future[Reply] = Future()
+
+        def on_timeout() -> None:
+            with suppress(InvalidStateError):
+                reply.set_result(_timed_out(call, still_running=True))
+
+        def run() -> None:
+            try:
+                answer = self._called(call)
+            except BaseException as error:
+                with suppress(InvalidStateError):
+                    reply.set_exception(error)
+                return
+            finally:
+                self._heartbeat.end(watch)
+            try:
+                reply.set_result(answer)
+            except InvalidStateError:
+                _pass_on(call, answer)
+
+        watch = self._watch(call, on_timeout)
+        in_background(contextvars.copy_context().run, run)
+        return reply, watch
+
+    def _called(self, call: Call) -> Reply:
+        usage = Usage()
+        if inspect.iscoroutinefunction(call.function):
+            return self._on_own_loop(_awaited(call.function, call, usage))
         reply = called(call.function, usage)
         if inspect.isawaitable(reply.value):  # A plain function that wraps an async one.
             return self._on_own_loop(_awaited(lambda: reply.value, call, usage))
         return reply
 
-    def _in_own_thread(self, call: Call, usage: Usage) -> Future[Reply]:
-        future: Future[Reply] = Future()
-
-        def run() -> None:
-            try:
-                future.set_result(self._called(call, usage))
-            except BaseException as error:
-                future.set_exception(error)
-
-        # A daemon, so that a tool that never returns cannot keep the process alive.
-        threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
-        return future
-
     def _on_own_loop(self, coroutine: Any) -> Reply:
-        if threading.current_thread().name == _ASYNC_THREAD:
+        if _ON_OWN_LOOP.get():
             # An async tool made a sync call, so that loop is blocked until this returns.
             with ThreadPoolExecutor(1) as thread:
                 return cast("Reply", thread.submit(contextvars.copy_context().run, asyncio.run, coroutine).result())
@@ -165,14 +186,26 @@ class Caller(ForkAware):
             if self._event_loop is None:
                 self._event_loop = asyncio.new_event_loop()
                 threading.Thread(target=_serve, args=[self._event_loop], name=_ASYNC_THREAD, daemon=True).start()
-        reply: Reply = asyncio.run_coroutine_threadsafe(coroutine, self._event_loop).result()
-        return reply
+        return asyncio.run_coroutine_threadsafe(_marked(coroutine), self._event_loop).result()
+
+
+_ON_OWN_LOOP = contextvars.ContextVar("firmloop_on_own_loop", default=False)
+
+
+async def _marked(coroutine: Awaitable[Reply]) -> Reply:
+    _ON_OWN_LOOP.set(True)
+    return await coroutine
+
+
+def in_background(function: Callable[..., object], *arguments: Any) -> None:
+    # A daemon, so that a tool that never returns cannot keep the process alive.
+    threading.Thread(target=function, args=arguments, daemon=True).start()
 
 
 def _serve(event_loop: asyncio.AbstractEventLoop) -> None:
     with asyncio.Runner(loop_factory=lambda: event_loop) as runner:
         while True:
-            with suppress(SystemExit, KeyboardInterrupt):  # A tool raised it, and its caller gets it too.
+            with suppress(SystemExit, KeyboardInterrupt):  # A tool's task raised it, and the tool gets it too.
                 return runner.get_loop().run_forever()
 
 
@@ -187,14 +220,15 @@ def _resume(work: Work[T], reply: Reply | None) -> Call | T:
 def _report_unmade(resumed: Future[Any]) -> None:
     step = None if resumed.cancelled() or resumed.exception() else resumed.result()
     if isinstance(step, Call) and step.unmade is not None:
-        threading.Thread(target=step.unmade, daemon=True).start()
+        in_background(step.unmade)
 
 
 def called(function: Bound, usage: Usage) -> Reply:
+    """Call a plain function. What it raises is its answer, even `SystemExit`, which must not end a server."""
     token = METER.set(usage)
     try:
-        return Reply(usage, function())
-    except Exception as error:
+        return Reply(usage, function(), usage.unfinished)
+    except (Exception, SystemExit, asyncio.CancelledError, BaseExceptionGroup) as error:
         return Reply(usage, error=error)
     finally:
         METER.reset(token)
@@ -203,10 +237,10 @@ def called(function: Bound, usage: Usage) -> Reply:
 async def _awaited(function: Bound, call: Call, usage: Usage) -> Reply:
     token = METER.set(usage)
     try:
-        async with asyncio.timeout(call.timeout.total_seconds() if call.timeout else None) as timer:
-            return Reply(usage, await function())
-    except Exception as error:
-        return Reply(usage, error=_timed_out(call) if timer.expired() else error)
+        async with asyncio.timeout(call.timeout.total_seconds()) as timer:
+            return Reply(usage, await function(), usage.unfinished)
+    except (Exception, SystemExit, BaseExceptionGroup) as error:
+        return Reply(usage, error=_timed_out(call).error if timer.expired() else error)
     except asyncio.CancelledError:
         if (task := asyncio.current_task()) and task.cancelling():
             raise
@@ -215,15 +249,14 @@ async def _awaited(function: Bound, call: Call, usage: Usage) -> Reply:
         METER.reset(token)
 
 
-def _timed_out(call: Call) -> TimeoutError:
-    return TimeoutError(f"no answer within {call.timeout}")
+def _timed_out(call: Call, *, still_running: bool = False) -> Reply:
+    return Reply(Usage(), error=TimeoutError(f"no answer within {call.timeout}"), still_running=still_running)
 
 
-def _give_up(call: Call, future: Future[Reply]) -> Reply:
-    def deliver(late: Callable[[Reply], None], done: Future[Reply]) -> None:
-        if done.exception() is None:
-            threading.Thread(target=late, args=[done.result()], daemon=True).start()
+def _pass_on(call: Call, reply: Reply) -> None:
+    if call.unheard is not None:
+        in_background(call.unheard, reply)
 
-    if call.late is not None:
-        future.add_done_callback(partial(deliver, call.late))
-    return Reply(Usage(), error=_timed_out(call))
+
+def _pass_on_when_done(call: Call, reply: Future[Reply]) -> None:
+    reply.add_done_callback(lambda done: None if done.exception() else _pass_on(call, done.result()))

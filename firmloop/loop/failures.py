@@ -3,12 +3,12 @@
 from firmloop.cases.events import NewEvent
 from firmloop.cases.time import moment
 from firmloop.loop.calls import Reply
-from firmloop.loop.run import Run
+from firmloop.loop.recording import Recording
 from firmloop.policy import settlement
 from firmloop.tools.errors import is_hopeless, retry_after
 
 
-def failed(run: Run, tool: str, reply: Reply) -> NewEvent:
+def failed(run: Recording, tool: str, reply: Reply) -> NewEvent:
     # After a refusal, the error in hand may only be that of a parser that got no answer.
     again = not is_hopeless(reply.error) and not is_hopeless(reply.usage.unfinished)
     wait = retry_after(reply.error, moment(run.now))

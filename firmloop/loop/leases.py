@@ -1,35 +1,29 @@
 """A call that is recorded before it is made, and whose answer is never dropped."""
 
-import logging
+import inspect
 import secrets
 from collections.abc import Callable
-from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from firmloop.cases.errors import FirmloopError, NotPerformed
+from firmloop.cases.errors import NotPerformed
 from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import Draw, Lease
 from firmloop.cases.time import span
 from firmloop.ledger.ledger import Overdrawn
-from firmloop.loop.calls import Call, Reply, Work
-from firmloop.loop.run import Run
+from firmloop.loop.binding import make_call
+from firmloop.loop.calls import Reply, Work, in_background
+from firmloop.loop.late import record_late
+from firmloop.loop.run import Recorder, Run
+from firmloop.loop.stops import Halt
 from firmloop.policy import budgets
-from firmloop.policy.decisions import Fail, Wait
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
 
 Outcome = Callable[[Run, Lease, Reply], list[NewEvent]]
-_log = logging.getLogger("firmloop")
-
-
-class Halt(Exception):
-    """A step found that it may not go on."""
-
-    def __init__(self, decision: Fail | Wait) -> None:
-        self.decision = decision
+_STALLED = "its lease ran out before the call"
 
 
 def affordable(run: Run, what: str, need: Decimal) -> list[Draw]:
@@ -53,9 +47,8 @@ def holds(run: Run, lease: Lease) -> bool:
     return run.case.workflow.lease == lease
 
 
-def call_recorded(
-    run: Run, event: NewEvent, function: Bound, timeout: timedelta | None, outcome: Outcome
-) -> Work[None]:
+def call_recorded(run: Run, event: NewEvent, function: Bound, outcome: Outcome) -> Work[None]:
+    """Commit the event that takes a lease, make the call, and record its outcome."""
     run.record([event])
     try:
         run.commit()
@@ -64,31 +57,47 @@ def call_recorded(
     lease = run.case.workflow.lease
     assert lease is not None
     is_first_send = lease.kind == Kind.EFFECT_CLAIMED  # Only then does a call that is not made mean not performed.
+    is_effect = is_first_send or lease.kind == Kind.EFFECT_RESENT
 
-    def recorder(reply: Reply) -> Callable[[Run], None]:
+    def recorder(reply: Reply) -> Recorder:
         return lambda run: run.record([] if run.case.workflow.erased else charged(outcome(run, lease, reply), reply))
 
     def late(reply: Reply) -> None:
-        try:
-            run.services.drive(Run(run.services, run.case_id, late=recorder(reply)))
-        except FirmloopError as error:
-            _log.warning("A late answer from %s in case %s was not recorded. %s", lease.tool, run.case_id, error)
+        record_late(run.services, run.case_id, lease.tool, recorder(reply))
 
-    run.read_clock()
-    if run.now >= lease.until:
-        # This worker stalled, and another may have settled the call already. Making it now could double it.
-        stalled = NotPerformed if is_first_send else TimeoutError
-        give_up = recorder(Reply(Usage(), error=stalled("its lease ran out before the call")))
+    def check_lease() -> None:
+        # If this worker stalled, another may have settled the call already. Making it now could double it.
+        if run.services.ledger.now() >= lease.until:
+            raise (NotPerformed if is_first_send else TimeoutError)(_STALLED)
+
+    try:
+        check_lease()
+    except (NotPerformed, TimeoutError) as error:
+        give_up = recorder(Reply(Usage(), error=error))
         run.load()
         run.hold(lambda run: give_up(run) if holds(run, lease) else None, urgent=True)
         return
     # Other calls are simply made again once their lease is over. An effect would be left in doubt.
     cancelled = Reply(Usage(), error=NotPerformed("its caller was cancelled before the call"))
     unmade = partial(late, cancelled) if is_first_send else None
-    observed = run.services.observer.tool(run, lease.tool, function)
-    reply = yield Call(run.case_id, lease.tool, observed, timeout, late, unmade)
+    checked = _preceded(check_lease, function) if is_effect else function
+    reply = yield make_call(run, lease.tool, checked, late, unmade, is_effect=is_effect)
     run.read_clock()
-    run.hold(recorder(reply), urgent=True)
+    run.hold(recorder(reply), urgent=True, on_store_error=partial(in_background, late, reply))
+
+
+def _preceded(check: Callable[[], None], function: Bound) -> Bound:
+    """Check again at the very last moment, since a busy event loop may be slow to begin the call."""
+
+    async def acall() -> Any:
+        check()
+        return await function()
+
+    def call() -> Any:
+        check()
+        return function()
+
+    return acall if inspect.iscoroutinefunction(function) else call
 
 
 def charged(events: list[NewEvent], reply: Reply) -> list[NewEvent]:

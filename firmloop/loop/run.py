@@ -1,8 +1,10 @@
-"""One pass of one case through the graph: its folded state, and the events that it has yet to commit."""
+"""One pass of one case through the Loop: its folded state, and the events that it has yet to commit."""
 
 import secrets
-import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from firmloop.cases.commands import Command
@@ -10,15 +12,15 @@ from firmloop.cases.errors import FirmloopError, StoreError
 from firmloop.cases.events import KEYED, Kind, NewEvent, Ref, StoredEvent, link
 from firmloop.cases.fold import apply
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, Draw
-from firmloop.cases.views import Case, case_view, shown_refs
-from firmloop.ledger.checkpoints import Pause
+from firmloop.cases.sessions import Basis, CaseState, Draw
+from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
 from firmloop.ledger.commits import Commit
-from firmloop.ledger.database import Statement
 from firmloop.ledger.ledger import Overdrawn, SequenceConflict
 from firmloop.ledger.payloads import Payloads
+from firmloop.loop.calls import Reply
 from firmloop.loop.services import Services
 from firmloop.policy import budgets, schedule
+from firmloop.policy.context import Interruption
 from firmloop.policy.decisions import Decision
 from firmloop.policy.plan import Plan
 from firmloop.tools.adapter import Adapter
@@ -26,8 +28,19 @@ from firmloop.tools.adapter import Adapter
 Recorder = Callable[["Run"], None]
 
 
-class Reloaded(Exception):
+class Reloaded(Interruption):
     """Someone else committed first. The run has caught up, and must decide again."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """A call as it was assembled."""
+
+    tool: str
+    inputs: Basis
+    arguments: Mapping[str, Any]
+    after: int
+    """The `seq` of the last event before it."""
 
 
 class Run:
@@ -46,27 +59,31 @@ class Run:
         new: bool = False,
         picked_up: bool = False,
     ) -> None:
+        """
+        Args:
+            late: Records a tool's answer that its own run could not.
+            new: Take the case for new without looking. If it is not, the first commit finds out.
+            picked_up: A worker took the case because its timer was due.
+        """
         self.services, self.case_id, self.commands, self.actor = services, case_id, commands, actor
         self.late, self.picked_up, self.limits = late, picked_up, services.limits
-        self.identify: Callable[[], Actor | None] | None = None
-        """Set for a caller of the graph itself, who is known only inside a node, and is shown the case in its state."""
-        self.guarded = False
-        """Whether the case is kept from a caller who may not read it."""
         self.refusal: FirmloopError | None = None
-        self.decision: Decision | None = None
-        self.case, self.now, self.leased_until = CaseState(case_id), 0, 0
+        self.call_id: str | None = None
+        """Set where the same call may be delivered again. Its commands then count once."""
+        self.is_async = self.has_committed = False
+        self.case, self.now = CaseState(case_id), 0
+        self.leased_until = self.renewed_until = 0
+        """`renewed_until` is from heartbeats. `leased_until` also counts an effect that runs past its time limit."""
+        self.last_call: ToolCall | None = None
+        self.recent: deque[StoredEvent] = deque(maxlen=32)
+        """The last events that this run recorded."""
+        self.reads: list[tuple[object, Reply]] = []
+        """What lookups and validators have answered since the last commit."""
+        self.reusable_reads: list[tuple[object, Reply]] = []
         self._payloads = Payloads(services.ledger, case_id, secrets.token_hex(16))
         self._new = new
         self._held: list[Recorder] = []
-        self._baton: str | None = None
-        self._lock = threading.Lock()
-        self.opened = self.paused = self._committed = self.is_async = False
-        self.defers = False
-        """Whether the last commit is left to the caller, who adds the checkpoint in `pause` to it."""
-        self.pause = Pause()
-        self.routed: str | None = None
-        """The node for `decision`, when the way there leads through the policy node."""
-        self.interruption: Any = None
+        self._on_store_error: Callable[[], None] | None = None
         self._reset()
 
     def _reset(self) -> None:
@@ -74,9 +91,11 @@ class Run:
         self._draws: list[Draw] = []
         self._history: dict[frozenset[Kind], list[StoredEvent]] = {}
         self._urgent = False
+        self.recent.clear()
         self.begin(None)
 
     def load(self) -> None:
+        """Read the case from the ledger, dropping what is staged."""
         self._reset()
         stored = None if self._new else self.services.ledger.load(self.case_id, with_payloads=True)
         self._new = False
@@ -84,24 +103,22 @@ class Run:
         if stored is not None:
             if stored.case.head.startswith(KEYED) and self.services.ledger.audit_key is None:
                 raise StoreError("This case's audit chain is keyed. Set FIRMLOOP_AUDIT_KEY to add to it.")
-            self.leased_until = stored.leased_until
+            self.renewed_until, self.leased_until = stored.leased_until, max(stored.leased_until, stored.running_until)
             self._payloads = Payloads(
                 self.services.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
             )
         self.read_clock()
 
-    # Clients can start several nodes at once. The baton lets one through, and it hands on to one.
+    def time_limit(self, tool: str) -> timedelta:
+        step = self.plan.steps.get(tool)
+        return (step and step.timeout) or self.services.timeout
 
-    def enter(self, node: str) -> bool | None:
-        """True if this node was sent for, False if it is the first and was not, None if it must stand aside."""
-        with self._lock:
-            if self._baton not in (None, node):
-                return None
-            sent_for, self._baton = self._baton is not None, ""
-            return sent_for
+    def view(self) -> Case:
+        return case_view(self.case, self.read, self.adapter.decode)
 
-    def hand_to(self, node: str) -> None:
-        self._baton = node
+    def pending(self) -> Request:
+        assert self.case.workflow.request is not None
+        return request_view(self.case, self.case.workflow.request, self.read)
 
     # What the Policy may know
 
@@ -112,6 +129,10 @@ class Run:
     @property
     def store_id(self) -> str:
         return self.services.ledger.store_id
+
+    @property
+    def committed_seq(self) -> int:
+        return self.case.seq - len(self._staged)
 
     def read_clock(self) -> None:
         self.now = self.services.ledger.now()
@@ -125,8 +146,8 @@ class Run:
     def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
         found = None if since else self._history.get(frozenset(kinds))
         if found is None:
-            known = self.case.seq - len(self._staged)
-            found = [entry for entry in self.services.ledger.entries(self.case_id, kinds, since) if entry.seq <= known]
+            stored = self.services.ledger.entries(self.case_id, kinds, since)
+            found = [entry for entry in stored if entry.seq <= self.committed_seq]
             self._payloads.fetch(ref for entry in found for ref in entry.content.values())
             found += [entry for entry in self._staged if entry.kind in kinds and entry.seq >= since]
             if not since:
@@ -137,70 +158,87 @@ class Run:
         if self._urgent:
             self.commit()
 
-    def view(self) -> Case:
-        return case_view(self.case, self.read, self.adapter.decode)
-
     # Recording
 
     def begin(self, decision: Decision | None) -> None:
-        """Start a Decision: the next entry carries its label and gives it its id."""
-        self.decision, self._label, self._decision_id = decision, decision and decision.label, 0
+        """Start a Decision: the next event records it and gives it its id."""
+        self._decided, self._decision_id = decision and decision.decided, 0
 
     def record(self, events: Iterable[NewEvent]) -> None:
+        """Stage events, and fold them into the case."""
         case = self.case
         for event in events:
-            seq, data = case.seq + 1, {**event.data, "decided": self._label} if self._label else event.data
-            self._decision_id, self._label = event.decision or self._decision_id or seq, None
+            seq = case.seq + 1
+            data = event.data | budgets.measured(self, event)
+            if self._decided:
+                data["decided"] = self._decided.stored()
+            self._decision_id, self._decided = event.decision or self._decision_id or seq, None
             entry = StoredEvent(seq, event.kind, self.now, event.actor, self._decision_id, data, event.content)
             entry.hash = link(case.id, case.head, entry, self.services.ledger.audit_key)
             self._draws += budgets.moved_by(case, event)
             apply(case, entry)
             self._staged.append(entry)
+            self.recent.append(entry)
             for kinds, found in self._history.items():
                 if entry.kind in kinds:
                     found.append(entry)
 
-    def hold(self, recorder: Recorder, *, urgent: bool = False) -> None:
-        """Record what must not be lost: if the commit loses a race, it is recorded again on the newer case."""
+    def hold(
+        self, recorder: Recorder, *, urgent: bool = False, on_store_error: Callable[[], None] | None = None
+    ) -> None:
+        """Record what must not be lost: if the commit loses a race, it is recorded again on the newer case.
+
+        Args:
+            urgent: Commit it before even a pure rule of the domain runs.
+            on_store_error: Told if the store fails before it is committed.
+        """
         self._held.append(recorder)
-        recorder(self)
+        self._on_store_error = on_store_error
+        try:
+            recorder(self)
+        except StoreError:
+            self._report_store_error()
+            raise
         self._urgent = urgent
 
     def commit_held(self) -> None:
         if self._held:
             self.commit()
 
-    @property
-    def has_news(self) -> bool:
-        return self._committed or bool(self._staged)
-
-    def commit(self, also: Sequence[Statement] = ()) -> None:
-        """`also` are statements that hold only if the case has not moved."""
-        moved = False
-        if also and not self._staged:
-            self.services.ledger.write(also)
-        while self._staged:
-            try:
-                self.write(also=() if moved else also)
-            except SequenceConflict:
-                moved = True
-                self.rewind()
-            except Overdrawn:
-                self.rewind()
-                raise
-        self._held, self._urgent = [], False
-        if moved:
+    def commit(self) -> None:
+        """Write what is staged. Raises `Reloaded` if someone else came first; what was held is committed even then."""
+        reloaded = False
+        try:
+            while self._staged:
+                try:
+                    self.write()
+                except SequenceConflict:
+                    reloaded = True
+                    self.rewind()
+                except Overdrawn:
+                    self.rewind()
+                    raise
+        except StoreError:
+            self._report_store_error()
+            raise
+        self._held, self._urgent, self._on_store_error = [], False, None
+        if reloaded:
             raise Reloaded
 
-    def write(self, transaction: Any = None, also: Sequence[Statement] = ()) -> list[StoredEvent]:
+    def _report_store_error(self) -> None:
+        report, self._on_store_error = self._on_store_error, None
+        if report is not None:
+            report()
+
+    def write(self, transaction: Any = None) -> list[StoredEvent]:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, entries, payloads = self.case, self._staged, self._payloads.unstored(self._staged)
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
-        self.services.ledger.commit(
-            Commit(case, self._payloads.salt, entries, payloads, *timers, self._draws, also), transaction
-        )
+        commit = Commit(case, self._payloads.salt, entries, payloads, *timers, self._draws)
+        self.services.ledger.commit(commit, transaction)
         self._payloads.mark_stored(payloads)
-        self._staged, self._draws, self._committed = [], [], True
+        self._staged, self._draws, self.has_committed = [], [], True
+        self.reads, self.reusable_reads = [], []
         if transaction is None:
             self.announce(entries)
         return entries
@@ -211,6 +249,14 @@ class Run:
 
     def rewind(self) -> None:
         """Reload the case, dropping what is staged and recording again what is held."""
+        known, reads = self.committed_seq, self.reads
         self.load()
+        # A refused call changed nothing, so it must not make a slow gate read the world all over again.
+        news = self.services.ledger.entries(self.case_id, since=known + 1) if reads else []
+        self.reads, self.reusable_reads = [], reads if news and all(map(is_refusal, news)) else []
         for recorder in self._held:
             recorder(self)
+
+
+def is_refusal(event: StoredEvent) -> bool:
+    return event.kind == Kind.REFUSED or (event.kind == Kind.POLICY_BLOCKED and event.data["cause"] == "jump")

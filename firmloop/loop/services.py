@@ -4,40 +4,53 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
-from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cases.commands import Command
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
 from firmloop.ledger.ledger import Ledger
 from firmloop.loop.calls import Caller
+from firmloop.loop.code_versions import CodeVersions
+from firmloop.policy.plan import Plan
 from firmloop.tools.adapter import Adapter
-
-if TYPE_CHECKING:
-    from firmloop.loop.run import Run
 
 Listener = Callable[[CaseState, Sequence[StoredEvent]], None]
 
 
-class Observer(Protocol):
-    def run(self, run: "Run") -> AbstractContextManager[None]: ...
+class ObservedRun(Protocol):
+    case_id: str
+    case: CaseState
+    commands: Sequence[Command]
+    refusal: FirmloopError | None
 
-    def tool(self, run: "Run", tool: str, function: Callable[..., Any]) -> Callable[..., Any]: ...
+    @property
+    def plan(self) -> Plan: ...
+
+
+class Observer(Protocol):
+    def run(self, run: ObservedRun) -> AbstractContextManager[None]: ...
+
+    def tool(self, run: ObservedRun, tool: str, function: Callable[..., Any]) -> Callable[..., Any]: ...
 
 
 @dataclass(slots=True)
 class Services:
     ledger: Ledger
     adapters: Mapping[str, Adapter]
+    code_versions: CodeVersions
     caller: Caller
     model: Callable[[], Any]
     """Gives the chat model, or None. It is not built until a tool needs it."""
     chooser: Callable[[], Any]
     lease: timedelta
+    timeout: timedelta
+    """The time limit of the chooser, and of each tool that declares none."""
     limits: Limits
-    drive: Callable[["Run"], object]
-    """Takes a run through the graph."""
+    drive: Callable[[Any], object]
+    """Takes a `Run` to its next pause."""
     listeners: list[Listener]
     """Told of each commit, after it."""
     observer: Observer

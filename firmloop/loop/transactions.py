@@ -19,7 +19,6 @@ from firmloop.loop.run import Reloaded, Run
 from firmloop.tools.errors import error_text
 from firmloop.tools.usage import Usage
 
-_TIME_LIMIT = timedelta(minutes=10)
 _ENDED_BY_EFFECT = "it ended the ledger's transaction itself, so its writes may have been committed"
 
 
@@ -29,7 +28,7 @@ def call_in_transaction(run: Run, claim: Claim, claimed: NewEvent, function: Cal
     run.record([claimed])
     lease, database = run.case.workflow.lease, run.services.ledger.database
     assert lease is not None
-    timeout = run.plan.steps[lease.tool].timeout or _TIME_LIMIT
+    timeout = run.time_limit(lease.tool)
     entries: list[StoredEvent] = []
     reply = Reply(Usage())
     try:

@@ -13,15 +13,14 @@ from langchain_core.tools import BaseTool
 from firmloop.cases.asking import Approval
 from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer, Problem
 from firmloop.cases.sessions import Snapshot
-from firmloop.loop.leases import Halt
 from firmloop.loop.run import Run
+from firmloop.loop.stops import Halt
 from firmloop.middleware import injection, outputs
 from firmloop.middleware.gates import STORE, Call, Gate
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT, RESERVED, over_results, taking
 from firmloop.policy import closing, requests
 from firmloop.policy.context import CaseContext, put_json, read_json
-from firmloop.policy.decide import Next
-from firmloop.policy.decisions import Ask, Wait
+from firmloop.policy.decisions import Ask, Next, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Bound
 from firmloop.tools.domain import Domain

@@ -1,1 +1,1 @@
-"""The graph's nodes. Each works from the ledger, and is safe to enter at any time, with any state, twice at once."""
+"""The Loop's nodes, each a plain function in a file of its name. `wiring.py` says how they connect."""

@@ -1,4 +1,4 @@
-"""The Workflow LLM: it picks among the allowed actions, and never writes a tool's input."""
+"""The `chooser` node: the Workflow LLM picks among the allowed actions, and never writes a tool's input."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -16,9 +16,9 @@ from firmloop.cases.values import storable
 from firmloop.cases.views import to_json
 from firmloop.loop.calls import Reply, Work
 from firmloop.loop.failures import failed
-from firmloop.loop.leases import Halt
-from firmloop.loop.run import Run
-from firmloop.nodes.judging import ask_model
+from firmloop.loop.judgements import ask_model
+from firmloop.loop.run import Run, ToolCall
+from firmloop.loop.stops import Halt
 from firmloop.policy import budgets, requests
 from firmloop.policy.context import put_json
 from firmloop.policy.decisions import CallTool
@@ -37,21 +37,22 @@ Allowed actions:
 _AS_TEXT = 'Answer with JSON alone: {"action": "...", "intent": "..."}'
 
 
-def choose(run: Run, decision: CallTool) -> Work[None]:
+def chooser(run: Run, decision: CallTool) -> Work[None]:
     if exhausted := budgets.for_model_call(run.plan, run.case):
         raise Halt(exhausted)
-    chooser, allowed = run.services.chooser(), list(decision.given)
+    model, allowed = run.services.chooser(), list(decision.given)
     run.before_user_code()
-    if hasattr(chooser, "with_structured_output"):
-        function = partial(_aconsult if run.is_async else _consult, chooser, allowed, _prompt(run, allowed))
+    run.last_call = ToolCall(CHOOSER, {}, {"allowed": allowed}, run.case.seq)
+    if hasattr(model, "with_structured_output"):
+        function = partial(_aconsult if run.is_async else _consult, model, allowed, _prompt(run, allowed))
     else:
-        function = partial(chooser, run.view(), allowed)
+        function = partial(model, run.view(), allowed)
 
     def rests_on(run: Run) -> object:
         case = run.case
         return case.basis(case.domain.results), case.domain.news, case.domain.messages, case.workflow.pick
 
-    yield from ask_model(run, CHOOSER, function, None, rests_on, _proposal)
+    yield from ask_model(run, CHOOSER, function, rests_on, _proposal)
 
 
 def _proposal(run: Run, reply: Reply) -> NewEvent:

@@ -1,114 +1,152 @@
-"""Asking the Adapter what comes next, and doing at once whatever needs no node of its own."""
+"""The `policy` node: the only one that asks what comes next. It also records whatever needs no tool."""
 
-from firmloop.cases.errors import DomainError, NotPerformed
+from dataclasses import dataclass, replace
+
+from firmloop.cases.errors import DomainError, NotPerformed, OutdatedCode
 from firmloop.cases.events import Kind, NewEvent
-from firmloop.cases.sessions import Status
-from firmloop.cases.values import storable
+from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.loop import intake
-from firmloop.loop.calls import Work
-from firmloop.loop.leases import Halt, affordable
+from firmloop.loop.leases import affordable
 from firmloop.loop.run import Reloaded, Run
-from firmloop.nodes import reading
+from firmloop.loop.stops import Halt, Stop, record_stop
 from firmloop.policy import budgets, gate, requests
-from firmloop.policy.context import put_json
-from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
+from firmloop.policy.context import read_json
+from firmloop.policy.decide import decide
+from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER
 
-FINISHED = "__end__"
-_NODES = {"choose": "chooser", "lookup": "lookup", "effect": "execute", "reconcile": "execute", "resend": "execute"}
+END = "__end__"
+STOPPING = (Halt, DomainError, NotPerformed)
+"""What a step raises when the case cannot go on. `NotPerformed` gets this far only if the model is misconfigured."""
+_NODE_FOR_MODE = {
+    "choose": "chooser",
+    "lookup": "lookup",
+    **dict.fromkeys(("generate", "repair", "say"), "generate"),
+    **dict.fromkeys(("validate", "recheck"), "validate"),
+    **dict.fromkeys(("effect", "reconcile", "resend"), "execute"),
+}
 
 
-def advance(run: Run, step: Work[object] | None = None) -> Work[str]:
-    """Do a node's step, and go on to the next Decision that needs a node. Gives that node's name."""
-    while run.case.seq:
+@dataclass(slots=True)
+class Route:
+    """Where a run goes next, and how the Policy came to that."""
+
+    node: str = END
+    decision: Decision | None = None
+    """None if the run may decide nothing, as after a refused call."""
+    allowed: tuple[str, ...] = ()
+    proposal: dict[str, str] | None = None
+    """What the chooser has just proposed."""
+    refused: str | None = None
+    """The proposed action, if it was not allowed."""
+
+
+def policy(run: Run, stop: Stop | None = None) -> Route:
+    """Decide until a tool or a person is needed. `stop` is why the node before this one could not go on."""
+    while True:
+        route = Route()
         try:
-            try:
-                if step is not None:
-                    work, step = step, None
-                    yield from work
-                if node := (yield from _next(run)):
-                    return node
-            except (Halt, DomainError) as error:
-                return _pause(run, error.decision if isinstance(error, Halt) else Fail("rule", str(error)))
-            except NotPerformed as error:  # The model is misconfigured.
-                return _pause(run, Fail("tool", str(error)))
+            if not _may_go_on(run):
+                run.commit()
+                return replace(route, node=resting_node(run.case))
+            stop = stop or _decide(run, route)
+            if stop is None:
+                run.before_user_code()
+                return route
+            run.commit()
+            return replace(route, node=resting_node(run.case), decision=stop)
         except Reloaded:
-            continue
-    return FINISHED
+            stop = None
 
 
-def _next(run: Run) -> Work[str | None]:
-    run.read_clock()
-    intake.catch_up(run)
-    decision = run.adapter.decide(run)
-    if isinstance(decision, list):
-        run.record(decision)
-        return None
-    run.begin(decision)
+def resting_node(case: CaseState) -> str:
+    """Where a case that needs no tool pauses."""
+    if request := case.workflow.request:
+        return "approval" if request.kind == "approval" else "interaction"
+    return END if not case.seq or case.workflow.status in ENDED else "wait"
+
+
+def stop_for(run: Run, error: Exception) -> Stop:
+    """Record one of the `STOPPING` errors as the reason why the case stands still."""
+    cause = "rule" if isinstance(error, DomainError) else "tool"
+    stop = error.decision if isinstance(error, Halt) else Fail(cause, str(error))  # type: ignore[arg-type]
+    record_stop(run, stop)
+    return stop
+
+
+def _may_go_on(run: Run) -> bool:
+    if run.refusal is not None or not run.case.seq:
+        return False
+    if run.case.workflow.status in ENDED and not run.case.workflow.request:
+        return True  # Whatever the code, the Decision is to stay so.
+    try:
+        intake.take_over(run)
+    except OutdatedCode:  # Newer code took the case during this run, and goes on from what was recorded.
+        return False
+    return True
+
+
+def _decide(run: Run, route: Route) -> Stop | None:
+    """Fill in the route to a tool's node, or else record and return why the case stops."""
+    try:
+        while True:
+            run.read_clock()
+            intake.catch_up(run)
+            proposal, decision = run.case.workflow.proposal, decide(run.adapter, run)
+            if run.case.workflow.status in (Status.BLOCKED, Status.FAILED) and not isinstance(decision, Fail):
+                return _still_stopped(run)
+            if isinstance(decision, list):
+                run.record(decision)
+                if proposal and not run.case.workflow.proposal:
+                    _note_proposal(route, read_json(run, proposal), decision[0])
+                continue
+            run.begin(decision)
+            route.allowed = decision.allowed or route.allowed
+            if isinstance(decision, Stop):
+                record_stop(run, decision)
+                return decision
+            if events := _without_a_tool(run, decision):
+                run.record(events)
+                continue
+            route.node = _NODE_FOR_MODE[decision.mode] if isinstance(decision, CallTool) else "question"
+            route.decision = decision
+            return None
+    except STOPPING as error:
+        return stop_for(run, error)
+
+
+def _still_stopped(run: Run) -> Fail:
+    """A blocked or failed case moves only when someone decides anew, however much time has mended."""
+    workflow = run.case.workflow
+    return Fail(workflow.cause, read_json(run, workflow.reason))  # type: ignore[arg-type]
+
+
+def _note_proposal(route: Route, proposal: dict[str, str], verdict: NewEvent) -> None:
+    route.proposal = proposal
+    route.refused = proposal["action"] if verdict.kind == Kind.POLICY_BLOCKED else None
+
+
+def _without_a_tool(run: Run, decision: CallTool | Ask | RequestApproval) -> list[NewEvent]:
+    """The events that carry out a Decision, if it needs none of the domain's tools."""
     match decision:
-        case CallTool(mode="validate") if not run.plan.steps[decision.tool].asks_model:
-            yield from reading.validate(run, decision)
         case CallTool(mode="choose") if run.services.chooser() is None:
-            run.record([NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})])
-        case CallTool():
-            run.before_user_code()
-            return _NODES.get(decision.mode, "generate")
-        case Ask(purpose="ask"):
-            run.before_user_code()
-            return "question"
-        case Ask():
-            run.record(_ask(run, decision))
+            return [NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})]
         case RequestApproval():
-            run.record(_offer(run, decision))
-        case _:
-            return _pause(run, decision)
-    return None
+            return _request_approval(run, decision.tool)
+        case Ask(purpose="resolve") if claim := run.case.workflow.claim:
+            return requests.resolution(run.plan, run, claim)
+        case Ask(purpose="choose"):
+            return requests.choice(run.plan, run, decision.given)
+        case Ask(purpose="correct"):
+            return requests.correction(Freshness(run.plan, run), decision.subject)
+    return []
 
 
-def _ask(run: Run, decision: Ask) -> list[NewEvent]:
-    if (claim := run.case.workflow.claim) is not None:
-        return requests.resolution(run.plan, run, claim)
-    if decision.purpose == "choose":
-        return requests.choice(run.plan, run, decision.given)
-    return requests.correction(Freshness(run.plan, run), decision.subject)
-
-
-def _offer(run: Run, decision: RequestApproval) -> list[NewEvent]:
-    freshness, step = Freshness(run.plan, run), run.plan.steps[decision.tool]
+def _request_approval(run: Run, tool: str) -> list[NewEvent]:
+    freshness, step = Freshness(run.plan, run), run.plan.steps[tool]
     offer = gate.offer(freshness, step, requests.frozen_now(run))
     if exhausted := budgets.exceeded(run.plan, run.case, spend=offer.snapshot.cost):
         raise Halt(exhausted)
     affordable(run, "spend", offer.snapshot.cost)
     return requests.approval(freshness, step, offer)
-
-
-def _pause(run: Run, decision: Decision) -> str:
-    work = run.case.workflow
-    if not work.lease and not work.erased:
-        run.record(_stopped(run, decision))
-    if not run.defers:
-        run.commit()
-    elif run.is_async:
-        run.before_user_code()  # A task can be cancelled before it comes to its last commit.
-    run.paused = True
-    if work.request is not None:
-        return "approval" if work.request.kind == "approval" else "interaction"
-    return FINISHED if isinstance(decision, Complete) else "wait"
-
-
-def _stopped(run: Run, decision: Decision) -> list[NewEvent]:
-    """The event that says why the case stands still, unless it says so already."""
-    work = run.case.workflow
-    if isinstance(decision, Complete):
-        status, kind = (Status.CANCELLED, Kind.WOUND_UP) if work.cancelled else (Status.COMPLETED, Kind.COMPLETED)
-        return [] if work.status == status else [NewEvent(kind)]
-    assert isinstance(decision, Wait | Fail)
-    reason = put_json(run, storable(decision.reason)) if decision.reason else None
-    if isinstance(decision, Fail):
-        event, until = NewEvent(decision.event_kind, {"cause": decision.cause}), None
-    else:
-        event, until = NewEvent(Kind.WAITING, {"until": decision.until} if decision.until else {}), decision.until
-    event.content = {"reason": reason} if reason else {}
-    status = decision.status if isinstance(decision, Fail) else Status.WAITING
-    return [] if (work.status, work.reason, work.wake_at) == (status, reason, until) else [event]

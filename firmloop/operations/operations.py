@@ -2,18 +2,20 @@
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from firmloop.cases.people import Actor, checked_name
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations.export import Exported, export
 from firmloop.operations.heads import GivenHeads, write_heads
 from firmloop.operations.removal import Pruning, erase, prune
-from firmloop.operations.replay import Replay, replay
 from firmloop.operations.verify import LISTED, Verification, verify
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
 from firmloop.tools.registry import Registry
+
+if TYPE_CHECKING:
+    from firmloop.operations.replay import Replay
 
 
 class Operations:
@@ -40,13 +42,15 @@ class Operations:
 
     def replay(
         self, *case_ids: str, domains: Collection[Domain | Adapter] = (), waiting: bool = False, limit: int = LISTED
-    ) -> Replay:
+    ) -> "Replay":
         """Run recorded cases against today's Policy, calling no lookup, model or effect.
 
         Args:
             domains: What is about to be deployed. By default a Runtime's own.
             waiting: Leave out the past, and only say which unfinished cases would be touched.
         """
+        from firmloop.operations.replay import replay  # It brings in LangChain, which plain reading can do without.
+
         given = [Registry(each) if isinstance(each, Domain) else each for each in domains]
         adapters = {adapter.plan.name: adapter for adapter in given} or self._loaded()
         return replay(self.ledger, adapters, case_ids, waiting=waiting, limit=limit)

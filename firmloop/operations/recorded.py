@@ -1,39 +1,44 @@
 """A case as it stood at some point of its record, in the form that the Policy reads."""
 
-import asyncio
-import inspect
-from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Collection, Iterable
 
-from firmloop.cases.errors import Invalid, Problem
-from firmloop.cases.events import Kind, Ref, StoredEvent, reference
+from firmloop.cases.events import Kind, NewEvent, Ref, StoredEvent, reference
 from firmloop.cases.fold import apply
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
+from firmloop.ledger.histories import CaseHistory
 from firmloop.ledger.payloads import ERASED
-from firmloop.operations.trails import Trail
 from firmloop.tools.adapter import Adapter
 
 
 class Recorded:
-    """`CaseContext` that write nothing."""
+    """A `Recording` that stores nothing."""
 
-    def __init__(self, trail: Trail, store_id: str) -> None:
-        self.case, self.store_id, self.limits = CaseState(trail.row.id), store_id, Limits()
+    def __init__(self, adapter: Adapter, history: CaseHistory, store_id: str) -> None:
+        self.adapter, self.plan = adapter, adapter.plan
+        self.case, self.store_id, self.limits = CaseState(history.row.id), store_id, Limits()
         self.now = self.leased_until = 0
-        self._trail, self._past, self._kept = trail, list[StoredEvent](), dict[Ref, bytes]()
+        self._history, self._past, self._kept = history, list[StoredEvent](), dict[Ref, bytes]()
 
     def take(self, entry: StoredEvent) -> None:
         apply(self.case, entry)
         self._past.append(entry)
         self._kept.clear()
 
+    def record(self, events: Iterable[NewEvent]) -> None:
+        for event in events:
+            seq = self.case.seq + 1
+            self._past.append(StoredEvent(seq, event.kind, self.now, event.actor, seq, event.data, event.content))
+            apply(self.case, self._past[-1])
+
+    def read_clock(self) -> None:
+        """Time stands where the replay has put it."""
+
     def read(self, ref: Ref) -> bytes:
-        return self._kept.get(ref) or self._trail.read(ref) or ERASED
+        return self._kept.get(ref) or self._history.read(ref) or ERASED
 
     def put_payload(self, body: bytes) -> Ref:
-        ref = reference(self._trail.row.salt, body)
+        ref = reference(self._history.row.salt, body)
         self._kept[ref] = body
         return ref
 
@@ -42,22 +47,3 @@ class Recorded:
 
     def before_user_code(self) -> None:
         pass
-
-
-def verdict(adapter: Adapter, context: Recorded, tool: str, given: Collection[str]) -> str:
-    """What a validator that needs no model says of the recorded values."""
-    try:
-        found: Any = adapter.bind(context, tool, given, {})()
-        if inspect.iscoroutine(found):
-            with ThreadPoolExecutor(1) as thread:  # The caller's thread may have an event loop running.
-                found = thread.submit(asyncio.run, found).result()
-        fixes = [each.fix for each in ([found] if isinstance(found, Problem) else found or ())]
-    except Invalid as error:
-        fixes = [each.fix for each in error.problems]
-    except Exception as error:
-        return f"raises {type(error).__name__}"
-    return finds(fixes)
-
-
-def finds(fixes: Collection[str]) -> str:
-    return f"finds a problem ({', '.join(sorted(set(fixes)))})" if fixes else "finds no problem"

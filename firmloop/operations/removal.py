@@ -16,7 +16,8 @@ from firmloop.cases.time import span
 from firmloop.ledger.commits import Commit
 from firmloop.ledger.histories import CaseFilter, existing_ids, id_pages, read_page
 from firmloop.ledger.ledger import Ledger
-from firmloop.ledger.removal import commit_removals, delete_checkpoints, with_undelivered_events
+from firmloop.ledger.removal import commit_removals, with_undelivered_events
+from firmloop.ledger.threads import delete_checkpoints
 from firmloop.operations import tombstones
 from firmloop.operations.heads import GivenHeads, load_heads
 from firmloop.operations.verify import inspect, keys_of
@@ -44,7 +45,7 @@ def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | No
             while cases := [case for each in batch if not (case := _erasable(ledger, each, by)).workflow.erased]:
                 commits = [_erasure(ledger, case, by, data) for case in cases]
                 count += len(commit_removals(ledger, commits, with_events=False))
-            # For those that were erased before: a client of the graph may have written a checkpoint since.
+            # Also for those that were erased before: a client of the graph may have written a checkpoint since.
             delete_checkpoints(ledger, batch)
     finally:
         ledger.database.scrub()
@@ -108,7 +109,7 @@ def prune(
                     kept["have notifications to deliver"] += 1
                 else:
                     commits.append(_erasure(ledger, case, by, data | tombstones.tombstone_data(case)))
-            removed = commits if dry_run else commit_removals(ledger, commits, with_events=True)
+            removed = commits if dry_run else _prune(ledger, commits)
             kept["changed meanwhile"] += len(commits) - len(removed)
             done.pruned += len(removed)
             done.events += sum(commit.case.seq - 1 for commit in removed)
@@ -125,6 +126,12 @@ def _event_data(by: Actor, reason: str | None) -> dict[str, Any]:
         "roles": sorted(checked_actor(by).roles),
         **({} if reason is None else {"reason": checked_name("A reason", reason)}),
     }
+
+
+def _prune(ledger: Ledger, commits: list[Commit]) -> list[Commit]:
+    # First, since nothing comes back to a pruned case. A checkpoint is only a copy, so a case that stays loses nothing.
+    delete_checkpoints(ledger, [commit.case.id for commit in commits])
+    return commit_removals(ledger, commits, with_events=True)
 
 
 def _erasure(ledger: Ledger, case: CaseState, by: Actor, data: dict[str, Any]) -> Commit:

@@ -1,19 +1,26 @@
 """Running recorded cases against today's Policy. No lookup, model or effect is called, and nothing is written."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 
+from firmloop.cases.decided import Decided
 from firmloop.cases.errors import DomainError, NotFound, StoreError
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.serialization import from_data
 from firmloop.cases.sessions import Snapshot, Status
+from firmloop.ledger.histories import CaseFilter, CaseHistory, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
+from firmloop.loop import reads
+from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Work
+from firmloop.loop.recheck import finds
 from firmloop.operations import deploys, tombstones
 from firmloop.operations.inspection import MALFORMED
-from firmloop.operations.recorded import Recorded, finds, verdict
-from firmloop.operations.trails import Trail, existing, pages, read_page
+from firmloop.operations.recorded import Recorded
 from firmloop.policy import budgets, gate
-from firmloop.policy.decisions import CallTool, RequestApproval
+from firmloop.policy.context import read_json
+from firmloop.policy.decide import decide
+from firmloop.policy.decisions import CallTool, Fail, RequestApproval
 from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Adapter
 
@@ -60,90 +67,106 @@ def replay(
 ) -> Replay:
     if not adapters:
         raise DomainError("Replay needs the domains to replay against.")
-    report, named = Replay(), existing(ledger, case_ids)
-    unfinished = {"status <> ?": str(Status.COMPLETED) if waiting else None}
-    for page in pages(ledger, named, unfinished):
-        for trail in read_page(ledger, page):
-            row = trail.row
+    report, named = Replay(), existing_ids(ledger, case_ids)
+    wanted = CaseFilter(named, statuses=[each for each in Status if each != Status.COMPLETED] if waiting else ())
+    with closing(Caller(ledger, DEFAULT_TIMEOUT, 1)) as caller:
+        for history in read_histories(ledger, wanted):
+            row = history.row
             if row.domain not in adapters:
                 report.unloaded[row.domain] = report.unloaded.get(row.domain, 0) + 1
             elif not row.salt:
                 report.erased += 1
             else:
-                _replay_case(adapters[row.domain], trail, ledger.store_id, report, history=not waiting, limit=limit)
+                context = Recorded(adapters[row.domain], history, ledger.store_id)
+                caller.drive(_replay_case(context, history, report, with_past=not waiting, limit=limit))
     if report.unloaded and (named or not report.cases + report.erased):
         raise NotFound(f"The cases are of {', '.join(report.unloaded)}. Loaded: {', '.join(adapters)}.")
     report.ok = not report.differing and not report.touched
     return report
 
 
-def _replay_case(adapter: Adapter, trail: Trail, store_id: str, report: Replay, *, history: bool, limit: int) -> None:
-    context, difference, decided = Recorded(trail, store_id), None, ""
-    for entry in _taken(context, trail):
-        decided = entry.data["decided"]
-        if history and difference is None:
+def _replay_case(context: Recorded, history: CaseHistory, report: Replay, *, with_past: bool, limit: int) -> Work[None]:
+    difference, decided = None, None
+    for entry in _taken(context, history):
+        decided = Decided.from_stored(entry.data["decided"])
+        if with_past and difference is None:
             report.decisions += 1
-            difference = _difference(adapter, context, entry)
+            difference = yield from _difference(context, entry, decided)
     ended = tombstones.has_ended(context.case)
-    report.cases += history or not ended
+    report.cases += with_past or not ended
     if difference is not None:
         report.differing += 1
         report.differences += [difference][: limit - len(report.differences)]
-    if not ended and (message := deploys.touch(adapter, context, decided)):
+    if not ended and (message := (yield from deploys.touch(context, decided))):
         report.touched += 1
         report.touches += [Touch(context.case.id, context.case.workflow.shown_status, message)][
             : limit - len(report.touches)
         ]
 
 
-def _taken(context: Recorded, trail: Trail) -> Iterator[StoredEvent]:
+def _taken(context: Recorded, history: CaseHistory) -> Iterator[StoredEvent]:
     """Fold the entries, stopping just ahead of each that begins a Decision."""
     try:
-        for entry in trail.entries():
+        for entry in history.entries():
             if "decided" in entry.data:
                 yield entry
             context.take(entry)
     except MALFORMED:
         raise StoreError(
-            f"The events of case {trail.row.id} are damaged, so it cannot be replayed. Run verify."
+            f"The events of case {history.row.id} are damaged, so it cannot be replayed. Run verify."
         ) from None
 
 
-def _difference(adapter: Adapter, context: Recorded, entry: StoredEvent) -> Difference | None:
+def _difference(context: Recorded, entry: StoredEvent, recorded: Decided) -> Work[Difference | None]:
     workflow = context.case.workflow
     context.now = entry.at
-    found = _compare(adapter, context, entry)
+    found = yield from _compare(context, entry, recorded)
     if found and workflow.status == Status.RUNNING and entry.kind in (Kind.TOOL_FAILED, Kind.POLICY_BLOCKED):
         # These carry the time at which a call ended. The Decision came before, and a deadline may lie between.
         context.now = workflow.active_at
-        found = _compare(adapter, context, entry)
+        found = yield from _compare(context, entry, recorded)
     return Difference(context.case.id, entry.seq, *found) if found else None
 
 
-def _compare(adapter: Adapter, context: Recorded, entry: StoredEvent) -> tuple[str, str] | None:
-    recorded, decision = entry.data["decided"], adapter.decide(context)
-    if (today := deploys.label(decision)) != recorded:
-        why = getattr(decision, "reason", None)
-        return recorded, f"{today}: {why}" if why and getattr(decision, "cause", None) == "rule" else today
+def _compare(context: Recorded, entry: StoredEvent, recorded: Decided) -> Work[tuple[str, str] | None]:
+    """What was recorded and what would happen today, in words, if they differ."""
+    decision = decide(context.adapter, context)
+    if isinstance(decision, list) or decision.decided != recorded:
+        why = f": {decision.reason}" if isinstance(decision, Fail) and decision.cause in ("rule", "decision") else ""
+        return str(recorded), deploys.describe(decision) + why
     if isinstance(decision, CallTool) and decision.mode == "validate" and entry.kind == Kind.VALIDATED:
-        if not adapter.plan.steps[decision.tool].asks_model:
-            then, now = finds(entry.data.get("fixes", ())), verdict(adapter, context, decision.tool, decision.given)
-            return None if then == now else (f"{recorded}, which {then}", f"{today}, which {now}")
+        if not context.plan.steps[decision.tool].asks_model:
+            return (yield from _other_verdict(context, entry, decision))
     elif isinstance(decision, RequestApproval) and "snapshot" in entry.data:
-        other = _other_terms(adapter, context, from_data(Snapshot, entry.data["snapshot"]))
-        return None if other is None else (recorded, other)
+        other = _other_terms(context, from_data(Snapshot, entry.data["snapshot"]))
+        return None if other is None else (str(recorded), other)
     return None
 
 
-def _other_terms(adapter: Adapter, context: Recorded, then: Snapshot) -> str | None:
+def _other_verdict(context: Recorded, entry: StoredEvent, decision: CallTool) -> Work[tuple[str, str] | None]:
+    step, then = context.plan.steps[decision.tool], entry.data.get("fixes", [])
+    basis = Freshness(context.plan, context).basis(step, decision.given)
+    try:
+        verdict = reads.verdict(context, step, basis, (yield from reads.call(context, step, decision.given)))
+    except DomainError as error:
+        today = f"blocks the case: {error}"
+    else:
+        if verdict.kind == Kind.VALIDATED and verdict.data.get("fixes", []) == then:
+            return None
+        error_text = read_json(context, verdict.content.get("error"))
+        today = f"fails: {error_text}" if error_text else finds(verdict.data.get("fixes", []))
+    return f"{decision.decided}, which {finds(then)}", f"{decision.decided}, which {today}"
+
+
+def _other_terms(context: Recorded, then: Snapshot) -> str | None:
     """How the same effect would be offered otherwise. A new policy version alone is no difference."""
-    plan = adapter.plan
+    plan = context.plan
     try:
         now = gate.offer(Freshness(plan, context), plan.steps[then.tool], then.frozen).snapshot
     except DomainError as error:
         return f"stop (rule): {error}"
     if exhausted := budgets.exceeded(plan, context.case, spend=now.cost):
-        return exhausted.label
+        return str(exhausted.decided)
     names = {"arguments": "other arguments", "rule": "another approval rule", "cost": "another cost"}
     others = [words for part, words in names.items() if getattr(now, part) != getattr(then, part)]
-    return f"{RequestApproval(then.tool).label}, with {' and '.join(others)}" if others else None
+    return f"{RequestApproval(then.tool).decided}, with {' and '.join(others)}" if others else None

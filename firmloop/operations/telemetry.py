@@ -8,7 +8,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from opentelemetry import metrics, trace
 
@@ -16,9 +16,7 @@ from firmloop.cases.commands import Act, Start
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
-
-if TYPE_CHECKING:
-    from firmloop.loop.run import Run
+from firmloop.loop.services import ObservedRun
 
 _log = logging.getLogger("firmloop.events")
 _log.addHandler(logging.NullHandler())  # Or a program with no logging set up would print each warning.
@@ -53,7 +51,7 @@ class Telemetry:
         self._runs = seconds("firmloop.run.duration", "From a call to the case's next pause.", _CALL_SECONDS)
         self._tools = seconds("firmloop.tool.duration", "One call of a domain's function.", _CALL_SECONDS)
         self._cases = seconds("firmloop.case.duration", "From the start of a case to its end.", _CASE_SECONDS)
-        self._spans: dict[Run, trace.Span] = {}
+        self._spans: dict[ObservedRun, trace.Span] = {}
 
     def committed(self, case: CaseState, entries: Sequence[StoredEvent]) -> None:
         domain = {"firmloop.domain": case.workflow.domain}
@@ -72,7 +70,7 @@ class Telemetry:
                 _log.log(level, "Case %s, event %d: %s", case.id, entry.seq, what, extra=fields | names)
 
     @contextmanager
-    def run(self, run: "Run") -> Iterator[None]:
+    def run(self, run: ObservedRun) -> Iterator[None]:
         """The span is never made current: a stream yields to its caller in the middle of a run."""
         labels = {"firmloop.action": _action(run)}
         with self._measured(f"firmloop {_action(run)}", self._runs, run, labels, None) as span:
@@ -87,7 +85,7 @@ class Telemetry:
                 if run.refusal is not None:
                     labels["firmloop.refused"] = type(run.refusal).__name__
 
-    def tool(self, run: "Run", tool: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    def tool(self, run: ObservedRun, tool: str, function: Callable[..., Any]) -> Callable[..., Any]:
         """The function within a span, which is current so that a model's or an HTTP client's spans nest in it."""
         step, parent = run.plan.steps.get(tool), self._spans.get(run)
         kind = step.kind if step else "choose"
@@ -108,7 +106,12 @@ class Telemetry:
 
     @contextmanager
     def _measured(
-        self, name: str, histogram: metrics.Histogram, run: "Run", labels: dict[str, str], parent: trace.Span | None
+        self,
+        name: str,
+        histogram: metrics.Histogram,
+        run: ObservedRun,
+        labels: dict[str, str],
+        parent: trace.Span | None,
     ) -> Iterator[trace.Span]:
         context = None if parent is None else trace.set_span_in_context(parent)
         span, began = self._tracer.start_span(name, context), time.perf_counter()
@@ -133,7 +136,7 @@ def _current(span: trace.Span) -> AbstractContextManager[Any]:
     return trace.use_span(span, record_exception=False, set_status_on_exception=False)
 
 
-def _action(run: "Run") -> str:
+def _action(run: ObservedRun) -> str:
     """From a fixed set of words: what a client sent is not read until the run has begun."""
     if not run.commands:
         return "wake"

@@ -66,6 +66,11 @@ def repeats(freshness: Freshness, step: Step) -> Performed | None:
     return earlier if revised else None
 
 
+def run_before_extra(freshness: Freshness, step: Step) -> Performed | None:
+    """The last run of an effect that is done by its declaration, and that an Adapter's own rule runs once more."""
+    return None if _outstanding(freshness, step) else earlier_run(freshness, step)
+
+
 def _outstanding(freshness: Freshness, step: Step) -> bool:
     earlier, per = earlier_run(freshness, step), terms(step).per
     if terms(step).compensates:
@@ -106,6 +111,11 @@ def allowed(freshness: Freshness) -> list[str]:
     ):
         names.append(COMPLETE)
     return names
+
+
+def may_run(freshness: Freshness, step: Step) -> bool:
+    """Whether an effect is allowed, also as far as cancellation goes."""
+    return step.effect is not None and step in candidates(freshness) and is_allowed(freshness, step)
 
 
 def is_allowed(freshness: Freshness, step: Step) -> bool:

@@ -1,12 +1,14 @@
 """Everything that the Policy may know."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol
 
+from firmloop.cases.errors import DomainError, FirmloopError, NotPerformed
 from firmloop.cases.events import Kind, Ref, StoredEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import Instant
-from firmloop.cases.values import Limits, as_json, write
+from firmloop.cases.values import Limits, as_json, storable, write
 
 
 class CaseContext(Protocol):
@@ -29,6 +31,21 @@ class CaseContext(Protocol):
 
     def before_user_code(self) -> None:
         """Called before any of a domain's functions, so that a model's or effect's answer is safe first."""
+
+
+class Interruption(Exception):
+    """The Loop's own signal to itself, which may pass through an Adapter."""
+
+
+@contextmanager
+def adapter_errors(what: str) -> Iterator[None]:
+    """Turn a mistake in an Adapter into a `DomainError`, which blocks the case where an operator sees it."""
+    try:
+        yield
+    except (FirmloopError, NotPerformed, Interruption):
+        raise
+    except (Exception, SystemExit) as error:
+        raise DomainError(storable(f"{what} raised {type(error).__name__}: {error}")) from error
 
 
 def put_json(context: CaseContext, value: Any) -> Ref:

@@ -1,12 +1,14 @@
-"""The Policy: from a case's facts to its next Decision."""
+"""The next Decision for a case. Leases, consent, settlement and budgets come before what any Adapter says."""
+
+from typing import Protocol
 
 from firmloop.cases.errors import DomainError
 from firmloop.cases.events import Kind, NewEvent
-from firmloop.cases.sessions import Status
+from firmloop.cases.sessions import Consent, Status
 from firmloop.cases.time import moment
-from firmloop.policy import actions, budgets, closing, rejections, settlement
-from firmloop.policy.context import CaseContext, put_json, read_json
-from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, RequestApproval, Wait
+from firmloop.policy import actions, budgets, missing_values, settlement, verification
+from firmloop.policy.context import CaseContext, adapter_errors, put_json, read_json
+from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan
 from firmloop.policy.stuck import why_stuck
@@ -15,14 +17,23 @@ MOST_MISMATCHES = 3
 MOST_REFUSED_PICKS = 3
 MOST_CRASHES = 5
 
-Next = Decision | list[NewEvent]
-"""A Decision, or facts that follow from the recorded ones and must be recorded before there can be one."""
+
+class Policy(Protocol):
+    """The pure part of an Adapter."""
+
+    @property
+    def plan(self) -> Plan: ...
+
+    def decide(self, context: CaseContext, /) -> Next:
+        """Say what comes next. The same recorded case must always get the same answer."""
 
 
-def decide(plan: Plan, context: CaseContext) -> Next:
-    workflow = context.case.workflow
-    if workflow.lease or workflow.request:
+def decide(policy: Policy, context: CaseContext) -> Next:
+    plan, workflow = policy.plan, context.case.workflow
+    if workflow.lease:
         return Wait()
+    if workflow.request:
+        return CallTool(workflow.request.subject, "recheck") if workflow.request.needs_recheck else Wait()
     if workflow.claim:
         return settlement.next_step(plan, context, workflow.claim)
     if workflow.unbooked:
@@ -34,7 +45,7 @@ def decide(plan: Plan, context: CaseContext) -> Next:
     if workflow.status == Status.REJECTED:  # It has ended, whatever newer code would allow.
         return Fail("stuck", read_json(context, workflow.reason), rejected=True)
     try:
-        decision = _held_up(context) or _go_on(Freshness(plan, context))
+        decision = _held_up(context) or _go_on(policy, context)
     except DomainError as error:
         return Fail("rule", str(error))
     return decision if isinstance(decision, list) else budgets.within(plan, context, decision)
@@ -61,23 +72,56 @@ def _held_up(context: CaseContext) -> Decision | None:
     return None
 
 
-def _go_on(freshness: Freshness) -> Next:
-    workflow = freshness.case.workflow
+def _go_on(policy: Policy, context: CaseContext) -> Next:
+    workflow = context.case.workflow
     if workflow.consent:
-        return CallTool(workflow.consent.snapshot.tool, "effect")
+        return _after_approval(policy, context, workflow.consent)
     if workflow.cancelled:
-        return _wind_up(freshness)
-    wanted = actions.wanted(freshness)
-    return (
-        closing.denials(freshness, wanted)
-        or freshness.next_due_check(wanted)
-        or closing.acceptances(freshness)
-        or _revise(freshness)
-        or _mend(freshness, wanted)
-        or closing.repeated_rejections(freshness)
-        or _choose(freshness, actions.allowed(freshness))
-        or _idle(freshness, wanted)
-    )
+        return _wind_up(Freshness(policy.plan, context))
+    decision = verification.verified(policy.plan, context, ask_policy(policy, context))
+    if isinstance(decision, list) or (allowed := allowed_by(decision)) is None:
+        return decision
+    if workflow.proposal:
+        return [_filter(context, read_json(context, workflow.proposal), allowed)]
+    gave_up = CHOOSER in workflow.failures and workflow.failures[CHOOSER].retry_at is None
+    if decision == CallTool(CHOOSER, "choose", allowed) and (gave_up or workflow.refused_picks >= MOST_REFUSED_PICKS):
+        return Ask("choose", CHOOSER, allowed, allowed=allowed)
+    return decision
+
+
+def ask_policy(policy: Policy, context: CaseContext) -> Next:
+    with adapter_errors("The Adapter's decide"):
+        return policy.decide(context)
+
+
+def _after_approval(policy: Policy, context: CaseContext, consent: Consent) -> Decision:
+    """An Adapter may put an approved effect off until a time. If it has changed its mind, the gate records that."""
+    decision = None if context.case.workflow.cancelled else ask_policy(policy, context)
+    return decision if isinstance(decision, Wait) and decision.until else CallTool(consent.snapshot.tool, "effect")
+
+
+def still_allows(policy: Policy, context: CaseContext, tool: str) -> bool:
+    """Whether an effect that has its approval may run now, by the Adapter's rule and by the Loop's."""
+    freshness = Freshness(policy.plan, context)
+    if context.case.workflow.cancelled:
+        return actions.may_run(freshness, policy.plan.steps[tool])
+    decision = ask_policy(policy, context)
+    if isinstance(decision, list):
+        return False
+    is_wanted = decision == CallTool(tool, "effect") or tool in (allowed_by(decision) or ())
+    return is_wanted and verification.check_effect(freshness, policy.plan.steps[tool]) is None
+
+
+def allowed_by(decision: Decision) -> tuple[str, ...] | None:
+    """The actions that a Decision allows. None for a lookup, validation or repair, which come before any choice."""
+    match decision:
+        case CallTool(mode="lookup" | "validate" | "repair") | Ask(purpose="correct"):
+            return None
+        case CallTool(mode="choose") | Ask(purpose="choose"):
+            return decision.given
+        case Wait() | Fail():
+            return ()
+    return decision.allowed or (decision.decided.subject or COMPLETE,)
 
 
 def _wind_up(freshness: Freshness) -> Next:
@@ -87,6 +131,8 @@ def _wind_up(freshness: Freshness) -> Next:
             return Complete()
         last = workflow.compensable[-1]
         return [NewEvent(Kind.COMPENSATION_OFFERED, {"tool": last.snapshot.tool, "effect": last.seq})]
+    if ask := missing_values.needed_to_compensate(freshness):
+        return ask
     wanted = actions.wanted(freshness)
     if due := freshness.next_due_check(wanted):
         return due
@@ -98,71 +144,9 @@ def _wind_up(freshness: Freshness) -> Next:
     return Fail("stuck", why_stuck(freshness, wanted))
 
 
-def _revise(freshness: Freshness) -> Decision | None:
-    for name, version in freshness.case.domain.results.items():
-        if version.revision is not None:
-            for step in sorted(freshness.plan.of("generate", name), key=lambda step: step.name != version.tool):
-                if (given := actions.inputs(freshness, step)) is not None:
-                    return CallTool(step.name, "generate", given)
-    return None
-
-
-def _needs_mending(freshness: Freshness, name: str) -> bool:
-    version = freshness.case.version(name)
-    if version is None or not version.is_open or not freshness.is_current(name):
-        return False
-    return version.feedback is not None or freshness.has_problems(name)
-
-
-def _mend(freshness: Freshness, wanted: list[str]) -> Decision | None:
-    broken = [name for name in wanted if _needs_mending(freshness, name)]
-    if not broken:
-        return None
-    # What the others derive from goes first: mending it makes them stale anyway.
-    name = min(broken, key=lambda name: len(freshness.plan.upstream.get(name, ())))
-    version = freshness.case.domain.results[name]
-    if version.writer is None and "ask" not in freshness.fixes(name):
-        for step in freshness.plan.of("repair", name):
-            given = freshness.inputs(step.reads, freshness.is_current)
-            if (
-                given is not None
-                and version.repairs < step.attempts
-                and freshness.holds(step.when, freshness.is_current)
-            ):
-                return CallTool(step.name, "repair", given)
-    return Ask("correct", name)
-
-
-def _choose(freshness: Freshness, allowed: list[str]) -> Next | None:
-    context, workflow = freshness.context, freshness.case.workflow
-    if workflow.proposal:
-        return [_filter(context, read_json(context, workflow.proposal), allowed)]
-    if not allowed:
-        return None
-    name = workflow.pick if workflow.pick in allowed else allowed[0] if len(allowed) == 1 else None
-    if name is None:
-        gave_up = CHOOSER in workflow.failures and workflow.failures[CHOOSER].retry_at is None
-        if gave_up or workflow.refused_picks >= MOST_REFUSED_PICKS:
-            return Ask("choose", CHOOSER, tuple(allowed))
-        return CallTool(CHOOSER, "choose", tuple(allowed))
-    if name == COMPLETE:
-        return Complete()
-    step = freshness.plan.steps[name]
-    if step.effect:
-        return RequestApproval(name)
-    given = actions.inputs(freshness, step) or ()
-    return Ask("ask", name, given) if step.kind == "ask" else CallTool(name, step.kind, given)
-
-
-def _filter(context: CaseContext, proposal: dict[str, str], allowed: list[str]) -> NewEvent:
+def _filter(context: CaseContext, proposal: dict[str, str], allowed: tuple[str, ...]) -> NewEvent:
     if proposal["action"] in allowed:
         content = {"intent": put_json(context, proposal["intent"])} if proposal.get("intent") else {}
-        return NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": proposal["action"], "allowed": allowed}, content)
+        return NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": proposal["action"], "allowed": list(allowed)}, content)
     reason = put_json(context, f"The chooser proposed {proposal['action']!r}, which is not allowed now.")
-    return NewEvent(Kind.POLICY_BLOCKED, {"cause": "choice", "allowed": allowed}, {"reason": reason})
-
-
-def _idle(freshness: Freshness, wanted: list[str]) -> Decision:
-    if freshness.plan.converses:
-        return Wait()
-    return Fail("stuck", why_stuck(freshness, wanted), rejected=rejections.ends_case(freshness))
+    return NewEvent(Kind.POLICY_BLOCKED, {"cause": "choice", "allowed": list(allowed)}, {"reason": reason})

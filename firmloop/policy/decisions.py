@@ -1,61 +1,75 @@
-"""The six things that an Adapter can tell the Loop. A Decision's label is recorded, so that it can be replayed."""
+"""The six things that an Adapter can tell the Loop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from firmloop.cases.events import Kind
+from firmloop.cases.decided import Decided
+from firmloop.cases.events import Kind, NewEvent
 from firmloop.cases.sessions import Purpose, Status
 from firmloop.cases.time import Instant
 from firmloop.policy.plan import ToolKind
 
+SpecialCall = Literal["choose", "reconcile", "resend", "recheck"]
+"""Asking the chooser, settling an unknown outcome, and checking an open Request after a deploy."""
+
 
 @dataclass(frozen=True, slots=True)
-class CallTool:
+class _Decision:
+    allowed: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
+    """The names of all the actions that are allowed now, if this Decision was made among them."""
+
+
+@dataclass(frozen=True, slots=True)
+class CallTool(_Decision):
     tool: str
-    mode: ToolKind | Literal["choose", "reconcile", "resend"]
+    mode: ToolKind | SpecialCall
     given: tuple[str, ...] = ()
-    """The verified Results to pass; for the chooser, the allowed actions."""
+    """The Results to pass, beside those that the tool needs. For the chooser, the allowed actions."""
 
     @property
-    def label(self) -> str:
-        return f"{self.mode if self.mode in ('choose', 'reconcile', 'resend') else 'call'} {self.tool}"
+    def decided(self) -> Decided:
+        is_special = self.mode in ("choose", "reconcile", "resend", "recheck")
+        return Decided("call_tool", self.tool, self.mode if is_special else None)
 
 
 @dataclass(frozen=True, slots=True)
-class Ask:
+class Ask(_Decision):
     purpose: Purpose
     subject: str
+    """The tool that asks, or the Result to correct."""
     given: tuple[str, ...] = ()
 
     @property
-    def label(self) -> str:
-        return f"ask {self.subject}" if self.purpose == "ask" else f"ask to {self.purpose} {self.subject}"
+    def decided(self) -> Decided:
+        return Decided("ask", self.subject, None if self.purpose == "ask" else self.purpose)
 
 
 @dataclass(frozen=True, slots=True)
-class RequestApproval:
+class RequestApproval(_Decision):
+    """Run an effect, once it has been approved."""
+
     tool: str
 
     @property
-    def label(self) -> str:
-        return f"request approval of {self.tool}"
+    def decided(self) -> Decided:
+        return Decided("request_approval", self.tool)
 
 
 @dataclass(frozen=True, slots=True)
-class Wait:
+class Wait(_Decision):
     reason: str | None = None
     until: Instant | None = None
-    label = "wait"
+    decided = Decided("wait")
 
 
 @dataclass(frozen=True, slots=True)
-class Complete:
-    label = "complete"
+class Complete(_Decision):
+    decided = Decided("complete")
 
 
 @dataclass(frozen=True, slots=True)
-class Fail:
-    cause: Literal["stuck", "budget", "mismatch", "rule", "contradiction", "tool", "crashes"]
+class Fail(_Decision):
+    cause: Literal["stuck", "budget", "mismatch", "rule", "decision", "contradiction", "tool", "crashes"]
     reason: str
     rejected: bool = False
     """Nothing is allowed because a person said no. That is an ending, and no fault."""
@@ -72,8 +86,10 @@ class Fail:
         return Kind.CASE_REJECTED if self.rejected else Kind(self.status)
 
     @property
-    def label(self) -> str:
-        return f"stop ({self.cause})"
+    def decided(self) -> Decided:
+        return Decided("fail", detail=self.cause)
 
 
 Decision = CallTool | Ask | RequestApproval | Wait | Complete | Fail
+Next = Decision | list[NewEvent]
+"""A Decision, or events that follow from the recorded ones and must be recorded before there can be one."""

@@ -56,7 +56,8 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen, approved_key: Ref | 
     hashes = {name: hashlib.sha256(body).hexdigest() for name, body in bodies.items()}
     # The earlier run is part of the key, or going back to old arguments would be taken for a duplicate.
     identity = [context.store_id, case.id, step.name, case.basis([effect.per] if effect.per else []), hashes]
-    key = keys.key_for(context, [*identity, repeated.seq if repeated else 0], approved_key)
+    follows = repeated or actions.run_before_extra(freshness, step)
+    key = keys.key_for(context, [*identity, follows.seq if follows else 0], approved_key)
     snapshot = Snapshot(
         case=case.id,
         tool=step.name,
@@ -113,31 +114,26 @@ def rereads(plan: Plan, context: CaseContext, snapshot: Snapshot) -> set[str]:
     return tools
 
 
-def lapsed(plan: Plan, context: CaseContext, consent: Consent) -> NewEvent | None:
-    """Why a consent is void whatever the world says."""
-    tool, expires_at = consent.snapshot.tool, consent.request and consent.request.expires_at
-    if expires_at and context.now >= expires_at:
-        return blocked(context, tool, "expired", "the approval expired before it could run.")
-    if tool not in plan.steps or plan.steps[tool].effect is None:
-        return blocked(context, tool, "mismatch", "the domain no longer has this effect.")
-    return None
+def has_expired(context: CaseContext, consent: Consent) -> bool:
+    expires_at = consent.request and consent.request.expires_at
+    return bool(expires_at and context.now >= expires_at)
 
 
-def compare(freshness: Freshness, approved: Snapshot) -> NewEvent | None:
+def compare(freshness: Freshness, approved: Snapshot, *, is_allowed: bool, since: str) -> str | None:
     """Why the effect as it would run now is not the one that was approved."""
     context, step = freshness.context, freshness.plan.steps[approved.tool]
-    if step not in actions.candidates(freshness) or not actions.is_allowed(freshness, step):
+    if not is_allowed:
         values = {name: each.value for name in approved.results if (each := freshness.case.version(name))}
         found = _changes(context, {name: ref for name, (_, ref) in approved.results.items()}, values)
-        cause = f"{_paths(found)} changed after approval, and " if found else ""
-        return blocked(context, step.name, "mismatch", f"{cause}it is no longer allowed.")
+        cause = f"{_paths(found)} changed {since}, and " if found else ""
+        return f"{cause}it is no longer allowed."
     current = offer(freshness, step, approved.frozen, approved.key)
     now = current.snapshot
     if now == approved or replace(now, rule=_rule_without_allow_self(freshness, current)) == approved:
         return None
     parts = [part for part in ("policy", "validation", "rule", "cost") if getattr(now, part) != getattr(approved, part)]
     what = _paths(differences(context, approved, now)) or f"the {', '.join(parts) or 'version of an input'}"
-    return blocked(context, step.name, "mismatch", f"{what} changed after approval.")
+    return f"{what} changed {since}."
 
 
 def blocked(context: CaseContext, tool: str, cause: str, why: str) -> NewEvent:

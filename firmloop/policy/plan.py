@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Budget, Retry
+from firmloop.cases.people import normalize_name
 from firmloop.cases.sessions import Frozen
-from firmloop.cases.values import Schema
+from firmloop.cases.values import ANY, Schema
 from firmloop.policy.context import CaseContext
 
 ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say"]
@@ -45,20 +46,20 @@ class Condition:
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """An effect's terms. Each function takes the names of the Results that may be passed."""
+    """An effect's terms, from which its snapshot is built. Each function takes the Results that may be passed."""
 
     inputs: tuple[str, ...]
     """The Results that its arguments are made from."""
     arguments: Callable[[CaseContext, Collection[str], Frozen], Mapping[str, bytes]]
     approval: Callable[[CaseContext, Collection[str], Frozen], Approval]
-    cost: Callable[[CaseContext, Collection[str], Frozen], Decimal]
-    preview: Callable[[CaseContext, Collection[str], Frozen], Any]
-    per: str | None
-    reconciles: bool
-    settle: timedelta
-    idempotent: timedelta | None
-    transactional: bool
-    compensates: str | None
+    cost: Callable[[CaseContext, Collection[str], Frozen], Decimal] = lambda *_: Decimal(0)
+    preview: Callable[[CaseContext, Collection[str], Frozen], Any] = lambda *_: None
+    per: str | None = None
+    reconciles: bool = False
+    settle: timedelta = timedelta(minutes=5)
+    idempotent: timedelta | None = None
+    transactional: bool = False
+    compensates: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ class Step:
     name: str
     kind: ToolKind
     result: str
-    reads: Reads
+    reads: Reads = Reads()
     description: str = ""
     when: Condition | None = None
     retry: Retry = field(default_factory=Retry)
@@ -101,6 +102,25 @@ class Plan:
     schemas: Mapping[str, Schema]
     starters: tuple[str, ...] = ()
     """The roles that may start a case on a server, or "anyone". Empty leaves that to the server."""
+    digest: str = ""
+    """Of the declarations. With `version`, it tells one deploy's code from another's. No snapshot holds it."""
+
+    @classmethod
+    def of_steps(
+        cls,
+        name: str,
+        steps: Iterable[Step],
+        *,
+        version: str = "1",
+        operators: str = "operator",
+        budget: Budget = Budget(),  # noqa: B008
+        schemas: Mapping[str, Schema] = {},
+    ) -> "Plan":
+        """Make the plan of an Adapter that says for itself when a case is complete. Results are any JSON by default."""
+        named = {step.name: step for step in steps}
+        untyped = dict.fromkeys(["task", *(step.result for step in named.values() if step.kind != "say")], ANY)
+        never = Condition(Reads(), lambda context, given: False)
+        return cls(name, version, normalize_name(operators), budget, never, named, {**untyped, **schemas})
 
     def of(self, kind: ToolKind, result: str | None = None) -> list[Step]:
         return self._index.get((kind, result), [])

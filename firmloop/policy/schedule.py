@@ -10,11 +10,11 @@ from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan
 
 
-def abandoned(plan: Plan, context: CaseContext, lease: timedelta) -> list[NewEvent]:
+def abandoned(plan: Plan, context: CaseContext, lease: timedelta, renewed_until: Instant) -> list[NewEvent]:
     """What to record on finding a running case whose worker has gone silent."""
     workflow = context.case.workflow
     ends = _lease_end(context.case, lease)
-    if ends is None or context.now < max(ends, context.leased_until):
+    if ends is None or context.now < max(ends, renewed_until):
         return []
     if workflow.lease is None:
         return [NewEvent(Kind.RECOVERED)]
@@ -31,7 +31,7 @@ def _lease_end(case: CaseState, lease: timedelta) -> Instant | None:
 
 
 def due(plan: Plan, context: CaseContext) -> list[NewEvent]:
-    """The next facts that the clock calls for. Recording them is what makes each fire once."""
+    """The next events that the clock calls for. Recording them is what makes each fire once."""
     workflow, now = context.case.workflow, context.now
     if request := workflow.request:
         about = {"request": request.id}

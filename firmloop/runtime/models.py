@@ -15,6 +15,6 @@ def from_environment() -> Any:
 
     try:
         # The loop retries, so that each attempt is recorded and charged. By default the client would wait forever.
-        return ChatOpenAI(model=name, max_retries=0, timeout=300, stream_usage=True)
+        return ChatOpenAI(model=name, max_retries=0, timeout=300, stream_usage=True, require_finish_signal=True)
     except OpenAIError:
         raise NotPerformed("FIRMLOOP_MODEL is set, but OPENAI_API_KEY is not.", retry=False) from None

@@ -23,7 +23,7 @@ from firmloop.cases.views import (
     request_view,
     shown_refs,
 )
-from firmloop.ledger.ledger import Clock, Ledger
+from firmloop.ledger.ledger import Clock, Ledger, ListFilter
 from firmloop.ledger.payloads import ERASED
 from firmloop.operations.operations import Operations
 from firmloop.policy import authority
@@ -83,11 +83,11 @@ class Reader(Operations):
         checked_actor(actor)
         place = (instant(after.expires_at) if after.expires_at else 0, after.case_id) if after else (-1, "")
         now, cases = self.ledger.now(), list[CaseState]()
-        conditions = {
-            "domain = ?": domain and checked_name("A domain's name", domain),
-            "kind = ?": kind and checked_name("A kind of Request", kind),
-        }
-        while len(cases) < limit and (page := self.ledger.asked(checked_actor(actor), place, conditions, limit)):
+        domain, kind = (
+            domain and checked_name("A domain's name", domain),
+            kind and checked_name("A kind of Request", kind),
+        )
+        while len(cases) < limit and (page := self.ledger.asked(actor, place, limit, domain=domain, kind=kind)):
             for _, case in page:
                 request = case.workflow.request
                 if request and authority.awaits(request, actor) and (request.expires_at or now + 1) > now:
@@ -114,16 +114,16 @@ class Reader(Operations):
         now, status = self.ledger.now(), status and status.strip().lower()
         if status is not None and status not in set(Status):
             raise InvalidAnswer(f"{status!r:.80} is not a status. Use one of {', '.join(Status)}.")
-        conditions = {
-            "status = ?": status,
-            "domain = ?": domain and checked_name("A domain's name", domain),
-            "started_at <= ?": None if older_than is None else now - span(older_than),
-            "overdue_at <= ?": now if overdue else None,
-        }
+        wanted = ListFilter(
+            status,
+            domain and checked_name("A domain's name", domain),
+            started_by=None if older_than is None else now - span(older_than),
+            overdue_by=now if overdue else None,
+        )
         found: list[CaseState] = []
         by = None if by is None else checked_actor(by)
         before = before and checked_case_id(before, InvalidAnswer)
-        while len(found) < limit and (page := self.ledger.find(conditions, before, limit, by)):
+        while len(found) < limit and (page := self.ledger.find(wanted, before, limit, by)):
             found += [case for case in page if by is None or case.workflow.readers.admits(by)]
             before = page[-1].id
             if len(page) < limit:

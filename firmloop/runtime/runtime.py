@@ -1,14 +1,12 @@
-"""Running cases. Each call that changes one takes it through the graph to its next pause."""
+"""Running cases. Each call that changes one takes it through the plain loop to its next pause."""
 
 import asyncio
 import uuid
 from collections.abc import Callable, Mapping
 from datetime import timedelta
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
-
-from langchain_core.language_models import BaseChatModel
+from typing import TYPE_CHECKING, Any, Self
 
 from firmloop.cases.budgets import Budget
 from firmloop.cases.commands import Act, Start
@@ -17,23 +15,26 @@ from firmloop.cases.people import Actor, checked_actor, checked_case_id
 from firmloop.cases.time import check_duration, from_seconds
 from firmloop.cases.values import Limits
 from firmloop.cases.views import Case
-from firmloop.graph.driver import Driver
-from firmloop.graph.entry import actor_in_context
-from firmloop.graph.wiring import build
-from firmloop.ledger.checkpoints import open_checkpointer
 from firmloop.ledger.ledger import Clock
-from firmloop.loop.calls import Caller
+from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller
+from firmloop.loop.code_versions import CodeVersions, roll_back
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
 from firmloop.operations.telemetry import Telemetry
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models
+from firmloop.runtime.loop import PlainLoop
 from firmloop.runtime.reader import Reader
 from firmloop.runtime.sync_async import adriven, driven, threaded
 from firmloop.runtime.worker import Worker
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
 from firmloop.tools.registry import Registry
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+    from firmloop.graph.entry import CaseGraph
 
 
 class Runtime(Reader):
@@ -43,10 +44,11 @@ class Runtime(Reader):
         self,
         *domains: Domain | Adapter,
         store: str | Path | None = None,
-        model: BaseChatModel | None = None,
-        chooser: BaseChatModel | Callable[[Case, list[str]], Any] | None = None,
+        model: "BaseChatModel | None" = None,
+        chooser: "BaseChatModel | Callable[[Case, list[str]], Any] | None" = None,
         clock: Clock | None = None,
         lease: timedelta = timedelta(seconds=60),
+        timeout: timedelta = DEFAULT_TIMEOUT,
         limits: Limits = Limits(),  # noqa: B008
         connections: int = 10,
         telemetry: Telemetry | None = None,
@@ -58,44 +60,51 @@ class Runtime(Reader):
             chooser: Picks when several actions are allowed. By default `model`; with neither, the first declared.
             clock: Returns an aware `datetime`. By default the database's clock, which all workers share.
             lease: How long a silent worker keeps a step. Shorter recovers sooner, but displaces workers that stall.
+            timeout: The time limit of the chooser, and of each tool that declares none.
             connections: The most that are opened to PostgreSQL.
             telemetry: Where spans and metrics go. By default OpenTelemetry's global providers.
         """
-        lease = from_seconds(lease)
+        lease, timeout = from_seconds(lease), from_seconds(timeout)
+        check_duration("timeout", timeout)
         check_duration("lease", lease)
         for name, given in (("model", model), ("chooser", chooser)):
             if isinstance(given, str):
                 raise DomainError(f"{name}= takes a chat model, such as ChatOpenAI(model={given!r:.80}), not its name.")
         adapters = _adapters(domains)
         super().__init__(store, clock=clock, connections=connections)
-        caller = Caller(self.ledger, lease, connections)
-        try:
-            self._checkpointer = open_checkpointer(self.ledger.database, caller.in_thread)
-        except BaseException:
-            self.ledger.close()
-            raise
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
         telemetry = telemetry or Telemetry()
         self._services = Services(
-            self.ledger,
-            adapters,
-            caller,
-            chat,
-            choose,
-            lease,
-            limits,
-            lambda run: self.loop.drive(run),
-            [telemetry.committed],
-            telemetry,
+            ledger=self.ledger,
+            adapters=adapters,
+            code_versions=CodeVersions(self.ledger, adapters),
+            caller=Caller(self.ledger, lease, connections),
+            model=chat,
+            chooser=choose,
+            lease=lease,
+            timeout=timeout,
+            limits=limits,
+            drive=lambda run: self.loop.drive(run),
+            listeners=[telemetry.committed],
+            observer=telemetry,
         )
-        self.graph = build(self._services, actor_in_context, self._checkpointer)
-        self.loop: Driver = Driver(self.graph, self._checkpointer)
+        self.loop: PlainLoop = PlainLoop(self._services)
+        """For a `Worker` of your own."""
+
+    @cached_property
+    def graph(self) -> "CaseGraph":
+        """The same nodes as a LangGraph graph, with a checkpointer in the store's database."""
+        from firmloop.graph.entry import identify_by_context
+        from firmloop.graph.wiring import build
+        from firmloop.ledger.checkpoints import Checkpointer
+
+        checkpointer = Checkpointer(self.ledger, self._services.caller.in_thread)
+        return build(self._services, identify_by_context, checkpointer)
 
     def close(self) -> None:
         super().close()
         self._services.caller.close()
-        self._checkpointer.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -178,6 +187,11 @@ class Runtime(Reader):
         """Any of the calls above but `start`, given as data."""
         return self._run(act, by, case_id)
 
+    def rollback(self, by: Actor, *, domain: str | Domain | None = None) -> None:
+        """Make this Runtime's code the newest of its domain, so that it takes over the cases of later code."""
+        name = self._services.adapter(domain.name if isinstance(domain, Domain) else domain).plan.name
+        roll_back(self.ledger, name, self._services.code_versions.own(name), checked_actor(by))
+
     def tick(self, concurrency: int = 4) -> int:
         """Do all that is due now: deadlines, retries, abandoned steps. Returns how many times a case was run."""
         return Worker(self.loop, concurrency).tick()
@@ -201,6 +215,7 @@ class Runtime(Reader):
     aretry = adriven(retry)
     acancel = adriven(cancel)
     aact = adriven(act)
+    arollback = threaded(rollback)
     aget = threaded(Reader.get)
     aevents = threaded(Reader.events)
     aartifacts = threaded(Reader.artifacts)

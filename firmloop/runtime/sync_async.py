@@ -1,45 +1,59 @@
 """A call is written once, as the run that it makes. These give it a sync and an async form."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from firmloop.cases.commands import Start
+from firmloop.cases.errors import StoreError
 from firmloop.cases.views import Case
 from firmloop.loop.run import Run
-
-if TYPE_CHECKING:
-    from firmloop.runtime.runtime import Runtime
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def driven(make: Callable[Concatenate["Runtime", P], Run]) -> Callable[Concatenate["Runtime", P], Case]:
+def driven(make: Callable[Concatenate[Any, P], Run]) -> Callable[Concatenate[Any, P], Case]:
     @wraps(make)
-    def call(self: "Runtime", /, *args: P.args, **kwargs: P.kwargs) -> Case:
-        return _outcome(self.loop.drive(make(self, *args, **kwargs)))
+    def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Case:
+        with _naming_its_case(run := make(self, *args, **kwargs)):
+            return _outcome(self.loop.drive(run))
 
     return call
 
 
-def adriven(
-    call: Callable[Concatenate["Runtime", P], Case],
-) -> Callable[Concatenate["Runtime", P], Coroutine[Any, Any, Case]]:
+def adriven(call: Callable[Concatenate[Any, P], Case]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, Case]]:
     make = call.__wrapped__  # type: ignore[attr-defined]
 
     @wraps(call)
-    async def acall(self: "Runtime", /, *args: P.args, **kwargs: P.kwargs) -> Case:
-        return await self._services.caller.in_thread(_outcome, await self.loop.adrive(make(self, *args, **kwargs)))
+    async def acall(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Case:
+        run: Run = make(self, *args, **kwargs)
+        with _naming_its_case(run):
+            return await run.services.caller.in_thread(_outcome, await self.loop.adrive(run))
 
     return acall
 
 
-def threaded(read: Callable[Concatenate[Any, P], T]) -> Callable[Concatenate["Runtime", P], Coroutine[Any, Any, T]]:
+def threaded(read: Callable[Concatenate[Any, P], T]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]:
     @wraps(read)
-    async def aread(self: "Runtime", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._services.caller.in_thread(lambda: read(self, *args, **kwargs))
+    async def aread(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        result: T = await self._services.caller.in_thread(lambda: read(self, *args, **kwargs))
+        return result
 
     return aread
+
+
+@contextmanager
+def _naming_its_case(run: Run) -> Iterator[None]:
+    """A start that is repeated without its case's id makes a second case."""
+    try:
+        yield
+    except StoreError as error:
+        if isinstance(run.commands[0], Start):
+            error.case_id = run.case_id
+            error.args = (f"{error} The case may have started: repeat the call with case_id={run.case_id!r}.",)
+        raise
 
 
 def _outcome(run: Run) -> Case:

@@ -11,11 +11,11 @@ from langgraph_sdk import Auth
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.people import Actor, checked_name, normalize_name
 from firmloop.graph.users import user_of
+from firmloop.ledger.threads import note_runner
 from firmloop.server.accounts import Accounts
 from firmloop.server.authentication import bearer, same_secret
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.rate_limit import RateLimit
-from firmloop.server.threads import note_runner
 from firmloop.server.users import Users
 
 OWNER = "owner"
@@ -71,7 +71,8 @@ class Access:
         if action in ("create", "create_run", "update") and isinstance(value.get("metadata"), dict):
             value["metadata"][OWNER] = owner
         if action == "create_run" and thread_id:
-            note_runner(self._users.services.ledger, thread_id, actor)
+            # On Aegra only a thread's creator can delete it, and whoever runs it may be that.
+            note_runner(self._users.services.ledger, thread_id, actor.key)
         return {OWNER: owner}
 
     def _owner(self, thread_id: str, actor: Actor) -> str:

@@ -1,5 +1,6 @@
 """One domain's graph for a LangGraph server, with the schemas from which Studio and other clients make forms."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -7,9 +8,9 @@ from langchain_core.runnables import RunnableConfig
 from pydantic import TypeAdapter
 
 from firmloop.cases.commands import ACT_SCHEMA, Start
-from firmloop.cases.people import Actor, checked_actor
+from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
-from firmloop.graph.entry import CaseGraph, Identify
+from firmloop.graph.entry import CaseGraph
 from firmloop.graph.wiring import build
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
@@ -32,7 +33,6 @@ class _Starting(Services):
     """Starts cases in one domain, but runs any: a thread stays whole if a client names the wrong graph for it."""
 
     default: str
-    starters: Starters
 
     def adapter(self, domain: str | None) -> Adapter:
         return super().adapter(domain or self.default)
@@ -41,27 +41,9 @@ class _Starting(Services):
 class ServedGraph(CaseGraph):
     """The schemas only describe. The loop validates, so that bad input is a refusal and not a failed run."""
 
-    services: _Starting
-
     @property
     def _plan(self) -> Plan:
         return self.services.adapter(None).plan
-
-    def _carry(
-        self, given: Any, config: RunnableConfig | None, options: dict[str, Any]
-    ) -> tuple[Run, Any, RunnableConfig]:
-        carried = super()._carry(given, config, options)
-        run = carried[0]
-
-        def identify() -> Actor | None:
-            actor = self.identify()
-            for start in run.commands:
-                if isinstance(start, Start):
-                    self.services.starters.check(start.domain or self._plan.name, checked_actor(actor), run.case_id)
-            return actor
-
-        run.identify = identify
-        return carried
 
     def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         results, shared = _schemas(self._plan, ["task"], "validation")
@@ -73,6 +55,8 @@ class ServedGraph(CaseGraph):
             "status": {"type": "string", "enum": [str(status) for status in Status]},
             "reason": _TEXT,
             "refused": {**_TEXT, "description": "Why the last input or answer was not taken."},
+            "decision": {"type": ["object", "null"], "description": "What the Policy last decided, and why."},
+            "call": {"type": ["object", "null"], "description": "The last call of a tool: its inputs and outcome."},
             "results": {"type": "object", "properties": results},
             "seq": {"type": "integer", "description": "The last event that this reflects."},
         }
@@ -86,9 +70,21 @@ class ServedGraph(CaseGraph):
         return {"title": f"{self._plan.name} {title}", "type": "object", "properties": properties | messages, **shared}
 
 
-def served_graph(services: Services, domain: str | None, identify: Identify, starters: Starters) -> ServedGraph:
+def served_graph(
+    services: Services, domain: str | None, actor_of: Callable[[Any], Actor], starters: Starters
+) -> ServedGraph:
+    """`actor_of` says who the user is that the server has authenticated."""
     shared = {each.name: getattr(services, each.name) for each in fields(services)}
-    starting = _Starting(**shared, default=services.adapter(domain).plan.name, starters=starters)
+    starting = _Starting(**shared, default=services.adapter(domain).plan.name)
+
+    def identify(run: Run, configurable: Mapping[str, Any], context: Any) -> Actor:
+        # The server sets this key. The rest of the config, and the context, are the client's.
+        actor = actor_of(configurable.get("langgraph_auth_user"))
+        for start in run.commands:
+            if isinstance(start, Start):
+                starters.check(start.domain or starting.default, actor, run.case_id)
+        return actor
+
     return ServedGraph.around(build(starting, identify), starting, identify, guarded=True)
 
 

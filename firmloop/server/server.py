@@ -90,7 +90,7 @@ class Server:
     def graph(self, domain: str | Domain | None = None) -> ServedGraph:
         """For `graphs` in langgraph.json. With several domains, say which."""
         name = domain.name if isinstance(domain, Domain) else domain
-        return served_graph(self.runtime._services, name, self._users.running, self._starters)
+        return served_graph(self.runtime._services, name, self._users.actor, self._starters)
 
     def sign_in_link(self, url: str, actor: Actor) -> str:
         """A link that signs in to the inbox at `url` while this process lives. An actor with no role gets them all."""

@@ -13,8 +13,8 @@ import httpx
 from starlette.types import ASGIApp
 
 from firmloop.cases.events import Kind
-from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
+from firmloop.ledger import threads
 from firmloop.ledger.ledger import Ledger
 from firmloop.server.outbox import Later, Notice, Outbox, Undelivered
 
@@ -25,13 +25,8 @@ _log = logging.getLogger("firmloop")
 # The events after which a case stands still and looks different.
 _KINDS = (
     *(Kind.REQUESTED, Kind.APPROVED, Kind.ESCALATED, Kind.MESSAGE, Kind.REPLIED, Kind.WAITING, Kind.BLOCKED),
-    *(Kind.FAILED, Kind.COMPLETED, Kind.CANCELLED, Kind.WOUND_UP, Kind.ERASED),
+    *(Kind.FAILED, Kind.COMPLETED, Kind.CANCELLED, Kind.WOUND_UP, Kind.CASE_REJECTED, Kind.ERASED),
 )
-
-
-def note_runner(ledger: Ledger, thread_id: str, actor: Actor) -> None:
-    """On Aegra only a thread's creator can delete it, and whoever runs it may be that."""
-    ledger.database.query("INSERT INTO firmloop_threads VALUES (?, ?) ON CONFLICT DO NOTHING", thread_id, actor.key)
 
 
 class Threads:
@@ -60,23 +55,21 @@ class Threads:
 
     async def _delete(self, case_id: str) -> None:
         """The thread's runs and checkpoints hold what the ledger no longer does."""
-        query, rows = self._ledger.database.query, "FROM firmloop_threads WHERE case_id = ?"
-        runners = await asyncio.to_thread(query, f"SELECT owner {rows}", case_id)
+        runners = await asyncio.to_thread(threads.runners, self._ledger, case_id)
         stored = await asyncio.to_thread(self._ledger.load, case_id)
         # A run that names no thread leaves no runner, and may still keep the thread that was made for it.
         # LangGraph's server would take another spelling of such an id for it, and delete another case's thread.
         unnamed = [(stored and stored.case.workflow.requester) or "firmloop"] if _MADE_ID.fullmatch(case_id) else []
-        for name in [name for (name,) in runners] or unnamed:
+        for name in runners or unnamed:
             async with self._deleting:
                 _read(await self._call(name, "DELETE", _path(case_id)))
-        await asyncio.to_thread(query, f"DELETE {rows}", case_id)
+        await asyncio.to_thread(threads.forget_runners, self._ledger, case_id)
 
     async def _follow(self, notice: Notice) -> None:
         stored = await asyncio.to_thread(self._ledger.load, notice.case_id)
         if stored is None or stored.case.workflow.erased or stored.case.workflow.status == Status.RUNNING:
             return  # A later notice says what became of it.
-        later = "SELECT 1 FROM firmloop_outbox WHERE subscriber = ? AND case_id = ? AND seq > ?"
-        if await asyncio.to_thread(self._ledger.database.query, later, _SUBSCRIBER, notice.case_id, notice.seq):
+        if await asyncio.to_thread(threads.has_later_notice, self._ledger, _SUBSCRIBER, notice.case_id, notice.seq):
             return  # One run serves them all, so it is left to whichever process takes the last.
         workflow, path = stored.case.workflow, _path(notice.case_id)
         thread = _read(await self._call(workflow.requester, "GET", path))

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from langgraph.runtime import get_runtime
-
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_of, is_studio
@@ -44,8 +42,3 @@ class Users:
         if self.studio_roles is None:
             raise NotAuthorized("Studio has no authority on this server. FIRMLOOP_STUDIO_ROLES grants it some.")
         return Actor(f"{STUDIO}:{user.identity}", self.studio_roles)
-
-    def running(self) -> Actor:
-        """Who started the run that this is called in. Its config and context are the client's, and are not read."""
-        server = get_runtime().server_info
-        return self.actor(server and server.user)

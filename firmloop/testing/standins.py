@@ -12,7 +12,7 @@ from firmloop.cases.errors import DomainError, FirmloopError
 from firmloop.cases.sessions import Snapshot
 from firmloop.cases.values import Limits, decode, encode
 from firmloop.policy.context import CaseContext
-from firmloop.policy.decide import Next
+from firmloop.policy.decisions import Next
 from firmloop.policy.plan import Plan, Step
 from firmloop.testing.samples import invented
 from firmloop.tools.adapter import Adapter, Bound

@@ -4,31 +4,31 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any, Protocol, runtime_checkable
 
 from firmloop.cases.sessions import Snapshot
-from firmloop.cases.values import Limits
+from firmloop.cases.values import ANY, Limits, decode, encode
 from firmloop.policy.context import CaseContext
-from firmloop.policy.decide import Next
-from firmloop.policy.plan import Plan
+from firmloop.policy.decide import Policy
 
 Bound = Callable[[], Any]
 """A tool with its inputs in place. It may be a coroutine function."""
 
 
 @runtime_checkable
-class Adapter(Protocol):
-    """Decides with a Policy, and assembles each tool's inputs from verified Results."""
+class Adapter(Policy, Protocol):
+    """Says what is allowed, and assembles each tool's inputs. A subclass inherits `encode` and `decode`."""
 
-    @property
-    def plan(self) -> Plan: ...
+    def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any], /) -> Bound:
+        """Give a tool other than an effect its inputs: the Results named in `given`, and what the Loop supplies."""
 
-    def decide(self, context: CaseContext) -> Next: ...
-
-    def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
-        """A tool other than an effect, with the named Results and what the Loop supplies."""
-
-    def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
-        """An effect or its `reconcile`, with the stored arguments. A transactional one still takes `transaction`."""
+    def bind_effect(
+        self, context: CaseContext, snapshot: Snapshot, /, *, reconcile: bool = False
+    ) -> Callable[..., Any]:
+        """Give an effect or its `reconcile` the stored arguments. A transactional one still takes `transaction`."""
 
     def encode(self, tool: str, value: Any, limits: Limits) -> bytes:
-        """What a tool returned, as it is stored."""
+        """Check what a tool returned, and write it as it is stored."""
+        result = self.plan.steps[tool].result
+        return encode(result, value, self.plan.schemas.get(result, ANY), limits.result_bytes, limits.depth)
 
-    def decode(self, result: str, body: bytes) -> Any: ...
+    def decode(self, result: str, body: bytes) -> Any:
+        """Read a stored Result."""
+        return decode(result, body, self.plan.schemas.get(result, ANY))

@@ -41,8 +41,8 @@ def declarations(tools: list[tuple[Declaration, Function]]) -> None:
             kind = "generate" if declared.kind == "ask" else declared.kind
             if kinds.setdefault(result, kind) != kind:
                 raise DomainError(f"{result} is produced by both a {kinds[result]} and a {kind} tool.")
-        if "transaction" in function.parameters and (function.is_async or "timeout" in declared.options):
-            raise DomainError(f"{name} runs in the ledger's transaction, so it cannot be async or have a timeout=.")
+        if "transaction" in function.parameters and function.is_async:
+            raise DomainError(f"{name} runs in the ledger's transaction, so it cannot be async.")
     for declared, function in tools:
         if declared.kind == "validate" and declared.result not in (*kinds, "task"):
             raise DomainError(f"{function.name} validates {declared.result}, which no tool produces.")

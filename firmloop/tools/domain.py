@@ -23,7 +23,7 @@ class ToolOptions(TypedDict, total=False):
     """Makes the function's arguments from Results, for one whose parameters are not named after them."""
     retry: Retry
     timeout: timedelta
-    """How long to wait for one attempt. An effect that takes longer has an unknown outcome."""
+    """How long (default 10 minutes) one attempt may take. An effect that takes longer has an unknown outcome."""
 
 
 class GuardedOptions(ToolOptions, total=False):

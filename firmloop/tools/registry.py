@@ -1,6 +1,7 @@
 """The Tool Registry: a `Domain` turned into an Adapter."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial, reduce
 from operator import or_
@@ -13,10 +14,11 @@ from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, Not
 from firmloop.cases.people import normalize_name, role_names
 from firmloop.cases.sessions import Frozen, Snapshot
 from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
+from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
-from firmloop.policy.decide import Next, decide
+from firmloop.policy.decisions import Next
 from firmloop.policy.plan import Condition, Effect, Plan, Reads, Step
-from firmloop.tools import checks
+from firmloop.tools import checks, digests
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
 from firmloop.tools.domain import Declaration, Domain, suggestion
@@ -31,6 +33,7 @@ _SUPPLIED = {
     "effect": FOR_ANYTHING | FOR_EFFECTS,
     **dict.fromkeys(("generate", "repair", "say"), FOR_ANYTHING | FOR_JUDGEMENTS),
 }
+_RULES = ("when", "approval", "cost", "preview", "arguments", "ignore")
 _NO_MODEL = (
     "it needs a chat model, and none is configured. Set FIRMLOOP_MODEL and OPENAI_API_KEY "
     "(and OPENAI_BASE_URL for another provider), or pass model= to the Runtime."
@@ -48,22 +51,17 @@ class Registry:
         self._ignored: dict[str, list[list[str]]] = {}
         steps = {function.name: self._step(declared, function) for declared, function in tools}
         goal = self._goal(domain.goal)
-        self.plan = Plan(
-            domain.name,
-            domain.version,
-            normalize_name(domain.operators),
-            domain.budget,
-            goal,
-            steps,
-            self._schemas,
-            domain.starters,
-        )
-        checks.wiring(self.plan)
+        operators = normalize_name(domain.operators)
+        plan = Plan(domain.name, domain.version, operators, domain.budget, goal, steps, self._schemas, domain.starters)
+        checks.wiring(plan)
+        rules = [domain.goal, *(each.options.get(rule) for each in domain.declarations for rule in _RULES)]
+        validators = [each.function for each in domain.declarations if each.kind == "validate"]
+        self.plan = replace(plan, digest=digests.of_plan(plan, rules, validators))
 
     def decide(self, context: CaseContext) -> Next:
         if late := self._declarations[len(self.plan.steps) :]:  # Going on without it could skip a validator.
             raise DomainError(f"{late[0].kind}({late[0].result!r}) was declared after this Runtime was built.")
-        return decide(self.plan, context)
+        return default.decide(self.plan, context)
 
     def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
         arguments = self._arguments[tool]

@@ -22,6 +22,8 @@ PATIENCE = 30
 
 sqlite_only = pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 """For rules of the Policy, which no store can change."""
+one_driver = pytest.mark.parametrize("driver", ["plain"], indirect=True)
+"""For tests that call the graph themselves, or that are about the plain loop alone."""
 
 
 def started(world, **declared):

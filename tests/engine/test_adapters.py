@@ -6,7 +6,7 @@ import pytest
 
 from firmloop import Budget, DomainError
 from firmloop.cases.values import ANY, write
-from firmloop.policy.decisions import CallTool, Complete, Fail, Wait
+from firmloop.policy.decisions import CallTool, Complete, Fail, RequestApproval, Wait
 from firmloop.policy.plan import Condition, Plan, Reads, Step
 from firmloop.tools.registry import Registry
 from tests.engine.helpers import AUTOMATIC, after, opened, sqlite_only
@@ -76,7 +76,7 @@ def test_an_adapter_cannot_run_an_effect_without_its_approval(world):
     tries = []
 
     def skip_approval(context, decision):
-        if getattr(decision, "label", "") != "request approval of pay":
+        if decision != RequestApproval("pay"):
             return decision
         tries.append(1)
         return CallTool("pay", "effect") if len(tries) < 3 else Fail("rule", "Gave up.")

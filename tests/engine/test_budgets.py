@@ -98,7 +98,7 @@ def test_a_deadline_closes_the_request_with_or_without_a_worker(world, worker):
         assert "deadline" in after(world, rt, case).reason
     with pytest.raises(StaleRequest):
         rt.approve(case.pending.id, by=BO)
-    assert (rt.get(case.id).status, world.keys) == ("blocked", [])
+    assert (rt.get(case.id).status, world.keys) == ("blocked" if worker else "waiting", [])
     case = rt.retry(case.id, by=OPS, budget=Budget(deadline=timedelta(days=2)))
     assert rt.approve(case.pending.id, by=BO).status == "completed"
 

@@ -24,7 +24,7 @@ def test_cancelling_while_waiting_voids_the_request(world):
 def test_a_cancelled_case_cannot_be_brought_back_nor_a_completed_one_cancelled(world):
     rt, case = started(world)
     rt.cancel(case.id, by=OPS)
-    _, completed = started(world, approval=AUTOMATIC)
+    completed = rt.approve(rt.start({}, by=ANN).pending.id, by=BO)
     for call in (
         lambda: rt.retry(case.id, by=OPS),
         lambda: rt.send(case.id, "Hello?", by=ANN),

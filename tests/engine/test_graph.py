@@ -13,9 +13,10 @@ from langgraph.types import Command, Send
 
 from firmloop import Approval, Domain, Interaction, InvalidAnswer, LimitExceeded, StoreError
 from firmloop.cases.views import to_json
-from tests.engine.helpers import EVE, in_turn, recorded, sqlite_only
+from tests.engine.helpers import EVE, after, in_turn, one_driver, recorded, sqlite_only
 from tests.support.refunds import ANN, BO, OPS, kinds
 
+pytestmark = one_driver
 THREAD = {"configurable": {"thread_id": "ticket-812"}}
 FORGED = {"results": {"refund": {"cents": 999}}, "status": "completed"}
 
@@ -216,7 +217,8 @@ def test_every_call_has_its_action_and_a_blocked_case_still_takes_them(world):
             rt.graph, Command(resume=given), {"name": "olga", "roles": ["operator"]} if "request" not in given else BO
         )
         assert (out["refused"], out["status"]) == (None, status)
-    blocked = rt.reject(rt.start({}, by=ANN).pending.id, by=BO)
+    blocked = rt.start({}, by=ANN)
+    assert after(world, rt, blocked, days=7).status == "blocked"
     thread = {"configurable": {"thread_id": blocked.id}}
     assert rt.graph.get_state(thread).interrupts
     assert call(rt.graph, Command(resume={"action": "retry"}), OPS, thread)["status"] == "waiting"

@@ -67,7 +67,7 @@ def test_an_idle_runtime_keeps_no_thread(world):
 
 def test_a_runtime_that_fails_to_open_leaves_nothing_behind(postgres_url):
     with connect(postgres_url) as database:
-        database.execute("CREATE TABLE checkpoint_migrations (other TEXT)")
+        database.execute("CREATE TABLE firmloop_cases (other TEXT)")
         before = set(threading.enumerate())
         with pytest.raises(StoreError) as _kept_alive:
             Runtime(store=postgres_url)
@@ -99,8 +99,7 @@ def test_an_async_tool_that_exits_does_not_take_later_ones_with_it(world):
         return outcome()
 
     rt, case = opened(world, domain)
-    with pytest.raises(SystemExit):
-        rt.approve(case.pending.id, by=ANN)
+    assert "unknown" in rt.approve(case.pending.id, by=ANN).reason
     assert after(world, rt, case, minutes=2).status == "completed"
 
 

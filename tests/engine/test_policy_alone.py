@@ -14,6 +14,7 @@ from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 from firmloop.policy import commands, gate, requests, schedule
 from firmloop.policy.context import put_json
+from firmloop.policy.decide import decide
 from firmloop.policy.decisions import CallTool, Fail, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.tools.registry import Registry
@@ -54,7 +55,7 @@ class Paper:
             apply(self.case, self.log[-1])
 
     def decide(self):
-        while isinstance(decision := self.adapter.decide(self), list):
+        while isinstance(decision := decide(self.adapter, self), list):
             self.write(*decision)
         return decision
 
@@ -97,10 +98,14 @@ def test_it_calls_for_the_effect_only_on_an_answer_with_authority():
 def test_the_gate_compares_facts():
     paper = Paper().drafted()
     snapshot = paper.offered().snapshot
-    assert gate.compare(Freshness(paper.plan, paper), snapshot) is None
+
+    def mismatch():
+        return gate.compare(Freshness(paper.plan, paper), snapshot, is_allowed=True, since="after approval")
+
+    assert mismatch() is None
     reading = {"tool": "fetch_order", "result": "order", "version": 2, "inputs": {"task": 1}}
     paper.write(NewEvent(Kind.LOOKED_UP, reading, {"value": put_json(paper, {"id": "7", "paid_cents": 5})}))
-    assert b"order.paid_cents" in paper.read(gate.compare(Freshness(paper.plan, paper), snapshot).content["reason"])
+    assert "order.paid_cents" in mismatch()
 
 
 def test_time_is_one_of_the_facts():

@@ -31,7 +31,8 @@ def test_an_expiry_holds_though_no_worker_runs(world):
     assert rt.inbox(BO) == []
     with pytest.raises(StaleRequest, match="expired"):
         rt.approve(case.pending.id, by=BO)
-    assert (rt.get(case.id).status, world.keys) == ("blocked", [])
+    assert (kinds(rt, case)[-2:], world.keys) == (["requested", "refused"], [])
+    assert rt.retry(case.id, by=OPS).pending.id != case.pending.id
 
 
 def test_each_escalation_adds_a_role_and_the_first_role_stays(world):

@@ -86,7 +86,7 @@ def test_heartbeats_keep_the_lease_of_a_long_call(world):
     rt, other = world.runtime(lease=lease), world.runtime(lease=lease)
     case = rt.start(Ticket(), by=ANN)
     with stall.during(lambda: rt.approve(case.pending.id, by=BO)):
-        world.clock.advance(hours=1)
+        world.clock.advance(minutes=5)
         assert eventually(lambda: rt.ledger.load(case.id).leased_until > rt.ledger.now())
         assert after(world, other, case).status == "running"
     assert (rt.get(case.id).status, "effect_unknown" in kinds(rt, case)) == ("completed", False)
@@ -105,7 +105,7 @@ def test_an_effect_that_outlives_its_cancelled_caller_keeps_its_lease(world):
         await asyncio.wait([call])
 
     asyncio.run(hang_up())
-    world.clock.advance(hours=1)
+    world.clock.advance(minutes=5)
     assert eventually(lambda: rt.ledger.load(case.id).leased_until > rt.ledger.now())
     assert after(world, rt, case).status == "running"
     stall.release()
@@ -158,7 +158,7 @@ def test_an_idle_tick_does_the_same_work_however_many_cases_are_parked(world):
     with connect(world.store) as database:
         database.execute(
             "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 20000) "
-            "INSERT INTO firmloop_cases (id, domain, status, seq, started_at, updated_at, due_at, salt, state) "
-            "SELECT n, domain, status, seq, started_at, updated_at, due_at, salt, '' FROM copy, firmloop_cases"
+            "INSERT INTO firmloop_cases (id, domain, status, seq, started_at, updated_at, due_at, code, salt, state) "
+            "SELECT n, domain, status, seq, started_at, updated_at, due_at, code, salt, '' FROM copy, firmloop_cases"
         )
     assert 0 < instructions_in_a_tick() <= few

@@ -60,7 +60,7 @@ def test_an_export_and_heads_are_checked_without_the_store(cli, rt, monkeypatch)
 def test_replay_names_the_waiting_case_that_a_deploy_would_touch(cli, rt):
     assert cli("replay", "--domain", "shop:same").code == 0
     ran = cli("replay", "--domain", "shop:newer")
-    assert (ran.code, "waits (waiting): Its approval would not hold" in ran.out) == (4, True)
+    assert (ran.code, "waits (waiting): Its Request would be replaced" in ran.out) == (4, True)
     assert cli("replay", "--domain", "shop:newer", "--waiting", "--json").json["cases"] == 1
     assert "The cases are of refunds" in cli("replay").refusal
 

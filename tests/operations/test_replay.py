@@ -98,8 +98,8 @@ def test_the_first_decision_that_would_differ_is_named(world):
     ("changes", "warning", "status", "cause"),
     [
         ({"generator": "compose"}, None, "completed", None),
-        ({"version": 2}, "the policy version goes from 1 to 2", "waiting", "policy version"),
-        ({"effect": "transfer"}, "no longer has the effect pay", "waiting", "no longer has this effect"),
+        ({"version": 2}, "policy version changed", "waiting", "policy version"),
+        ({"effect": "transfer"}, "no longer has this effect", "waiting", "no longer has this effect"),
         ({"refund_type": Amount}, "refund.amount_cents: Field required", "stopped", "amount_cents"),
         (
             {"effect": "transfer", "refund_type": Amount, "version": 2},
@@ -147,11 +147,11 @@ def test_an_approval_that_would_not_hold_is_foretold_and_then_does_not(world):
     stricter.validate("refund")(check)
     world.drafts, old = [10], world.runtime()
     for domain, warning in [
-        (added, "fraud_check would run first"),
+        (added, "fraud_check has not checked it before"),
         (stricter, "check now finds a problem (ask)"),
         (world.domain(approval=Approval(role="treasury")), "the rule changed"),
         (world.domain(when=lambda refund: False), "no longer allowed"),
-        (world.domain(when=lambda refund: 1 / 0), "It would block"),
+        (world.domain(when=lambda refund: 1 / 0), "raised ZeroDivisionError"),
     ]:
         case = old.start(Ticket(), ANN)
         assert warning in foretold(old, domain)[1][case.id]
@@ -167,7 +167,7 @@ def test_questions_doubts_and_stopped_cases_that_a_deploy_would_touch(world):
 
     survey = world.runtime(asking("ask_colour"))
     waiting(survey, "question")
-    assert "withdrawn: the domain no longer has ask_colour" in foretold(survey, asking("ask_hue"))[1]["question"]
+    assert "replaced: the domain no longer has ask_colour" in foretold(survey, asking("ask_hue"))[1]["question"]
 
     world.drafts, world.on_pay = [10], lambda: 1 / 0
     finished(rt := world.runtime(), "unknown")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from firmloop.cases.decided import Decided
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.fold import effects, lifecycle, requests, results  # noqa: F401 - they fill in RULES
 from firmloop.cases.fold.rules import RULES, charge
@@ -28,9 +29,11 @@ def fold(case_id: str, entries: Iterable[StoredEvent]) -> CaseState:
 def apply(case: CaseState, entry: StoredEvent) -> None:
     case.seq, case.head = entry.seq, entry.hash
     workflow = case.workflow
-    if entry.data.get("decided", "").startswith("call "):
+    if "decided" in entry.data and Decided.from_stored(entry.data["decided"]).is_step:
         charge(case, "steps", 1)
     workflow.large_content += entry.data.get("content_bytes", 0)
+    if "call_id" in entry.data:
+        workflow.call_ids = [*workflow.call_ids[-3:], entry.data["call_id"]]
     if "tokens" in entry.data:
         charge(case, "tokens", entry.data["tokens"])
     if workflow.lease is not None and entry.data.get("call") == workflow.lease.seq:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Annotated, BinaryIO, TypeVar
 
 import typer
 from rich.text import Text
@@ -17,11 +17,13 @@ from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import joined, plain, section
 from firmloop.operations.export import verify_export
 from firmloop.operations.removal import Pruning
-from firmloop.operations.replay import Replay
 from firmloop.operations.verify import LISTED, Verification
 from firmloop.presentation.formatting import inline
 
 T = TypeVar("T")
+if TYPE_CHECKING:
+    from firmloop.operations.replay import Replay
+
 commands = Commands("Look after a store")
 
 
@@ -180,7 +182,7 @@ def _verification_lines(report: Verification) -> Text:
     return joined(lines)
 
 
-def _replay_lines(report: Replay, *, waiting: bool) -> Text:
+def _replay_lines(report: "Replay", *, waiting: bool) -> Text:
     differences = [
         f"{each.case_id}, event {each.seq}: was {each.recorded}; now {each.today}" for each in report.differences
     ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.sessions import CaseState, Status
@@ -99,9 +99,25 @@ def worker(
 
 
 @commands.add
+def rollback(
+    shell: Shell,
+    domain: Annotated[str, Argument(metavar="DOMAIN", help="The domain's name.")],
+    to: Annotated[str, Option(metavar="CODE", help="The id of the code, as its OutdatedCode error gives it.")],
+) -> None:
+    """Let earlier code take over the cases of later code. For operators."""
+    from firmloop.loop.code_versions import roll_back
+
+    name, code = domain.strip(), to.strip().lower()
+    roll_back(shell.reader().ledger, name, code, shell.actor)
+    shell.emit({"domain": name, "code": code}, lambda _: plain(f"The code {code} is now the newest of {name}."))
+
+
+@commands.add
 def migrate(shell: Shell) -> None:
     """Set up a store, or bring its tables up to date."""
-    # A Runtime also sets up the checkpointer's tables, so that later processes need no right to create any.
-    ledger = shell.runtime(domains.load(domains.DATAFIX)).ledger
+    from firmloop.ledger.checkpoints import Checkpointer
+
+    ledger = shell.reader().ledger
+    Checkpointer(ledger).set_up()  # So that later processes need no right to create tables.
     store = {"store": ledger.database.name, "id": ledger.store_id, "format": len(migrations())}
     shell.emit(store, lambda _: plain(f"The store {store['store']} is up to date, at format {store['format']}."))

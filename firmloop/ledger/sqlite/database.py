@@ -57,13 +57,13 @@ class Sqlite(Database):
         self._log = Path(f"{self._file}-wal")
         self.watch_forks()
 
-    def connect(self, synchronous: str = "FULL") -> Connection:
+    def connect(self) -> Connection:
         connection = open_connection(self._file)
         try:
             connection.create_function("firmloop_now", 0, local_time)
             connection.executescript(
                 f"PRAGMA journal_mode=WAL; PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={_LOG_BYTES};"
-                f"PRAGMA synchronous={synchronous}; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON"
+                "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON"
             )
         except BaseException:
             connection.close()

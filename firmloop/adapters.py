@@ -1,0 +1,45 @@
+"""What one needs to write an Adapter by hand."""
+
+from typing import Any
+
+from firmloop.cases.sessions import Snapshot
+from firmloop.cases.values import write
+from firmloop.cases.views import arguments_view
+from firmloop.policy import closing
+from firmloop.policy.context import CaseContext, put_json, read_json
+from firmloop.policy.decisions import Next
+
+__all__ = [
+    *("CHOOSER", "COMPLETE", "Adapter", "Ask", "Bound", "CallTool", "CaseContext", "Complete", "Decision", "Effect"),
+    *("Fail", "Next", "Plan", "Reads", "Registry", "RequestApproval", "Snapshot", "Step", "Wait"),
+    *("approved_arguments", "deny", "encode_arguments", "idempotency_key", "result_value", "result_version"),
+]
+
+
+def result_value(context: CaseContext, name: str) -> Any:
+    """The current value of a Result, as JSON. None if there is no such Result yet."""
+    version = context.case.version(name)
+    return version and read_json(context, version.value)
+
+
+def result_version(context: CaseContext, name: str) -> int:
+    """How many versions a Result has had. For an effect's Result, that is how often the effect has run."""
+    return context.case.next_number(name) - 1
+
+
+def encode_arguments(**arguments: Any) -> dict[str, bytes]:
+    """Write an effect's arguments as they are shown, approved and stored."""
+    return {name: write(value, name) for name, value in arguments.items()}
+
+
+def approved_arguments(context: CaseContext, snapshot: Snapshot) -> dict[str, Any]:
+    return arguments_view(snapshot.arguments, context.read)
+
+
+def idempotency_key(context: CaseContext, snapshot: Snapshot) -> str:
+    return str(read_json(context, snapshot.key))
+
+
+def deny(context: CaseContext, name: str, reason: str) -> Next:
+    """Close the open version of a Result, so that no tool receives it. Return this from `decide`."""
+    return closing.close(context.case, [name], "denied", put_json(context, reason), None)

@@ -1,0 +1,81 @@
+"""Which of two versions of a domain's code is the newer, so that the older never overrules it."""
+
+import re
+from collections.abc import Mapping
+
+from firmloop.cases.errors import NotAuthorized, NotFound, OutdatedCode
+from firmloop.cases.people import Actor
+from firmloop.cases.sessions import CaseState
+from firmloop.ledger import code_versions as table
+from firmloop.ledger.code_versions import CodeVersion
+from firmloop.ledger.ledger import Ledger
+from firmloop.tools import digests
+from firmloop.tools.adapter import Adapter
+
+
+class CodeVersions:
+    """This process's code, beside all that the store has seen."""
+
+    def __init__(self, ledger: Ledger, adapters: Mapping[str, Adapter]) -> None:
+        # Registered on first use, so that a replay leaves no trace, but as of now, when the code was loaded.
+        self._database, loaded_at = ledger.database, ledger.database_time()
+        self._own = {
+            name: CodeVersion(digests.of_adapter(adapter), adapter.plan.version, adapter.plan.operators, loaded_at)
+            for name, adapter in adapters.items()
+        }
+        self._registered: set[str] = set()
+
+    def own(self, domain: str) -> str:
+        """The id of this process's code."""
+        if domain not in self._registered:
+            table.register(self._database, domain, self._own[domain])
+            self._registered.add(domain)
+        return self._own[domain].id
+
+    def others(self, domain: str) -> tuple[list[str], list[str]]:
+        """The ids of the older code and of the newer. Code from before any was registered has the empty id."""
+        own, known = self.own(domain), table.registered(self._database, domain)
+        newer = [each.id for each in known.values() if _is_newer(each, known[own])]
+        return ["", *(known.keys() - {own, *newer})], newer
+
+    def check_not_outdated(self, case: CaseState) -> None:
+        domain, code = case.workflow.domain, case.workflow.code
+        if code in ("", own := self.own(domain)):
+            return
+        known = table.registered(self._database, domain)
+        if code in known and _is_newer(known[code], known[own]):
+            raise OutdatedCode(
+                f"Newer code has worked on case {case.id}: {_named(known[code])}. This process has "
+                f"{_named(known[own])}, so it leaves the case alone. Try again, on a process with the newer code. "
+                f"To go back to this code, an operator runs: firmloop rollback {domain} --to {own}"
+            )
+
+
+def roll_back(ledger: Ledger, domain: str, code_id: str, by: Actor) -> None:
+    """Make this code the domain's newest."""
+    known = table.registered(ledger.database, domain)
+    if code_id not in known:
+        choices = ", ".join(map(_named, sorted(known.values(), key=lambda each: each.registered_at))) or "none"
+        raise NotFound(f"No code {code_id!r:.80} has run cases of {domain!r:.80}. These have: {choices}.")
+    if not by.holds(operators := known[code_id].operators):
+        raise NotAuthorized(f"{by.name} may not roll {domain} back: that needs the role {operators!r}.")
+    table.roll_back_to(ledger.database, domain, code_id, by.name)
+
+
+def _is_newer(one: CodeVersion, other: CodeVersion) -> bool:
+    """A rollback counts first, then `version=` if both are numbers, and then which was registered later."""
+    if one.rollbacks != other.rollbacks:
+        return one.rollbacks > other.rollbacks
+    ours, theirs = _numbers(one.version), _numbers(other.version)
+    if ours and theirs and ours != theirs:
+        return ours > theirs
+    return (one.registered_at, one.id) > (other.registered_at, other.id)
+
+
+def _numbers(version: str) -> list[int]:
+    is_numeric = re.fullmatch(r"v?[0-9]+([.-][0-9]+)*", version.strip(), re.IGNORECASE)
+    return [int(part) for part in re.findall("[0-9]+", version)] if is_numeric else []
+
+
+def _named(code: CodeVersion) -> str:
+    return f"version {code.version} ({code.id})"

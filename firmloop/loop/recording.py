@@ -1,0 +1,20 @@
+"""What the Loop's checks need of a case, so that a replay can run the very same code and store nothing."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from firmloop.cases.events import NewEvent
+from firmloop.policy.context import CaseContext
+from firmloop.policy.plan import Plan
+from firmloop.tools.adapter import Adapter
+
+
+class Recording(CaseContext, Protocol):
+    adapter: Adapter
+
+    @property
+    def plan(self) -> Plan: ...
+
+    def record(self, events: Iterable[NewEvent]) -> None: ...
+
+    def read_clock(self) -> None: ...

@@ -1,0 +1,105 @@
+"""Checking what an Adapter says against the rules that hold for every domain."""
+
+from dataclasses import replace
+
+from firmloop.cases.events import Kind, NewEvent
+from firmloop.policy import actions, closing, rejections
+from firmloop.policy.context import CaseContext, read_json
+from firmloop.policy.decisions import Ask, CallTool, Complete, Fail, Next, RequestApproval, Wait
+from firmloop.policy.freshness import Freshness
+from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
+
+
+def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
+    """The Decision if it is allowed, or a lookup or validation that its inputs need first. Otherwise a `Fail`."""
+    freshness = Freshness(plan, context)
+    match decision:
+        case [_, *_]:
+            wrong = next((event for event in decision if not _is_about_own_result(freshness, event)), None)
+            kind = getattr(wrong, "kind", type(wrong).__name__)
+            return decision if wrong is None else _refusal(f"it may only accept or close Results, not record {kind}")
+        case Wait() | Complete() | Fail():
+            return decision
+        case CallTool(mode="choose") | Ask(purpose="choose"):
+            return _check_choice(freshness, decision.given) or decision
+        case Ask(purpose="correct"):
+            version = context.case.version(decision.subject)
+            is_open = version is not None and version.is_open and decision.subject in plan.schemas
+            return decision if is_open else _refusal(f"{decision.subject} is no open Result, so nobody can correct it")
+        case CallTool(mode="effect" | "resend" | "reconcile"):
+            return _refusal(f"it called {decision.tool} with no approval. Decide RequestApproval instead")
+        case RequestApproval():
+            step = plan.steps.get(decision.tool)
+            if step is None or step.effect is None or step.effect.compensates:
+                return _refusal(f"the plan has no effect {decision.tool} that a case under way may run")
+            return check_effect(freshness, step) or decision
+        case CallTool() | Ask(purpose="ask"):
+            return _checked_call(freshness, decision)
+    return _refusal(f"{decision!r:.80} is not a Decision that an Adapter may make")
+
+
+def check_effect(freshness: Freshness, step: Step) -> CallTool | Fail | None:
+    """What stands in the way of offering or running an effect, if anything."""
+    given = actions.inputs(freshness, step)
+    refusal = actions.declined(freshness, step) or (given is not None and actions.rejection(freshness, step, given))
+    if refusal:
+        reason = f"Nothing is allowed: {step.name} was {refusal.fate}: {read_json(freshness.context, refusal.reason)}"
+        return Fail("stuck", reason, rejected=rejections.ends_case(freshness))
+    if given is None or any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):
+        return _unverified(freshness, step)
+    return None
+
+
+def _refusal(why: str) -> Fail:
+    return Fail("decision", f"policy_blocked: The Adapter's Decision is not allowed: {why}.")
+
+
+def _unverified(freshness: Freshness, step: Step) -> CallTool | Fail:
+    due = freshness.next_due_check(freshness.dependencies_of(step.watches))
+    return due or _refusal(f"an input of {step.name} is missing, stale or not valid, or its condition does not hold")
+
+
+def _check_choice(freshness: Freshness, options: tuple[str, ...]) -> Fail | None:
+    names = {COMPLETE, *(step.name for step in freshness.plan.actions)}
+    if not options or not names.issuperset(options):
+        return _refusal(f"the {CHOOSER} must be given actions of the plan, not {options!r:.200}")
+    if (pick := freshness.case.workflow.pick) in options:
+        return _refusal(f"the {CHOOSER} has picked {pick} already")
+    return None
+
+
+def _checked_call(freshness: Freshness, decision: CallTool | Ask) -> Next:
+    name, kind = (decision.tool, decision.mode) if isinstance(decision, CallTool) else (decision.subject, "ask")
+    step = freshness.plan.steps.get(name)
+    if step is None or step.kind != kind or (kind == "ask") != isinstance(decision, Ask):
+        return _refusal(f"the plan has no {kind} tool {name} to use in that way")
+    subject = (step.result,) if kind in ("validate", "repair") else ()
+    given = tuple(dict.fromkeys((*decision.given, *step.reads.needs, *subject)))
+    if not all(_is_usable(freshness, step, each) for each in given):
+        return _unverified(freshness, step)
+    # A question that is not asked is charged to no budget, so only this keeps it from being tried for ever.
+    is_repeat = kind == "ask" and freshness.case.domain.generations.get(name) == freshness.basis(step, given)
+    if is_repeat and step.repeat:
+        return _refusal(f"{name} has been asked on these very inputs")
+    return decision if given == decision.given else replace(decision, given=given)
+
+
+def _is_usable(freshness: Freshness, step: Step, name: str) -> bool:
+    """Checks and repairs may see a candidate. Any other tool gets only what has passed validation."""
+    if step.kind in ("validate", "repair"):
+        return freshness.is_current(name)
+    if name == step.result:
+        return freshness.case.version(name) is not None
+    return freshness.is_current(name) if step.kind == "lookup" else freshness.valid(name)
+
+
+def _is_about_own_result(freshness: Freshness, event: object) -> bool:
+    if not isinstance(event, NewEvent):
+        return False
+    if event.kind == Kind.ACCEPTED:
+        return event in closing.acceptances(freshness)
+    data = event.data
+    if event.kind != Kind.CLOSED or data.get("fate") not in ("denied", "rejected", "withdrawn"):
+        return False
+    reason = event.content.get("reason")
+    return [event] == closing.close(freshness.case, [data.get("result", "")], data["fate"], reason, data.get("tool"))
