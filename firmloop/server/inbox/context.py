@@ -17,7 +17,7 @@ from firmloop.ledger.payloads import ERASED
 from firmloop.policy import authority
 from firmloop.policy.plan import Plan
 from firmloop.runtime.runtime import Runtime
-from firmloop.server.errors import message_of, status_of
+from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.inbox import cookies
 from firmloop.server.inbox.rendering import address, page, redirect
 from firmloop.server.inbox.sessions import signed_in
@@ -44,7 +44,9 @@ class PageContext:
         status, error = (status_of(refusal), message_of(refusal)) if refusal else (200, None)
         now = moment(self.runtime.ledger.now())
         shown["confirmed"] = refusal.token if isinstance(refusal, Unconfirmed) else None
-        return page(self.request, template, status, error=error, now=now, posted=self.posted, **shown)
+        response = page(self.request, template, status, error=error, now=now, posted=self.posted, **shown)
+        response.headers.update(headers_of(refusal) if refusal else {})
+        return response
 
     def redirect(self, path: str, **query: str) -> Response:
         return redirect(address(self.request, path, **query))

@@ -40,7 +40,7 @@ def page(request: Request, template: str, status: int = 200, /, **shown: Any) ->
     )
     response = HTMLResponse(html, status)
     if not cookies.read(request, "csrf"):
-        cookies.keep(request, response, "csrf", csrf, None)
+        cookies.write(request, response, "csrf", csrf, None)
     return response
 
 
