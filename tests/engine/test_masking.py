@@ -2,7 +2,7 @@
 
 import pytest
 
-from firmloop import Changed, NotPerformed
+from firmloop import Changed, Invalid, NotPerformed
 from firmloop.tools.masking import masked
 from tests.engine.helpers import in_turn, sqlite_only, started
 from tests.engine.test_outcomes import approved
@@ -68,7 +68,16 @@ def test_an_effects_error_is_recorded_masked(world, error):
 
 
 @sqlite_only
-def test_a_lookups_error_is_recorded_masked(world):
-    world.on_lookup = in_turn(OSError(LEAK))
+@pytest.mark.parametrize("error", [OSError, Invalid])
+def test_a_lookups_error_is_recorded_masked(world, error):
+    world.on_lookup = in_turn(error(LEAK))
     rt, case = started(world)
+    assert "vendor.test/orders" in case.reason and "hunter2" not in repr([case, rt.events(case.id)])
+
+
+@sqlite_only
+@pytest.mark.parametrize("rule", ["when", "approval", "cost", "preview"])
+def test_a_rules_error_is_recorded_masked(world, rule):
+    fail = in_turn(OSError(LEAK))
+    rt, case = started(world, **{rule: lambda: fail()})
     assert "vendor.test/orders" in case.reason and "hunter2" not in repr([case, rt.events(case.id)])

@@ -8,9 +8,9 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from firmloop import Conflict
+from firmloop import Conflict, NotPerformed, Runtime
 from firmloop.operations.export import verify_export
-from tests.frozen.desk import ANN, AUDIT_KEYS, BO, BOSS, CY, OPS, QUESTIONS, Claim, Desk
+from tests.frozen.desk import ANN, AUDIT_KEYS, BO, BOSS, CY, OPS, QUESTIONS, REFUSED, Claim, Desk
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 ASKED = [f"question-{type_}" for type_ in QUESTIONS]
@@ -108,3 +108,40 @@ def test_every_case_resumes_and_pays_once_what_was_shown(thawed):
 def test_its_export_verifies(folder):
     report = verify_export(folder / "export.jsonl")
     assert (report.findings, report.cases, report.erased, report.pruned) == ([], 3, 1, 1)
+
+
+def keys_sent(rt, case_id):
+    return [event.data["key"] for event in rt.events(case_id) if event.kind == "effect_claimed"]
+
+
+def test_a_case_that_a_rejection_blocked_ends_when_it_is_next_run(thawed):
+    _, rt = thawed
+    assert (
+        rt.start(rt.get("blocked").results["task"].value, ANN, case_id="blocked", domain="payments").status
+        == "rejected"
+    )
+    assert "bo rejected it" in rt.retry("blocked", OPS).pending.warnings[0].message
+    assert rt.verify().ok and rt.replay().ok
+
+
+def test_a_stored_key_is_kept_for_automatic_attempts_until_a_person_retries(thawed):
+    desk, rt = thawed
+    request = rt.get("approval").pending
+    desk.troubles["approval", "pay"] = NotPerformed("busy")
+    rt.approve(request.id, BO)
+    desk.troubles["approval", "pay"], desk.now = REFUSED, desk.now + timedelta(hours=2)
+    rt.tick()
+    desk.troubles.clear()
+    assert rt.retry("approval", ANN).status == "completed"
+    first, second, renewed, _ = keys_sent(rt, "approval")
+    assert (first, second, len(first), len(renewed)) == (request.key, request.key, 64, 40)
+
+
+def test_a_claim_with_no_terms_goes_to_a_person_if_the_domain_has_another_version(thawed, store):
+    desk, _ = thawed
+    domain = desk._payments("resent", idempotent=True)
+    domain.version = "next"
+    with Runtime(domain, store=store, clock=lambda: desk.now + timedelta(hours=2)) as rt:
+        rt.tick()
+        assert [rt.get(each).pending.kind for each in ("resend", "died-paying")] == ["resolution"] * 2
+    assert desk.done == []
