@@ -119,6 +119,7 @@ def test_cases_stored_under_either_of_two_names_stay_hers_and_she_cannot_approve
 
     ann = replicas.by_provider(**TWO_NAMES[vendor][0])
     assert [ann.get(f"/cases/{case.id}").status_code for case in own] == [200, 200]
+    assert {each["id"] for each in ann.get("/cases").json()["items"]} == {case.id for case in own}
     in_finance = replicas.by_provider(**TWO_NAMES[vendor][0], roles=["finance"])
     for case in (*own, anothers):
         in_finance.post(f"/requests/{case.pending.id}/answers", json={"action": "approve"})

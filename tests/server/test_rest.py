@@ -13,7 +13,7 @@ from schemathesis.specs.openapi import checks
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from firmloop import Actor
+from firmloop import Actor, OutdatedCode, StoreError
 from firmloop.server import Authenticator, Server, Tokens
 from firmloop.server.errors import TooManyRequests
 from firmloop.server.rate_limit import RateLimit
@@ -250,3 +250,37 @@ def test_every_route_refuses_a_parameter_that_it_does_not_know(api):
 @pytest.mark.parametrize("query", ["/cases?status=failed&status=completed", "/cases?Status=failed", "/inbox?domain="])
 def test_a_filter_that_would_not_be_applied_is_refused(api, query):
     assert outcome(api.by(ANN).get(query)) == (422, "InvalidAnswer")
+
+
+def test_a_start_that_the_store_cuts_short_names_its_case_and_a_repeat_makes_no_second(api, monkeypatch):
+    commit = api.runtime.ledger.commit
+
+    def lose_the_answer(*arguments):
+        commit(*arguments)
+        raise StoreError("The store at secret.internal cannot be used.")
+
+    with monkeypatch.context() as broken:
+        broken.setattr(api.runtime.ledger, "commit", lose_the_answer)
+        refusal = api.start()
+    case_id, message = refusal.json()["case_id"], refusal.json()["message"]
+    assert (refusal.status_code, case_id in message, "case_id" in message, "secret" in message) == (
+        503,
+        True,
+        True,
+        False,
+    )
+    assert api.start(case_id=case_id).status_code == 201
+    assert [case.id for case in api.runtime.cases()] == [case_id]
+
+
+def test_a_replica_with_older_code_says_to_try_again_by_rest_and_in_the_inbox(api, monkeypatch):
+    async def refuse(*_, **__):
+        raise OutdatedCode("Newer code has worked on this case.")
+
+    case, browser = api.start().json(), api.by(BO)
+    monkeypatch.setattr(api.runtime, "aact", refuse)
+    page = f"http://localhost/inbox/request?id={quote(case['pending']['id'])}"
+    browser.get(page)
+    in_inbox = browser.post(page, data={"action": "approve", "csrf": browser.cookies["firmloop-None-csrf"]})
+    for refusal in (api.answer(BO, case, "approve"), in_inbox):
+        assert (refusal.status_code, refusal.headers["Retry-After"], "Newer code" in refusal.text) == (503, "5", True)
