@@ -35,9 +35,6 @@ def write(request: Request, response: Response, cookie: Cookie, value: str, last
     response.set_cookie(_name(request, cookie), value, seconds, path=path, secure=secure, httponly=True, samesite="lax")
 
 
-keep = write
-
-
 def delete(request: Request, response: Response, *cookies: Cookie) -> None:
     for cookie in cookies:
         write(request, response, cookie, "", timedelta(0))
