@@ -173,8 +173,11 @@ class Checker:
         return sent.case, sent.tool
 
     def _late(self, sent):
-        """Nothing can stop a worker that was frozen past its lease, between its claim and its call."""
-        return sent.at - self._decided(sent).at >= LEASE
+        """Nothing can stop a worker that was frozen past its lease, once it is inside the tool."""
+        before = self.journal[: sent.n]
+        last = next(each for each in reversed(before) if each.op == sent.op or each.n == sent.op)
+        froze_inside = last.kind == "freeze" and last.point.startswith("inside")
+        return froze_inside and sent.at - self._decided(sent).at >= LEASE
 
     def _timely(self, slot):
         return [each for each in self._of["landed"] if self._slot(each.sent) == slot and not self._late(each.sent)]

@@ -18,15 +18,15 @@ class Refund(BaseModel):
     note: str
 
 
-def build(shape, world, op, version):
-    """`op` gives the operation that this worker is carrying out."""
+def build(shape, world, op, version, reached):
+    """`op` gives the operation that this worker is carrying out, and `reached` is told of a point inside a tool."""
     shared = [SharedBudget("till", spend=shape.shared_spend)] if shape.shared_spend else []
     deadline = timedelta(days=3) if shape.deadline else None
     budget = Budget(spend=shape.spend, model_calls=shape.model_calls, deadline=deadline, shared=shared)
     domain = Domain("simulated", goal="notice" if shape.notify else "receipt", budget=budget, version=version)
     _readings(domain, shape, world, op)
     _judgements(domain, shape, world, op)
-    _effects(domain, shape, world, op)
+    _effects(domain, shape, world, op, reached)
     return domain
 
 
@@ -96,8 +96,9 @@ def _judgements(domain, shape, world, op):
             return f"{len(conversation)} messages, {len(outcomes)} outcomes"
 
 
-def _effects(domain, shape, world, op):
+def _effects(domain, shape, world, op, reached):
     def send(tool, case_id, key, **arguments):
+        reached(f"inside {tool}")
         plain = {name: each.model_dump() if isinstance(each, BaseModel) else each for name, each in arguments.items()}
         return world.send(op(), case_id, tool, {"case_id": case_id, **plain}, key, getattr(shape, tool).idempotent)
 

@@ -42,7 +42,7 @@ shapes = st.builds(
     ),
 )
 at_the_effect = one_of(
-    "before calling pay", "after calling pay", "before committing effect_", "after committing effect_"
+    "before calling pay", "inside pay", "after calling pay", "before committing effect_", "after committing effect_"
 )
 mishaps = st.none() | st.tuples(one_of("crash", "freeze"), one_of(*range(1, 13)) | at_the_effect)
 anywhere = {"worker": st.integers(0, WORKERS - 1), "mishap": mishaps}

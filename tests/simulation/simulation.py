@@ -38,6 +38,8 @@ class Simulation:
     def __init__(self, shape, store):
         self.shape, self.store, self.world = shape, store, World()
         self.cases, self.requests, self._workers, self._open = [], [], {}, ExitStack()
+        self._deployed = False
+        """Only the worker with the newest code is left."""
         self.reader = self._open.enter_context(Reader(store, clock=self.world.clock))
 
     def close(self):
@@ -153,6 +155,8 @@ class Simulation:
         self.world.calm_down()
         for _ in range(WORKERS):
             self.thaw()
+        self._deployed = True
+        self.tick()  # Older code has left the timers of newer cases alone.
         for case_id in self.cases:
             if not self._get(case_id):
                 require(not self._checker().acknowledged(case_id, "start"), "lost", f"{case_id} is gone")
@@ -294,7 +298,7 @@ class Simulation:
         free = [number for number in range(WORKERS) if not (number in self._workers and self._workers[number].frozen)]
         if not free:
             return
-        number = free[worker % len(free)]
+        number = 1 if self._deployed else free[worker % len(free)]
         if number not in self._workers:
             self._workers[number] = Worker(
                 self.shape, self.world, self.store, 1 + (self.shape.mid_deploy and number == 1)

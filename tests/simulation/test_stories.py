@@ -3,12 +3,21 @@
 from tests.simulation.simulation import story
 from tests.simulation.terms import DAY, LEASE, Terms
 
-ABOUT_TO_PAY = ("freeze", "before calling pay")
+ABOUT_TO_PAY = ("freeze", "inside pay")
 
 
 def give_up_on_a_frozen_payment(simulation):
     simulation.answer(mishap=ABOUT_TO_PAY)
     simulation.tick(after=LEASE)
+
+
+def test_a_worker_that_froze_before_its_call_does_not_make_it_after_its_lease():
+    with story() as simulation:
+        simulation.answer(mishap=("freeze", "before calling pay"))
+        simulation.tick(after=LEASE)
+        simulation.answer()
+        simulation.thaw()
+    assert len(simulation.world.landed) == 1
 
 
 def test_a_late_success_is_not_forgotten_because_another_claim_was_open():

@@ -15,7 +15,7 @@ MOST_POINTS = 3000
 class Worker:
     def __init__(self, shape, world, store, version):
         self._world, self.op, self.frozen = world, None, False
-        domain = build(shape, world, lambda: self.op.n, version)
+        domain = build(shape, world, lambda: self.op.n, version, self._reached)
         self.runtime = Runtime(
             domain, store=store, clock=world.clock, chooser=world.choose, lease=timedelta(seconds=LEASE)
         )
