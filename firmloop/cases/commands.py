@@ -43,6 +43,12 @@ class Start:
     task: Any
     domain: str | None = None
     unless_started: bool = False
+    excluded: tuple[str, ...] = ()
+    """Others who had a hand in the task. Like the requester, they cannot give a role's approval."""
+    requester_unknown: bool = False
+    """The actor may only have passed the task on. A role's approval then takes one person more."""
+    carried: Any = None
+    """The clock and votes of another case's withdrawn Request, from `carry_over.from_withdrawn`."""
 
 
 @with_config(ConfigDict(extra="forbid"))

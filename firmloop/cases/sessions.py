@@ -306,6 +306,9 @@ class WorkflowSession:
     cancelled: Ref | None = None
     erased: bool = False
     readers: Audience = field(default_factory=Audience)
+    excluded: list[str] = field(default_factory=list)
+    """Others than the requester who cannot give a role's approval."""
+    requester_unknown: bool = False
     code: str = ""
     """The id of the newest code that has worked on the case."""
     call_ids: list[str] = field(default_factory=list)
@@ -313,6 +316,8 @@ class WorkflowSession:
 
     request: OpenRequest | None = None
     replaced: OpenRequest | None = None
+    carried: Ref | None = None
+    """The clock and votes of a withdrawn Request, which the next approval keeps if it is for the same thing."""
     consent: Consent | None = None
     lease: Lease | None = None
     claim: Claim | None = None

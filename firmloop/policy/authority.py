@@ -18,7 +18,7 @@ def approvers(
 ) -> Audience | None:
     edits = [edit for version in versions for edit in version.authors.items()]
     answered = [each.writer for each in versions if each.writer and approval.exclude_answerers]
-    involved = sorted({*requester(case).users, *answered, *(author for author, _ in edits)})
+    involved = sorted({*requester(case).users, *case.workflow.excluded, *answered, *(author for author, _ in edits)})
     if approval.automatic_reason is not None:
         if not needs_person and all(as_operator for _, as_operator in edits):
             return None
@@ -29,6 +29,11 @@ def approvers(
     if approval.role is None:
         return Audience(requester(case).users, excluded=excluded)
     return Audience(roles=[normalize_name(approval.role)], excluded=excluded)
+
+
+def needs_one_more(case: CaseState, approval: Approval) -> bool:
+    """Whether a role's approval takes one person more, because any one approver may be who really asked."""
+    return case.workflow.requester_unknown and approval.role is not None and not approval.allow_self
 
 
 def approves_own_edit(approval: Approval, versions: Collection[Version]) -> bool:

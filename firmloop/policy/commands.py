@@ -3,7 +3,7 @@
 from firmloop.cases.commands import ANSWERS, Act, Start
 from firmloop.cases.errors import Conflict, FirmloopError, NotFound, StaleRequest
 from firmloop.cases.events import Kind, NewEvent, StoredEvent
-from firmloop.cases.people import Actor
+from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.sessions import Status, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
@@ -30,7 +30,12 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
     data["format"] = _FORMAT
     if plan.budget.deadline is not None:
         data["deadline_at"] = context.now + span(plan.budget.deadline)
-    return [NewEvent(Kind.STARTED, data, {"task": task}, actor.name)]
+    if command.excluded:
+        data["excluded"] = sorted(set(map(normalize_name, command.excluded)))
+    if command.requester_unknown:
+        data["requester_unknown"] = True
+    carried = {} if command.carried is None else {"carried": put_json(context, command.carried)}
+    return [NewEvent(Kind.STARTED, data, {"task": task, **carried}, actor.name)]
 
 
 def act(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[NewEvent]:

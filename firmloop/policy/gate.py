@@ -39,6 +39,8 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen, approved_key: Ref | 
     given = actions.inputs(freshness, step) or ()
     bodies = effect.arguments(context, given, frozen)
     approval = effect.approval(context, given, frozen)
+    if authority.needs_one_more(case, approval):
+        approval = replace(approval, quorum=approval.quorum + 1)
     versions = {
         name: each
         for name in freshness.dependencies_of(step.watches)

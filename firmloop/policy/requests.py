@@ -14,7 +14,7 @@ from firmloop.cases.sessions import Basis, Claim, Frozen, OpenRequest, Purpose
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode
 from firmloop.cases.views import arguments_view, problems_view
-from firmloop.policy import actions, authority, gate, rejections
+from firmloop.policy import actions, authority, carry_over, gate, rejections
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
@@ -48,6 +48,8 @@ def _open(
     )
     if (replaced := case.workflow.replaced) and (replaced.purpose, replaced.subject) == (purpose, subject):
         request.since, request.escalated = replaced.since, list(replaced.escalated)
+    if carried := carry_over.applying_to(context, request.snapshot if purpose == "approve" else None):
+        request.since, request.escalated = carried.since, carried.escalated
     if timing is not None:
         chain = sorted((request.since + span(each.after), normalize_name(each.role)) for each in timing.escalate)
         request.escalated = [role for _, role in chain if role in request.escalated]
@@ -57,7 +59,9 @@ def _open(
         request.audience = audience.widened(roles=request.escalated)
         request.expires_at = now + span(timing.expires)
         request.reminders = sorted(now + span(after) for after in timing.reminders if after < timing.expires)
-    data = as_data(request)
+    data = as_data(carry_over.with_clock_and_votes(request, carried) if carried else request)
+    if carried:
+        data["carried_from"] = carried.request
     return [NewEvent(Kind.REQUESTED, {"request": data.pop("id"), **data}, {"shown": shown, **(content or {})})]
 
 
@@ -81,6 +85,8 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[NewEve
     if authority.approves_own_edit(offer.approval, offer.versions):
         edited = f"{freshness.case.workflow.requester} changed a generated Result, and so may not approve this alone."
         warnings.append(Problem(edited, fix="warn"))
+    if authority.needs_one_more(freshness.case, offer.approval):
+        warnings.append(Problem("Nothing recorded who asked for this, so it needs one approver more.", fix="warn"))
     warnings += [each for check in verdicts.values() for each in problems_view(check.problems, context.read)]
     body = {
         "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",

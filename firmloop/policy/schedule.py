@@ -9,6 +9,9 @@ from firmloop.policy import answers, budgets, closing, settlement
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan
 
+_TIME_TO_RUN = timedelta(minutes=15)
+"""How long an approved effect may wait for the one process that can run it, such as an agent's."""
+
 
 def abandoned(plan: Plan, context: CaseContext, lease: timedelta, renewed_until: Instant) -> list[NewEvent]:
     """What to record on finding a running case whose worker has gone silent."""
@@ -80,13 +83,15 @@ def next_timer(case: CaseState, lease: timedelta) -> Instant | None:
 
 
 def overdue_from(case: CaseState) -> Instant | None:
-    """From when an unfinished case is late: its deadline, or its Request's first escalation or expiry."""
+    """From when an unfinished case is late: by its deadline, by its Request, or with an approval left unused."""
     workflow = case.workflow
     ended = workflow.completed or workflow.cancelled or workflow.status == Status.REJECTED
     times = [] if ended else [workflow.deadline_at]
     if request := workflow.request:
         times += [request.expires_at, request.opened_at if request.escalated else None]
         times += [at for at, _ in request.escalations[:1]]
+    elif workflow.consent and workflow.status == Status.WAITING and not (workflow.claim or workflow.failures):
+        times.append(workflow.active_at + span(_TIME_TO_RUN))
     elif workflow.status == Status.BLOCKED and any(each.fate == "expired" for each in workflow.declined.values()):
         times.append(workflow.active_at)
     return min((at for at in times if at is not None), default=None)

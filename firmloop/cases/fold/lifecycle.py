@@ -17,6 +17,8 @@ def _started(case: CaseState, entry: StoredEvent) -> None:
     workflow.format = data.get("format", 1)
     workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
     workflow.code = data.get("code", "")
+    workflow.excluded, workflow.requester_unknown = data.get("excluded", []), data.get("requester_unknown", False)
+    workflow.carried = entry.content.get("carried")
     case.domain.results["task"] = Version(1, entry.content["task"], "task")
 
 

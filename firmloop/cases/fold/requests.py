@@ -13,7 +13,7 @@ def _requested(case: CaseState, entry: StoredEvent) -> None:
     workflow.request = from_data(OpenRequest, {**entry.data, "id": entry.data["request"]})
     workflow.status = Status.WAITING
     if workflow.request.purpose != "correct":
-        workflow.replaced = None
+        workflow.replaced, workflow.carried = None, None
     workflow.readers = workflow.readers.widened(workflow.request.audience.users, workflow.request.audience.roles)
     workflow.crashes = 0
     if workflow.request.purpose == "ask":

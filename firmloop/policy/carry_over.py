@@ -1,0 +1,68 @@
+"""What a Request keeps of one that a new message withdrew, if it asks for the very same thing."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from firmloop.cases.events import Ref, digest
+from firmloop.cases.people import Actor
+from firmloop.cases.serialization import as_data, from_data
+from firmloop.cases.sessions import OpenRequest, Snapshot
+from firmloop.cases.time import Instant
+from firmloop.policy.context import CaseContext, read_json
+
+
+@dataclass(frozen=True, slots=True)
+class CarryOver:
+    """It holds no reference to a payload, so it can be handed from one case to another."""
+
+    request: str
+    terms: str
+    since: Instant
+    expires_at: Instant
+    reminders: list[Instant]
+    escalated: list[str]
+    approvers: list[str]
+
+
+def from_withdrawn(context: CaseContext, request: OpenRequest, sender: Actor) -> object | None:
+    """Return what may be carried over, as JSON. The sender's own vote is not among it, nor is a full approval."""
+    is_open_approval = request.purpose == "approve" and len(request.approvers) < request.quorum
+    if not is_open_approval or request.snapshot is None or request.expires_at is None:
+        return None
+    votes = [name for name in request.approvers if not sender.is_among([name])]
+    timing = request.since, request.expires_at, request.reminders, request.escalated
+    carried: object = as_data(CarryOver(request.id, _terms(context, request.snapshot), *timing, votes))
+    return carried
+
+
+def applying_to(context: CaseContext, snapshot: Snapshot | None) -> CarryOver | None:
+    """Return what the case carries, if that was for this very thing and has not expired."""
+    if snapshot is None or context.case.workflow.carried is None:
+        return None
+    carried = from_data(CarryOver, read_json(context, context.case.workflow.carried))
+    return carried if carried.expires_at > context.now and carried.terms == _terms(context, snapshot) else None
+
+
+def with_clock_and_votes(request: OpenRequest, carried: CarryOver) -> OpenRequest:
+    return replace(
+        request,
+        expires_at=carried.expires_at,
+        reminders=carried.reminders,
+        escalations=[(at, role) for at, role in request.escalations if at < carried.expires_at],
+        approvers=[name for name in carried.approvers if name not in request.audience.excluded],
+    )
+
+
+def _terms(context: CaseContext, snapshot: Snapshot) -> str:
+    """Digest the arguments, lookups, verdicts, rule and cost by their content, since references differ by case."""
+
+    def content(ref: Ref | None) -> str | None:
+        return ref and hashlib.sha256(context.read(ref)).hexdigest()
+
+    versions = {name: version for name in snapshot.results if (version := context.case.version(name))}
+    lookups = {name: content(snapshot.results[name][1]) for name, each in versions.items() if each.source == "lookup"}
+    verdicts = {tool: content(check.problems) for each in versions.values() for tool, check in each.checks.items()}
+    who, *rest = read_json(context, snapshot.rule)
+    rule = [who and who[:2], *rest]  # Without those whom it excludes, since the sender is now one of them.
+    arguments = {name: content(ref) for name, ref in snapshot.arguments.items()}
+    return digest([snapshot.tool, arguments, lookups, verdicts, rule, snapshot.policy, str(snapshot.cost)])
