@@ -24,3 +24,15 @@ def cases_between(ledger: Ledger, first_id: str, last_id: str, status: Status | 
         *(first_id, last_id, *values),
     )
     return [STATE.validate_json(state) for (state,) in rows]
+
+
+def note_paused_thread(ledger: Ledger, case_id: str, thread_id: str, owner: str | None) -> None:
+    ledger.database.query(
+        "INSERT INTO firmloop_paused_threads VALUES (?, ?, ?) ON CONFLICT DO NOTHING", case_id, thread_id, owner
+    )
+
+
+def paused_threads(ledger: Ledger, case_id: str) -> list[tuple[str, str | None]]:
+    """Return each thread that has paused for a case, with its owner if it is on a server."""
+    rows = ledger.database.query("SELECT thread_id, owner FROM firmloop_paused_threads WHERE case_id = ?", case_id)
+    return [(thread_id, owner) for thread_id, owner in rows]

@@ -1,4 +1,4 @@
-"""Firmloop's approvals, audit and once-only execution for the tools of an existing `create_agent` agent."""
+"""Firmloop's approvals, audit and once-only execution for the tools of an existing LangGraph agent."""
 
 try:
     import langchain.agents  # noqa: F401
@@ -10,5 +10,6 @@ except ModuleNotFoundError as error:
 
 from firmloop.middleware.gates import Call, Gate
 from firmloop.middleware.middleware import FirmloopMiddleware
+from firmloop.middleware.state import GatedState
 
-__all__ = ["Call", "FirmloopMiddleware", "Gate"]
+__all__ = ["Call", "FirmloopMiddleware", "Gate", "GatedState"]

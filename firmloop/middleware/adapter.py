@@ -1,5 +1,7 @@
 """One gated tool as a domain: the model's arguments are checked, approved, and then given to the tool once."""
 
+import json
+import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,50 +12,57 @@ from typing import Any
 from langchain_core.messages import ToolCall
 from langchain_core.tools import BaseTool
 
-from firmloop.cases.asking import Approval
-from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer, Problem
+from firmloop.cases.asking import RequestTiming
+from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer
+from firmloop.cases.exact_calls import in_order_of, sent_arguments
 from firmloop.cases.sessions import Snapshot
+from firmloop.cases.time import span
+from firmloop.integration.runs import GraphRun
 from firmloop.loop.run import Run
 from firmloop.loop.stops import Halt
-from firmloop.middleware import injection, outputs
-from firmloop.middleware.gates import STORE, Call, Gate
-from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT, RESERVED, over_results, taking
+from firmloop.middleware import outputs, repeats
+from firmloop.middleware.gates import Call, Gate
+from firmloop.middleware.injection import AgentRun, ToolInputs
+from firmloop.middleware.records import calls_in
+from firmloop.middleware.rules import ARGUMENTS, CHECKED, EQUAL_CALLS, OUTPUT, RESERVED, over_results, with_signature
 from firmloop.policy import closing, requests
-from firmloop.policy.context import CaseContext, put_json, read_json
-from firmloop.policy.decisions import Ask, Next, Wait
+from firmloop.policy.context import CaseContext, put_json
+from firmloop.policy.decisions import Ask, Fail, Next, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Bound
 from firmloop.tools.domain import Domain
-from firmloop.tools.functions import ABSENT, describe
-from firmloop.tools.langchain import ToolSchema, is_async
+from firmloop.tools.functions import ABSENT, Function, describe
+from firmloop.tools.langchain import is_async
 from firmloop.tools.registry import Registry
 
 RUNTIME = "$runtime"
 """The argument under which approvers see what the tool reads from its run."""
-_TAKE, _CHECK = "take_arguments", "check_schema"
+_TAKE, _CHECK, _COMPARE = "take_arguments", "check_schema", "find_equal_calls"
 
 
 @dataclass(slots=True)
-class Lent:
+class ToolInRun:
     """An agent's tool, for one case during one run. It is not kept: the next run may bring another of that name."""
 
-    case_id: str
-    schema: ToolSchema
-    live: injection.Live | None = None
+    case_id: str | None = None
+    inputs: ToolInputs | None = None
+    run: AgentRun | None = None
+    graph_run: GraphRun | None = None
     output: Any = None
     """What the tool returned, if it ran."""
 
 
-_LENT = ContextVar[Lent | None]("firmloop_lent", default=None)
+_TOOL_IN_RUN = ContextVar[ToolInRun | None]("firmloop_tool_in_run", default=None)
 
 
 @contextmanager
-def lending(lent: Lent | None) -> Iterator[None]:
-    token = _LENT.set(lent)
+def providing(tool: ToolInRun) -> Iterator[None]:
+    """Let the loop use an agent's tool within this block."""
+    token = _TOOL_IN_RUN.set(tool)
     try:
         yield
     finally:
-        _LENT.reset(token)
+        _TOOL_IN_RUN.reset(token)
 
 
 class AgentDomain(Registry):
@@ -61,13 +70,14 @@ class AgentDomain(Registry):
     """A server starts no such case for a client, whose task could claim any context, or speak for the model."""
 
 
-class GatedTool(AgentDomain):
-    def __init__(self, name: str, gate: Gate, tool: BaseTool | None, domain: Callable[..., Domain]) -> None:
-        self.name, self.gate = name, gate
-        schema = tool and injection.schema_of(tool)
-        # Only an agent's run has its store.
-        self._declared = schema if schema and STORE not in injection.reads(schema, gate) else None
-        super().__init__(self._declare(domain(task=Call, goal=OUTPUT)))
+class ToolDomain(AgentDomain):
+    """Its declarations come from the Gate alone, so they are the same in a process that lacks the tool."""
+
+    def __init__(self, agent: str, name: str, gate: Gate, tool: BaseTool | None, domain: Domain) -> None:
+        self._agent, self.name, self.gate = agent, name, gate
+        inputs = ToolInputs(tool, gate) if tool else None
+        self._declared = inputs if inputs and not inputs.needs_agent else None
+        super().__init__(self._declare(domain))
 
     def decide(self, context: CaseContext) -> Next:
         decision = super().decide(context)
@@ -85,64 +95,67 @@ class GatedTool(AgentDomain):
         return closing.close(context.case, [ARGUMENTS], "rejected" if version.feedback else "denied", reason, None)
 
     def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
+        bound: Callable[..., Any] = super().bind(context, tool, given, supplied)
+        if not isinstance(context, Run):  # A replay only asks whether the inputs can be read.
+            return bound
         if tool in (_TAKE, _CHECK):
-            self._lent(context.case.id)
-        return super().bind(context, tool, given, supplied)
+            return partial(bound, at_hand=self._at_hand(context))
+        if tool == _COMPARE:
+            return partial(bound, calls=partial(calls_in, context.services.ledger, self._agent))
+        return bound
 
     def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
         bound: Any = super().bind_effect(context, snapshot, reconcile=reconcile)
-        if reconcile or not isinstance(context, Run):  # A replay only asks whether the arguments can be read.
+        if reconcile or not isinstance(context, Run):
             return bound  # type: ignore[no-any-return]
-        call, lent = Call(**read_json(context, context.case.domain.results["task"].value)), self._lent(snapshot.case)
-        tool, config = lent.schema.tool, injection.config_for(call, lent.live)
-        arguments = {name: value for name, value in bound.keywords.items() if name != RUNTIME}
-        arguments |= injection.injected(lent.schema, self.gate, call, lent.live)
+        call: Call = self.decode("task", context.read(context.case.domain.results["task"].value))
+        inputs, in_run = self._at_hand(context)
+        tool, config = inputs.schema.tool, inputs.config(call, in_run.run)
+        arguments = {name: value for name, value in sent_arguments(bound.keywords).items() if name != RUNTIME}
+        arguments |= inputs.injected(call, in_run.run, config)
         tool_call = ToolCall(name=tool.name, args=arguments, id=call.id, type="tool_call")
+        config["run_id"] = run_id = uuid.uuid4()
+        if in_run.graph_run:
+            in_run.graph_run.gated_calls.add(run_id)
 
         def keep(output: Any) -> Any:
-            value = outputs.kept(output, call.id)
-            lent.output = output
+            value = outputs.to_record(output, call.id)
+            in_run.output = output
             return value
 
         async def arun() -> Any:
             return keep(await tool.ainvoke(tool_call, config))
 
-        return partial(arun) if is_async(tool) else lambda: keep(tool.invoke(tool_call, config))
+        # A tool with both bodies runs the one that its agent would.
+        is_sync_run = in_run.run is not None and not in_run.run.is_async and getattr(tool, "func", None)
+        return partial(arun) if is_async(tool) and not is_sync_run else lambda: keep(tool.invoke(tool_call, config))
 
-    def _lent(self, case_id: str) -> Lent:
-        """The tool. A process that lacks it leaves the case waiting, before anything is claimed."""
-        lent = _LENT.get()
-        if lent and lent.case_id == case_id:
-            return lent
+    def _at_hand(self, context: CaseContext) -> tuple[ToolInputs, ToolInRun]:
+        """Return the tool. A process that lacks it leaves the case waiting, before anything is claimed."""
+        in_run = _TOOL_IN_RUN.get()
+        if in_run and in_run.inputs and in_run.case_id == context.case.id:
+            return in_run.inputs, in_run
         if self._declared is None:
-            raise Halt(Wait(f"It goes on when the agent is resumed, since only the agent has {self.name}."))
-        return Lent(case_id, self._declared)
+            raise Halt(self._until_resumed(context))
+        return self._declared, ToolInRun()
 
-    def _settled(self, call: Call, arguments: dict[str, Any], case_id: str) -> dict[str, Any]:
-        lent = self._lent(case_id)
-        given = {name: value for name, value in arguments.items() if name not in (RUNTIME, *lent.schema.injected)}
-        injected = injection.injected(lent.schema, self.gate, call, lent.live)
-        try:
-            return lent.schema.settle(given, injected)
-        except InvalidAnswer as error:
-            raise Invalid(str(error)) from None
+    def _until_resumed(self, context: CaseContext) -> Wait | Fail:
+        """Wait for the agent for as long as an approval lasts. Then block the case, so that operators hear of it."""
+        workflow = context.case.workflow
+        request = workflow.consent.request if workflow.consent else workflow.replaced
+        until = (request and request.expires_at) or workflow.started_at + span(RequestTiming().expires)
+        if context.now < until:
+            return Wait(f"It goes on when the agent is resumed, since only the agent has {self.name}.", until)
+        return Fail("stuck", f"Nobody resumed the agent in time, and only it has {self.name}. Resume it, or cancel.")
 
     def _declare(self, domain: Domain) -> Domain:
         gate = self.gate
         for name in gate.lookups.keys() & set(RESERVED):
             raise DomainError(f"A lookup of {self.name} cannot be named {name}: the middleware supplies that name.")
-
-        @domain.generate(ARGUMENTS, name=_TAKE, retry=gate.retry)
-        def take(task: Call, case_id: str) -> dict[str, Any]:
-            # Recorded once, so that a default such as a new id stays what the approver saw.
-            try:
-                return self._settled(task, task.arguments, case_id)
-            except Invalid:
-                return task.arguments
-
-        @domain.lookup(CHECKED, name=_CHECK, retry=gate.retry)
-        def check(task: Call, arguments: dict[str, Any], case_id: str) -> dict[str, Any]:
-            return self._settled(task, arguments, case_id)
+        domain.generate(ARGUMENTS, name=_TAKE, retry=gate.retry)(_take_arguments)
+        domain.lookup(CHECKED, name=_CHECK, retry=gate.retry)(_check_schema)
+        # A case of store format 1 has no turn, and must keep the snapshot that it was approved with.
+        domain.lookup(EQUAL_CALLS, name=_COMPARE, retry=gate.retry, when=lambda task: task.turn)(repeats.equal_calls)
 
         def rule(given: Any, but: str = "") -> Any:
             is_function = callable(given) or isinstance(given, BaseTool)
@@ -150,41 +163,44 @@ class GatedTool(AgentDomain):
 
         for name, lookup in gate.lookups.items():
             domain.lookup(name, name=f"look_up_{name}", retry=gate.retry)(rule(lookup, but=name))
-        domain.validate(ARGUMENTS, name="earlier_calls")(_earlier_calls)
+        domain.validate(ARGUMENTS, name="earlier_calls")(repeats.problems)
         for number, validator in enumerate(gate.validators, 1):
             name = describe(validator).name.replace("<lambda>", f"validator_{number}")
             domain.validate(ARGUMENTS, name=name, retry=gate.retry)(rule(validator))
         terms: dict[str, Any] = {
             "arguments": lambda task, checked: {**checked, **({RUNTIME: task.runtime} if task.runtime else {})},
             # Naming every lookup here puts each in the snapshot, whether or not a rule reads it.
-            "when": taking(lambda **lookups: True, dict.fromkeys(gate.lookups, ABSENT)),
-            "approval": _with_a_person_in_doubt(rule(gate.approval), domain.operators),
+            "when": with_signature(lambda **lookups: True, dict.fromkeys(gate.lookups, ABSENT)),
+            "approval": repeats.with_a_person_for_repeats(rule(gate.approval), domain.operators),
             **{option: rule(getattr(gate, option)) for option in ("preview", "cost")},
             **{option: getattr(gate, option) for option in ("reconcile", "settle", "idempotent", "retry", "timeout")},
         }
-        # Only its signature is used: `bind_effect` puts the tool in its place.
-        domain.effect(OUTPUT, name=self.name, **terms)(lambda **arguments: None)
+        # `bind_effect` puts the tool in its place.
+        stand_in = Function(self.name, lambda **arguments: None, {}, takes_any_name=True, stored_arguments=dict)
+        domain.effect(OUTPUT, **terms)(stand_in)
         return domain
 
 
-def _earlier_calls(task: Call, checked: dict[str, Any]) -> list[Problem]:
-    """A model that hears of an unknown outcome tends to try again."""
-    return [
-        Problem(f"The same call may have happened already, and case {case_id} must be settled first.", fix="deny")
-        if task.arguments in earlier or checked in earlier
-        else Problem(f"The outcome of an earlier call of {task.tool}, case {case_id}, was unknown.", fix="warn")
-        for case_id, earlier in task.doubts.items()
-    ]
+def _take_arguments(task: Call, **bound: Any) -> dict[str, Any]:
+    """Recorded once, so that a default such as a new id stays what the approver saw."""
+    inputs, call, injected = _call_and_injected(task, task.arguments, *bound["at_hand"])
+    try:
+        return inputs.schema.with_changing_defaults(call, injected)
+    except InvalidAnswer:
+        return call
 
 
-def _with_a_person_in_doubt(approval: Any, operators: str) -> Callable[..., Any]:
-    parameters = describe(approval).parameters if callable(approval) else {}
-    if callable(approval) and describe(approval).is_async:
-        return approval  # type: ignore[no-any-return]  # The domain refuses it.
+def _check_schema(task: Call, arguments: dict[str, Any], **bound: Any) -> dict[str, Any]:
+    inputs, call, injected = _call_and_injected(task, arguments, *bound["at_hand"])
+    try:
+        return inputs.schema.stored_arguments(call, injected)
+    except InvalidAnswer as error:
+        raise Invalid(str(error)) from None
 
-    def rule(**values: Any) -> Any:
-        found = approval(**values) if callable(approval) else approval
-        skips_people = isinstance(found, Approval) and found.automatic_reason is not None
-        return Approval(role=operators) if skips_people and values["task"].doubts else found
 
-    return taking(rule, {"task": ABSENT, **{name: each.annotation for name, each in parameters.items()}})
+def _call_and_injected(
+    task: Call, arguments: dict[str, Any], inputs: ToolInputs, in_run: ToolInRun
+) -> tuple[ToolInputs, dict[str, Any], dict[str, Any]]:
+    own = {name: value for name, value in arguments.items() if name not in (RUNTIME, *inputs.schema.injected)}
+    injected = inputs.injected(task, in_run.run, inputs.config(task, in_run.run))
+    return inputs, in_order_of(json.loads(task.key_order), own), injected

@@ -8,6 +8,7 @@ from typing import Any
 from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Amount, Retry
 from firmloop.cases.errors import DomainError
+from firmloop.integration.speakers import Speakers
 
 Rule = Callable[..., Any]
 SOURCES = ("context", "state", "config")
@@ -55,6 +56,20 @@ class Gate:
 
 
 @dataclass(frozen=True, slots=True)
+class Turn:
+    """All that an agent does after one input, in however many runs."""
+
+    id: str
+    speakers: Speakers
+    values: dict[str, Any] = field(default_factory=dict)
+    """What the gates read from the requester's context and config, by path."""
+    fields: list[str] = field(default_factory=list)
+    """The paths of all that the requester's context and config held."""
+    withdrawn: list[str] = field(default_factory=list)
+    """The cases that this input withdrew."""
+
+
+@dataclass(frozen=True, slots=True)
 class Call:
     """A tool call as it first reached the gate. It is the task of its case."""
 
@@ -68,4 +83,20 @@ class Call:
     runtime: dict[str, dict[str, Any]]
     """The values of `Gate.reads`, by source and name."""
     doubts: dict[str, list[dict[str, Any]]]
-    """Earlier calls of this tool in the thread whose outcome was unknown: by case, as written and as sent."""
+    """Earlier calls of this tool in the thread whose outcome was unknown: by case, as written and as shown."""
+    turn: Turn | None = None
+    """None in a case of store format 1, which has none of the fields below."""
+    key_order: str = "{}"
+    """The objects in `arguments` as JSON text, since stored keys are sorted."""
+    unrecorded: list[str] = field(default_factory=list)
+    """The paths of what the requester's run held beside `runtime`."""
+    position: str | None = None
+    """Its place in the conversation, by which a replay is known although the model's ids are new."""
+    follows: list[str] = field(default_factory=list)
+    """The cases of equal calls before it in the same message."""
+    within: str | None = None
+    """The outermost tool call that it was made in, such as one that started a subagent."""
+    task: str = ""
+    """The task of the outermost graph that it was made in."""
+    follows_other_card: bool = False
+    """Its run was resumed in the chat format, so a second click on that card could be taken for its approval."""

@@ -1,6 +1,7 @@
 """What a tool returned, as the ledger keeps it and as the agent gets it back."""
 
 import base64
+import json
 from typing import Any
 
 from langchain_core.messages import ToolMessage, convert_to_messages
@@ -29,7 +30,7 @@ def replies(output: Any, call_id: str) -> list[ToolMessage]:
     return [output] if isinstance(output, ToolMessage) and output.tool_call_id == call_id else []
 
 
-def kept(output: Any, call_id: str) -> Any:
+def to_record(output: Any, call_id: str) -> Any:
     contents = [succeeded(message).content for message in replies(output, call_id)]
     if not isinstance(output, ToolMessage):
         try:
@@ -42,7 +43,7 @@ def kept(output: Any, call_id: str) -> Any:
     return {_MESSAGE: plain({"content": output.content, "artifact": output.artifact})}
 
 
-def restored(value: Any, tool: str, call_id: str) -> Any:
+def from_record(value: Any, tool: str, call_id: str) -> Any:
     """The output from its record, which may also be any value that `reconcile` or an operator gave."""
     if isinstance(value, dict) and _COMMANDS in value:
         kind, data = value[_COMMANDS]
@@ -51,3 +52,7 @@ def restored(value: Any, tool: str, call_id: str) -> Any:
         return ToolMessage(**value[_MESSAGE], name=tool, tool_call_id=call_id)
     text = f"{tool} ran. Its output was not recorded." if value is None else value
     return ToolMessage(text if isinstance(text, str) else to_json(text).decode(), name=tool, tool_call_id=call_id)
+
+
+def as_text(value: Any) -> str:
+    return json.dumps(value, default=plain)

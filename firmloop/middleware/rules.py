@@ -7,17 +7,24 @@ from typing import Any
 from pydantic import ValidationError
 
 from firmloop.cases.errors import DomainError
+from firmloop.cases.exact_calls import shown_arguments
 from firmloop.cases.values import explain
 from firmloop.tools.functions import ABSENT, describe, schema_of
 
-ARGUMENTS, CHECKED, OUTPUT = "arguments", "checked", "output"
+ARGUMENTS, CHECKED, EQUAL_CALLS, OUTPUT = "arguments", "checked", "equal_calls", "output"
 _SUPPLIED = ("case_id", "requester", "now")
-RESERVED = ("task", "call", ARGUMENTS, CHECKED, OUTPUT, *_SUPPLIED)
+RESERVED = ("task", "call", ARGUMENTS, CHECKED, EQUAL_CALLS, OUTPUT, *_SUPPLIED)
 
 
-def taking(function: Callable[..., Any], annotations: dict[str, Any], returns: Any = ABSENT) -> Callable[..., Any]:
+def with_signature(
+    function: Callable[..., Any], annotations: dict[str, Any], returns: Any = ABSENT
+) -> Callable[..., Any]:
     """Give a function of `**values` the signature from which a Domain reads what it needs."""
-    named = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=it) for name, it in annotations.items()]
+    kind, optional = inspect.Parameter.KEYWORD_ONLY, {EQUAL_CALLS: None}
+    named = [
+        inspect.Parameter(name, kind, annotation=annotation, default=optional.get(name, ABSENT))
+        for name, annotation in annotations.items()
+    ]
     function.__signature__ = inspect.Signature(named, return_annotation=returns)  # type: ignore[attr-defined]
     return function
 
@@ -30,7 +37,7 @@ def over_results(given: Any, tool: str, lookups: Collection[str]) -> Callable[..
     schemas = {name: schema_of(Any if hints[name] is ABSENT else hints[name], function.name) for name in own}
 
     def inputs(values: dict[str, Any]) -> dict[str, Any]:
-        arguments = values[CHECKED]
+        arguments = shown_arguments(values[CHECKED])
         for name in hints.keys() & arguments.keys() & {"call", *_SUPPLIED}:
             raise DomainError(f"{function.name} takes {name}, which {tool} takes too. Read it from arguments or call.")
         whole = {ARGUMENTS: arguments, "call": values["task"], **values}
@@ -52,4 +59,4 @@ def over_results(given: Any, tool: str, lookups: Collection[str]) -> Callable[..
         return await function.call(**inputs(values))
 
     needs = {"task": ABSENT, CHECKED: ABSENT, **passed}
-    return taking(arule if function.is_async else rule, needs, function.resolve(function.returns))
+    return with_signature(arule if function.is_async else rule, needs, function.resolve(function.returns))

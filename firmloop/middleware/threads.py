@@ -1,158 +1,146 @@
-"""An agent's thread, as the ledger knows it: the model's answers that led to the gate, and its cases."""
+"""An agent's thread, as one step of a run sees it: whose turn it is, and which calls a new message leaves behind."""
 
-import hashlib
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, messages_from_dict, messages_to_dict
-from langgraph.runtime import Runtime as AgentRuntime
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langchain_core.tools import BaseTool
+from langgraph.config import get_config
+from langgraph.runtime import get_runtime
 
-from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, LimitExceeded, NotFound
+from firmloop.cases.errors import Conflict, NotAuthorized
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, Status
+from firmloop.integration.identity import speakers_of_run, thread_id, with_later_speaker
 from firmloop.integration.runs import current_run
-from firmloop.ledger.agents import cases_between
-from firmloop.middleware import identity, outputs
-from firmloop.middleware.adapter import GatedTool
-from firmloop.middleware.rules import CHECKED
-from firmloop.middleware.state import REQUESTER, TURN
-from firmloop.runtime.runtime import Runtime
+from firmloop.integration.speakers import Speakers
+from firmloop.middleware import conversations
+from firmloop.middleware.gatekeeper import Gatekeeper
+from firmloop.middleware.gates import Turn
+from firmloop.middleware.injection import AgentRun, requesters_values
+from firmloop.middleware.records import CALL, CallRecord, calls_in, fingerprint, id_prefix
+from firmloop.middleware.state import MODEL_CALLS, SEAL, seal, unseal
 
-_ANSWER = "answer-"
-_CALL = "call-"
-_DIGITS = 24
-
-
-def fingerprint(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:_DIGITS]
+_WITHDRAWN = "It was withdrawn when the conversation went on. If it is still wanted, you may ask for it again."
 
 
-def call_prefix(agent: str, thread: str) -> str:
-    return _CALL + fingerprint(agent, thread)
-
-
-def _ids(prefix: str) -> tuple[str, str]:
-    return prefix + "0" * _DIGITS, prefix + "f" * _DIGITS
-
-
-def cases_of(engine: Runtime, agent: str, thread: str) -> Iterator[CaseState]:
-    """A thread's calls, and the model's answers that made them."""
-    for kind in (_CALL, _ANSWER):
-        found = cases_between(engine.ledger, *_ids(kind + fingerprint(agent, thread)))
-        yield from (case for case in found if f"{case.workflow.domain}.".startswith(f"{agent}."))
-
-
-@dataclass(frozen=True, slots=True)
 class Thread:
-    engine: Runtime
-    agent: str
-    """The middleware's name, which is also the domain of the model's answers."""
-    identify: identity.Identify
-    runtime: AgentRuntime[Any]
-    state: Any
-    secret: str
+    def __init__(self, keeper: Gatekeeper, state: Any, config: RunnableConfig | None = None) -> None:
+        self.keeper, self.state, self._fields = keeper, state, conversations.fields_of(state)
+        self._runtime, self._config, self.graph_run = get_runtime(), config or get_config(), current_run()
+        self.id = thread_id(self._runtime)
+        self.namespace = self._runtime.execution_info.checkpoint_ns if self._runtime.execution_info else ""
+        self.scope = self.namespace.rpartition("|")[0]
+        """Which subgraph the agent is."""
+        self.messages = conversations.messages_in(state)
+        self.model_calls: int = self._fields.get(MODEL_CALLS) or 0
 
-    @property
-    def id(self) -> str:
-        info = self.runtime.execution_info
-        if info is None or not info.thread_id:
-            raise DomainError("A gated agent needs a checkpointer, and config={'configurable': {'thread_id': ...}}.")
-        return str(info.thread_id)
+    @cached_property
+    def calls(self) -> list[CallRecord]:
+        return calls_in(self.keeper.runtime.ledger, self.keeper.name, self.id)
 
-    @property
-    def scope(self) -> str:
-        info = self.runtime.execution_info
-        return info.checkpoint_ns.rpartition("|")[0] if info else ""
+    def case_id(self, *parts: Any) -> str:
+        return id_prefix(CALL, self.keeper.name, self.id) + fingerprint(*parts)
 
-    def caller(self) -> Actor:
-        return self.identify(self.runtime)
-
-    def seal(self) -> list[str]:
-        """The requester, for the state of an agent that is being given input."""
-        caller = self.caller()
-        # An agent inside another graph can be started anew in an approver's run, which is still another's errand.
-        name = current_run().requester or caller.name
-        return identity.sealed(name, self.id, self.secret)
-
-    def requester(self) -> Actor:
-        """Who last gave the agent input. The caller may be an approver, in whose run the model goes on to ask more."""
-        if REQUESTER not in self.state:
-            return self.caller()
-        seal = self.state[REQUESTER]
-        # A seal made with the store's id, which exports print, proves nothing. The waiting call's record does.
-        if (name := current_run().requester) and seal == identity.sealed(name, self.id, self.engine.ledger.store_id):
-            return Actor(name)
-        return identity.unsealed(seal, self.id, self.secret)
-
-    def case_id(self, message: AIMessage, call_id: str | None) -> str:
+    def case_id_of(self, message: AIMessage, call_id: str | None) -> str:
         """Some models number their calls afresh in each message, so a call's id alone does not name it."""
-        return self._prefix + fingerprint(message.id, call_id or "")
+        return self.case_id(message.id or self.namespace, call_id or "")
 
-    @property
-    def _prefix(self) -> str:
-        return call_prefix(self.agent, self.id)
-
-    def _cases(self, status: Status | None = None) -> list[CaseState]:
-        return cases_between(self.engine.ledger, *_ids(self._prefix), status)
-
-    def doubts(self, domain: str) -> dict[str, list[dict[str, Any]]]:
-        found = {}
-        for case in self._cases():
-            if case.workflow.domain == domain and case.workflow.claim and case.workflow.claim.doubted_at is not None:
-                results = self.engine.get(case.id).results
-                found[case.id] = [results["task"].value.arguments, results[CHECKED].value]
-        return found
-
-    def recall(self, prompt: Sequence[BaseMessage]) -> list[BaseMessage] | None:
-        """The answer on record for this prompt. With none, the agent is moving on, so its open calls are withdrawn."""
-        # Read first: a case that another run opens meanwhile comes after its answer, which is then found.
-        waiting = self._cases(Status.WAITING)
-        if (recorded := self._recorded(self._answer_id(prompt))) is None:
-            for case in waiting:
-                self._withdraw(case)
-        return recorded
-
-    def _withdraw(self, case: CaseState) -> None:
-        adapter = self.engine._services.adapters.get(case.workflow.domain)
-        if not isinstance(adapter, GatedTool) or case.workflow.claim:
-            return
-        if self.engine.get(case.id).results["task"].value.scope == self.scope:
-            agent = Actor(self.agent, [adapter.plan.operators])
-            with suppress(Conflict):
-                self.engine.cancel(case.id, agent, reason="The agent went on without this call.")
-
-    def record(self, prompt: Sequence[BaseMessage], answer: list[BaseMessage]) -> list[BaseMessage]:
-        """Keep an answer, so that after a kill or a fork the same calls are made. Gives the one that was kept first."""
-        case_id = self._answer_id(prompt)
-        named = [each.model_copy(update={"id": each.id or f"{case_id}-{at}"}) for at, each in enumerate(answer)]
-        task = {"thread": self.id, "messages": outputs.plain(messages_to_dict(named))}
-        try:
-            self.engine.start(task, self.requester(), case_id=case_id, domain=self.agent)
-        except Conflict:
-            return self._recorded(case_id) or named
-        except (InvalidAnswer, LimitExceeded):
-            pass  # The gate tells the model of arguments that cannot be kept.
-        return named
-
-    def _answer_id(self, prompt: Sequence[BaseMessage]) -> str:
-        # Without ids, which are made anew for whatever was not yet checkpointed.
-        said = [
-            [(call["name"], call["args"]) for call in each.tool_calls] or each.text
-            if isinstance(each, AIMessage)
-            else [each.type, [{**block, "id": None} for block in each.content_blocks]]
-            for each in prompt
-        ]
-        place = self.agent, self.id, self.scope, self.state.get(TURN, 0), self.requester().key
-        # With the store's id, so that nobody can work out this one and start another domain's case under it.
-        return _ANSWER + fingerprint(self.agent, self.id) + fingerprint(self.engine.ledger.store_id, place, said)
-
-    def _recorded(self, case_id: str) -> list[BaseMessage] | None:
-        try:
-            task = self.engine.get(case_id).results.get("task")
-        except NotFound:
+    def position(self, before: Sequence[BaseMessage], index: int) -> str | None:
+        """Name a call by what was said before it, and by its place in its message."""
+        inputs = conversations.up_to_last_input(before)
+        if not inputs or inputs[-1].id is None:
             return None
-        is_kept = task is not None and isinstance(task.value, dict) and "messages" in task.value
-        return messages_from_dict(task.value["messages"]) if task and is_kept else None
+        return fingerprint(self.scope, inputs[-1].id, conversations.without_ids(before), self.model_calls, index)
+
+    def agent_run(self, requester: str, tools: Sequence[BaseTool] = (), *, is_async: bool = False) -> AgentRun:
+        is_requesters = False
+        with suppress(NotAuthorized):  # A run that only resumes need not name anyone.
+            is_requesters = self.keeper.identify(self._runtime).key == Actor(requester).key
+        return AgentRun(self._runtime, self._config, self.state, list(tools), is_async, is_requesters)
+
+    def guard(self) -> None:
+        """From here on, have the run refuse a gated tool that this agent reaches past the gate."""
+        self.graph_run.gated_tools.update((name, self.scope) for name in self.keeper.tools)
+
+    # Turns
+
+    def sealed_turn(self) -> Turn | None:
+        """Return the turn in the agent's state, and tell the rest of the run of it."""
+        if (sealed := self._fields.get(SEAL)) is None:
+            return None
+        turn = unseal(sealed, self.id, self.keeper.secret, self.keeper.runtime.ledger.store_id)
+        return turn and self._share(self._joined_by_caller(turn))
+
+    def seal(self, turn: Turn) -> dict[str, Any]:
+        return {SEAL: seal(turn, self.id, self.keeper.secret)}
+
+    def turn(self) -> Turn:
+        """Return the turn that is under way. The caller may be an approver, in whose run the model goes on."""
+        with self.graph_run.lock:
+            known: Turn | None = self.sealed_turn() or self.graph_run.turns.get(self.keeper.name)
+            inputs = conversations.up_to_last_input(self.messages)
+            return known or self._new_turn(fingerprint(self.scope, inputs[-1].id if inputs else self.namespace), [])
+
+    def begin_turn(self) -> Turn:
+        """Return the turn of an agent that is being given input. Inside another graph, that may be no person's."""
+        earlier: list[str] = []
+        with suppress(NotAuthorized):  # A new message is the way on from a seal that does not hold.
+            if (sealed := self._fields.get(SEAL)) is not None:
+                last = unseal(sealed, self.id, self.keeper.secret, self.keeper.runtime.ledger.store_id)
+                earlier = last.speakers.names if last else []
+        with self.graph_run.lock:
+            known: Turn | None = self.graph_run.turns.get(self.keeper.name)
+            if known:
+                return replace(known, speakers=known.speakers.joined_by(earlier))
+            # Without ids, so that the same input after a lost checkpoint is the same turn.
+            said = conversations.without_ids(conversations.up_to_last_input(self.messages))
+            return self._new_turn(fingerprint(self.scope, self.model_calls, said), earlier)
+
+    def resume_turn(self, record: CallRecord) -> None:
+        """Take the turn from a call that the run has come back to."""
+        with self.graph_run.lock:
+            if self.keeper.name not in self.graph_run.turns and not self.graph_run.has_input:
+                turn = record.call and record.call.turn
+                self._share(self._joined_by_caller(turn or Turn("", Speakers(record.case.workflow.requester))))
+
+    def _new_turn(self, turn_id: str, earlier: list[str]) -> Turn:
+        run = self.graph_run
+        recorded = [each.call.turn for each in self.calls if each.call and each.call.turn]
+        earlier = [*earlier, *(each.case.workflow.requester for each in self.calls)]
+        earlier += [name for turn in recorded for name in turn.speakers.names]
+        same = next((turn for turn in recorded if turn.id == turn_id), None)
+        if same and not run.has_input:
+            return self._share(self._joined_by_caller(same))
+        speakers = speakers_of_run(self.keeper.identify, self._runtime).joined_by(earlier)
+        agent_run = self.agent_run(speakers.requester)
+        values, fields = requesters_values(agent_run, self.keeper.reads)
+        withdrawn = same.withdrawn if same else []
+        if run.has_input and not same:
+            withdrawn = self.withdraw(self.calls)
+        return self._share(Turn(turn_id, speakers, values if agent_run.is_requesters else {}, fields, withdrawn))
+
+    def _joined_by_caller(self, turn: Turn) -> Turn:
+        return replace(turn, speakers=with_later_speaker(turn.speakers, self.keeper.identify, self._runtime))
+
+    def _share(self, turn: Turn) -> Turn:
+        self.graph_run.turns[self.keeper.name], self.graph_run.speakers = turn, turn.speakers
+        return turn
+
+    def withdraw(self, records: Sequence[CallRecord]) -> list[str]:
+        """Cancel the open calls that the agent has gone on without. Return the cases that had a Request open."""
+        withdrawn = []
+        for record in records:
+            workflow, domain = record.case.workflow, self.keeper.tools.get(record.call.tool if record.call else "")
+            # A call that is running, or that an operator has been asked about, is settled as it is.
+            is_being_settled = workflow.claim is not None and (workflow.lease or workflow.request)
+            if domain and record.is_open and not is_being_settled:
+                with suppress(Conflict):
+                    agent = Actor(self.keeper.name, [domain.plan.operators])
+                    self.keeper.runtime.cancel(record.case.id, agent, reason=_WITHDRAWN)
+                    withdrawn += [record.case.id] if workflow.request else []
+                self.__dict__.pop("calls", None)
+        return withdrawn

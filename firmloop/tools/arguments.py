@@ -1,12 +1,14 @@
 """A tool's final arguments: made from Results or by `arguments=`, with defaults filled in."""
 
+import json
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
 
 from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
+from firmloop.cases.exact_calls import EXACT_CALL, sent_arguments
 from firmloop.cases.sessions import Frozen
-from firmloop.cases.values import ANY, Schema, encode
+from firmloop.cases.values import ANY, Schema, as_json, encode
 from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext
 from firmloop.policy.plan import Reads
@@ -56,27 +58,46 @@ class Arguments:
             raise DomainError(f"The arguments of {self.function.name} are not usable: {error}") from None
 
     def _written(self, context: CaseContext, values: dict[str, Any]) -> dict[str, bytes]:
-        if self.function.settle is not None:
-            values = self.function.settle(values)
+        if self.function.stored_arguments is not None:
+            stored = self.function.stored_arguments(values)
+            if "key" in self._passed_on and stored.get("key") == KEY_GOES_HERE:
+                del stored["key"]
+            return _written_as_json(context, stored)
+        if EXACT_CALL in values:  # Approvers would not be shown it.
+            raise InvalidAnswer(f"no argument may be named {EXACT_CALL}.")
         defaults = {name: each.default for name, each in self.function.parameters.items() if each.default is not ABSENT}
-        bodies, as_read = {}, not self._made and self.function.settle is None
+        bodies = {}
         for name, value in (defaults | values).items():
             if name in self._passed_on and value in (None, KEY_GOES_HERE, defaults.get(name)):
                 continue
             schema = ANY if value is None and defaults.get(name, ABSENT) is None else self._schema(name)
-            version = context.case.version(name) if as_read and name in values else None
+            version = context.case.version(name) if not self._made and name in values else None
             read_from = context.read(version.value) if version else None
             bodies[name] = encode(name, value, schema, context.limits.result_bytes, context.limits.depth, read_from)
         return bodies
 
     def stored(self, bodies: Mapping[str, bytes], key: str) -> dict[str, Any]:
         """What the effect receives: its stored arguments, read back."""
-        values: dict[str, Any] = {"key": key} if "key" in self._passed_on else {}
-        for name, body in bodies.items():
-            values[name] = None if body == b"null" else read_back(self.function, name, body, self._schema(name))
-            if self._made and "key" in self._inputs.reads.supplied and values[name] == KEY_GOES_HERE:
-                values[name] = key
-        return values
+        values = {name: self._read_back(name, body) for name, body in bodies.items()}
+        if self.function.stored_arguments is not None:
+            sent = sent_arguments({name: as_json(body) for name, body in bodies.items()})
+            values[EXACT_CALL] = {"json": json.dumps(self._with_key(sent, key))}
+        return self._with_key(values, key)
+
+    def _read_back(self, name: str, body: bytes) -> Any:
+        try:
+            return None if body == b"null" else read_back(self.function, name, body, self._schema(name))
+        except DomainError:
+            if self.function.stored_arguments is None:
+                raise
+            return as_json(body)  # Only `reconcile` reads it: the tool validates its own call.
+
+    def _with_key(self, values: dict[str, Any], key: str) -> dict[str, Any]:
+        if "key" in self._passed_on and values.get("key", KEY_GOES_HERE) == KEY_GOES_HERE:
+            values = {**values, "key": key}
+        if not (self._made and "key" in self._inputs.reads.supplied):
+            return values
+        return {name: key if value == KEY_GOES_HERE else value for name, value in values.items()}
 
     def _schema(self, name: str) -> Schema:
         if name not in self._schemas:
@@ -87,3 +108,18 @@ class Arguments:
                 annotation = _TYPES.get(name, Any) if plain or parameter is None else type(parameter.default)
             self._schemas[name] = schema_of(annotation, self.function.name)
         return self._schemas[name]
+
+
+def _written_as_json(context: CaseContext, values: dict[str, Any]) -> dict[str, bytes]:
+    limits, workflow = context.limits, context.case.workflow
+    bodies = {name: encode(name, value, ANY, limits.result_bytes, limits.depth) for name, value in values.items()}
+    shown = {name: body for name, body in bodies.items() if name != EXACT_CALL}
+    # Store format 1 kept only what was shown. An approval of that still holds, and the tool gets what was shown.
+    asked = workflow.consent or workflow.request
+    if (
+        asked
+        and asked.snapshot
+        and shown == {name: context.read(ref) for name, ref in asked.snapshot.arguments.items()}
+    ):
+        return shown
+    return bodies

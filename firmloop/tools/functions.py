@@ -39,8 +39,8 @@ class Function:
     is_async: bool = False
     takes_any_name: bool = False
     namespace: dict[str, Any] | None = None
-    settle: Callable[[dict[str, Any]], dict[str, Any]] | None = None
-    """Checks the arguments as a whole and completes them, or raises `InvalidAnswer`."""
+    stored_arguments: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+    """For a LangChain tool: checks a call as a whole and gives it as JSON to store, or raises `InvalidAnswer`."""
 
     def resolve(self, annotation: Any) -> Any:
         """An annotation as a type. It is done late and one at a time, so that those never needed may be lazy."""
@@ -70,6 +70,8 @@ def _innermost(function: Any) -> Any:
 
 
 def describe(function: Any, name: str | None = None) -> Function:
+    if isinstance(function, Function):
+        return function
     if hasattr(type(function), "tool_call_schema"):
         from firmloop.tools.langchain import describe_tool
 

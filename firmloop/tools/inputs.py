@@ -13,6 +13,7 @@ from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.plan import Reads
 from firmloop.tools.domain import suggestion
+from firmloop.tools.errors import error_text
 from firmloop.tools.functions import ABSENT, Function, schema_of
 
 FOR_ANYTHING = frozenset({"case_id", "requester", "now", "conversation", "outcomes"})
@@ -101,8 +102,8 @@ class Inputs:
         values = self.assemble(context, given, supplied, frozen)
         try:
             value = self.function.call(**values)
-        except Exception as error:
-            raise DomainError(storable(f"{self.function.name} raised {type(error).__name__}: {error}")) from error
+        except (Exception, SystemExit) as error:
+            raise DomainError(storable(f"{self.function.name} raised {error_text(error)}")) from error
         if inspect.iscoroutine(value):
             value.close()
             raise DomainError(f"{self.function.name} must be a pure function, so it cannot be async.")

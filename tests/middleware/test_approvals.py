@@ -161,7 +161,7 @@ def test_a_server_with_nobody_signed_in_is_refused(shop, user):
         shop.open().say(config=on_server(user))
 
 
-@pytest.mark.parametrize("bad", ["yes", True, {}, {"action": "approve"}, {"decisions": [{"type": "approve"}]}])
+@pytest.mark.parametrize("bad", ["yes", True, {}, {"action": "approve"}, {"decisions": [{"type": "maybe"}]}])
 def test_a_bad_answer_approves_nothing_and_a_good_one_still_works(shop, bad):
     request = shop.open().request()
     (again,) = asked(shop.resume(bad))

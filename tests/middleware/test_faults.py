@@ -14,7 +14,7 @@ from langgraph.types import Command
 
 from firmloop import Approval
 from firmloop.testing import tool_call
-from tests.middleware.shop import ANN, BO, CY, THREAD, approving, asked, refund_tool, refunding, then_done, told
+from tests.middleware.shop import ANN, BO, CY, OPS, THREAD, approving, asked, refund_tool, refunding, then_done, told
 
 PAID = [("7", 500, "EUR")]
 AUTOMATIC = Approval.automatic("It is small.")
@@ -85,7 +85,9 @@ def test_the_same_words_again_are_a_new_call_even_when_history_is_trimmed(shop):
 
     shop.open(refunding(id="x"), "Done.", refunding(id="x"), gate=shop.gated(AUTOMATIC), before=[forget])
     shop.say()
-    shop.say()
+    again = shop.request()
+    assert shop.bank.entries == PAID and "has run already" in again["warnings"][0]["message"]
+    shop.resume(approving(again), by=OPS)
     assert shop.bank.entries == PAID * 2
 
 

@@ -143,14 +143,15 @@ def test_a_default_that_is_new_each_time_stays_what_was_shown(shop):
     assert shop.bank.entries == [("Decimal('1.10')", request["arguments"]["reference"])]
 
 
-def test_a_schema_that_would_change_what_was_shown_is_refused(shop):
+def test_a_value_that_the_schema_changes_is_shown_as_the_function_gets_it(shop):
     @tool
     def refund(order: str, cents: Annotated[int, AfterValidator(lambda euros: euros * 100)]):
         """Refund."""
         shop.bank.add(cents)
 
-    (message,) = told(shop.open(tools=[refund], gate=shop.gated(AUTOMATIC)).say())
-    assert "cents changes" in message.content and shop.bank.entries == []
+    request = shop.open(tools=[refund]).request()
+    shop.resume(approving(request))
+    assert request["arguments"]["cents"] == 50000 and shop.bank.entries == [(50000,)]
 
 
 def test_a_single_input_tool_works(shop):

@@ -22,7 +22,6 @@ from firmloop.testing import tool_call
 from tests.middleware.shop import ANN, BO, FINANCE, THREAD, Log, approving, asked, told
 
 REFUND = {"order": "7", "cents": 500, "options": {}}
-SHOWN = {"order": "7", "cents": 500, "currency": "EUR", "options": {"notify": True}}
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +78,7 @@ def over_mcp(shop, mcp, task):
 
 def test_mcp_tools_are_lookups_and_effects(each_shop, mcp):
     paused, done = over_mcp(each_shop, mcp, REFUND)
-    assert paused.pending.arguments == SHOWN
+    assert paused.pending.arguments == REFUND
     values = {name: done.results[name].value for name in ("paid", "note", "receipt")}
     assert values == {"paid": {"paid": 1000}, "note": "A note on 7", "receipt": "refunded 500"}
     assert mcp.bank.entries == [("7", 500, "EUR")]
@@ -110,7 +109,7 @@ def test_an_agents_mcp_tool_is_gated(shop, mcp, cents, status, said):
     gate = shop.gated(Gate(FINANCE, lookups={"paid": mcp.get_order}))
     agent = shop.open(tool_call("refund", **REFUND | {"cents": cents}), tools=[mcp.refund], gate=gate).agent
     (request,) = asked(mcp.run(agent.ainvoke({"messages": ["Refund"]}, THREAD, context={"actor": ANN})))
-    assert request["arguments"] == SHOWN | {"cents": cents}
+    assert request["arguments"] == REFUND | {"cents": cents}
     (message,) = told(mcp.run(agent.ainvoke(Command(resume=approving(request)), THREAD, context={"actor": BO})))
     assert message.status == status and said in message.text and len(mcp.bank.entries) == 1
 
@@ -158,13 +157,13 @@ def described(properties):
     return StructuredTool(name="pay", args_schema={"type": "object", "properties": properties}, func=lambda **it: it)
 
 
-def test_json_schema_defaults_reach_into_lists_and_the_branch_that_fits(shop):
+def test_json_schema_defaults_are_never_filled_in(shop):
     line = {"type": "object", "properties": {"count": {"default": 1}}}
     lines = {"anyOf": [{"type": "null"}, {"type": "array", "items": line}]}
     paused, done = carried_out(
         shop, paying(described({"lines": lines, "memo": {"type": "string", "default": None}})), {"lines": [{}]}
     )
-    assert paused.pending.arguments == done.results["receipt"].value == {"lines": [{"count": 1}]}
+    assert paused.pending.arguments == done.results["receipt"].value == {"lines": [{}]}
 
 
 def test_a_schema_is_never_completed_from_outside(shop, tmp_path):

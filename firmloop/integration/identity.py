@@ -1,0 +1,61 @@
+"""Who is calling a user's graph, and on whose behalf it works. The model has no say in any of it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from langgraph.runtime import Runtime
+
+from firmloop.cases.errors import DomainError, NotAuthorized
+from firmloop.cases.people import Actor
+from firmloop.graph.users import actor_from_context, actor_of, is_studio
+from firmloop.integration.runs import current_run
+from firmloop.integration.speakers import Speakers
+
+Identify = Callable[[Runtime[Any]], Actor]
+
+
+def caller(runtime: Runtime[Any]) -> Actor:
+    """Return the server's user or, outside a server, the context's `actor`."""
+    if runtime.server_info is not None:  # There, context is whatever the client chose to send.
+        return _signed_in(runtime.server_info.user)
+    if (actor := actor_from_context(runtime.context)) is None:
+        raise NotAuthorized("Nobody is named as acting. Pass context={'actor': Actor(...)} to the agent.")
+    return actor
+
+
+def _signed_in(user: Any) -> Actor:
+    if actor := actor_of(user):
+        return actor
+    # On a development server, anyone who sends one header is taken for Studio.
+    if is_studio(user) or not getattr(user, "identity", None) or not getattr(user, "is_authenticated", True):
+        raise NotAuthorized("Nobody is signed in. Give the server authentication, or the middleware identify=.")
+    return Actor(user.identity, getattr(user, "permissions", None) or ())
+
+
+def thread_id(runtime: Runtime[Any] | None) -> str:
+    info = runtime and runtime.execution_info
+    if not info or not info.thread_id:
+        raise DomainError(
+            "A graph that pauses for people needs a checkpointer, and config={'configurable': {'thread_id': ...}}."
+        )
+    return str(info.thread_id)
+
+
+def speakers_of_run(identify: Identify, runtime: Runtime[Any]) -> Speakers:
+    """Return on whose behalf the current run works, where the graph's state does not say."""
+    run, server = current_run(), runtime.server_info
+    inputs = run.inputs if identify is caller and server is None else None
+    if run.speakers is not None:
+        found = run.speakers
+    elif run.has_input or (server and actor_of(server.user)):  # Firmloop's `auth` keeps a thread to one person.
+        found = Speakers.of(identify(runtime))
+    elif inputs and inputs.speaker:
+        found = Speakers.of(inputs.speaker)
+    else:
+        found = Speakers.of(identify(runtime), is_known=False)
+    return with_later_speaker(found, identify, runtime).joined_by(inputs.names if inputs else ())
+
+
+def with_later_speaker(speakers: Speakers, identify: Identify, runtime: Runtime[Any]) -> Speakers:
+    """Add the caller, if the `Command` that resumed the thread brought messages of theirs."""
+    return speakers.joined_by([identify(runtime).name]) if current_run().adds_messages else speakers

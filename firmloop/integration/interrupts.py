@@ -1,0 +1,212 @@
+"""A case inside a node of a user's graph: taking in the run's answers, and pausing the graph while the case waits."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn, Protocol, TypeVar
+
+from langgraph.config import get_config
+from langgraph.errors import GraphInterrupt
+from langgraph.runtime import get_runtime
+from langgraph.types import Interrupt
+
+from firmloop.cases.commands import Command, RawCommand, Start
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, StaleRequest
+from firmloop.cases.events import Kind
+from firmloop.cases.people import Actor
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.views import Case, to_json
+from firmloop.graph.display import portable
+from firmloop.graph.users import actor_of
+from firmloop.integration import chat_format
+from firmloop.integration.identity import Identify, thread_id
+from firmloop.integration.runs import CaseOwner, answered_case, current_run, is_known_case
+from firmloop.integration.speakers import Speakers
+from firmloop.ledger.agents import note_paused_thread
+from firmloop.loop.run import Run
+from firmloop.loop.services import Services
+
+T = TypeVar("T")
+Steps = Generator[Run, None, T]
+"""Yields each run that it needs taken through the loop, so that one body serves sync and async callers."""
+
+
+class Loop(Protocol):
+    def drive(self, run: Run) -> object: ...
+
+    async def adrive(self, run: Run) -> object: ...
+
+
+@dataclass(frozen=True, slots=True)
+class _Done:
+    value: Any
+
+
+def _advance(steps: Steps[Any]) -> Run | _Done:
+    try:
+        return next(steps)
+    except StopIteration as stop:
+        return _Done(stop.value)
+
+
+def run_steps(loop: Callable[[], Loop], steps: Steps[Any]) -> Any:
+    while isinstance(step := _advance(steps), Run):
+        loop().drive(step)
+    return step.value
+
+
+async def arun_steps(loop: Callable[[], Loop], steps: Steps[Any]) -> Any:
+    info, left = get_runtime().execution_info, asyncio.Event()
+    in_same_task = current_run().at_gate.setdefault(info.checkpoint_ns if info else "", [])
+    in_same_task.append(left)
+    try:
+        while isinstance(step := await asyncio.to_thread(_advance, steps), Run):
+            await loop().adrive(step)
+        return step.value
+    except GraphInterrupt:
+        # A `ToolNode` ends at its first interrupt, which would cut off a call beside this one in mid-flight.
+        left.set()
+        for other in in_same_task:
+            await other.wait()
+        raise
+    finally:
+        left.set()
+
+
+def is_under_way(case: CaseState) -> bool:
+    """Whether it goes on with no operator's retry: it is running, or waits for an answer or a time."""
+    return case.workflow.status in (Status.RUNNING, Status.WAITING)
+
+
+def start_for(speakers: Speakers, task: Any, domain: str) -> Start:
+    """Return the command that opens a case, unless another run has, on behalf of those who gave the graph input."""
+    others, is_unknown = tuple(speakers.others), not speakers.is_known
+    return Start(task, domain, unless_started=True, excluded=others, requester_unknown=is_unknown)
+
+
+class CaseInGraph:
+    """One arrival of a node or a tool at its case. Any number of them, in any run, come to the same case."""
+
+    def __init__(
+        self, services: Services, owner: CaseOwner, identify: Identify, case_id: str, editable: str | None = None
+    ) -> None:
+        """`editable` is the Result that an edit changes if it names none."""
+        self._services, self._owner, self._identify, self._editable = services, owner, identify, editable
+        self._runtime, self._graph_run = get_runtime(), current_run()
+        self._graph_run.cases.add(case_id)
+        self.case_id, self.thread = case_id, thread_id(self._runtime)
+        self.run: Run | None = None
+        """The latest."""
+        self.refusal: FirmloopError | None = None
+        """Of an answer to this case. The graph pauses to say so, even if the case has ended."""
+        self._misdirected: FirmloopError | None = None
+
+    def next_run(self, commands: Sequence[Command] = (), actor: Actor | None = None) -> Run:
+        self.run = Run(self._services, self.case_id, commands, actor)
+        return self.run
+
+    def take_answers(self, rivals: Callable[[], Sequence[str] | None]) -> Steps[None]:
+        """Record this run's answers to the case, or else just bring the case up to date.
+
+        `rivals` gives the other cases whose Requests an answer that names nothing could be meant for, or None if it
+        could be meant for a question that is not Firmloop's.
+        """
+        self._hide_stored_answer()
+        for interrupt_id, given in self._graph_run.answers.items():
+            try:
+                act = yield from self._own_act(interrupt_id, given, rivals)
+            except (InvalidAnswer, StaleRequest) as error:
+                self._misdirected = error
+                continue
+            if act is not None:
+                yield (run := self.next_run([RawCommand(act)], self._identify(self._runtime)))
+                self.refusal = self.refusal or run.refusal
+        if self.run is None:
+            yield self.next_run()
+
+    def _own_act(
+        self, interrupt_id: str | None, given: Any, rivals: Callable[[], Sequence[str] | None]
+    ) -> Steps[dict[str, Any] | None]:
+        about = answered_case(given)
+        if about is None and chat_format.is_decision(given):
+            return self._decision(interrupt_id, given, rivals)
+        if about is None:
+            if interrupt_id is None or interrupt_id in map(_interrupt_id, self._requests(self.case_id)):
+                raise InvalidAnswer('An answer names its request, as in {"request": "...", "action": "approve"}.')
+            return None
+        if about != self.case_id:
+            yield from self._refuse_if_late(given, about)
+            return None
+        if chat_format.is_decision(given):
+            return self._as_act(given, given["request"])
+        is_edit = self._editable is not None and given.get("action") == "edit"
+        return {"result": self._editable, **given} if is_edit else dict(given)
+
+    def _decision(
+        self, interrupt_id: str | None, given: Mapping[str, Any], rivals: Callable[[], Sequence[str] | None]
+    ) -> dict[str, Any] | None:
+        """A chat front end's answer names no Request, so it counts only where it can be meant for just one."""
+        asked = self._requests(self.case_id)
+        if interrupt_id is not None:
+            tied = [request for request in asked if _interrupt_id(request) == interrupt_id]
+        else:
+            others = rivals()
+            tied = asked if len(asked) == 1 and others is not None and not any(map(self._requests, others)) else []
+        if tied:
+            if interrupt_id is None:
+                _stored_answer(consume=True)
+            return self._as_act(given, tied[0])
+        if interrupt_id is not None and len(self._graph_run.answers) > 1:
+            return None  # It is for another of the run's interrupts.
+        raise InvalidAnswer(
+            "This answer does not say which request it is for, and the thread has shown more than one. Send it under "
+            f"the id of its interrupt, or answer in the inbox: {chat_format.inbox_link(self.case_id)}"
+        )
+
+    def _as_act(self, given: Mapping[str, Any], request_id: str) -> dict[str, Any]:
+        stored = self._services.ledger.load(self.case_id)
+        request = stored.case.workflow.request if stored else None
+        return chat_format.as_act(given, request_id, request.subject if request else "", self._editable)
+
+    def _requests(self, case_id: str) -> list[str]:
+        return [entry.data["request"] for entry in self._services.ledger.entries(case_id, [Kind.REQUESTED])]
+
+    def _refuse_if_late(self, given: Any, about: str) -> Steps[None]:
+        """A case that has ended is not come to again, so it cannot refuse its own answers."""
+        stale = StaleRequest(f"The agent is not waiting for request {given['request']!r:.300}.")
+        if not self._owner.has_case(self.thread, about):
+            if not is_known_case(self.thread, about):
+                raise stale
+            return
+        stored = self._services.ledger.load(about)
+        if about not in self._graph_run.cases and not (stored and is_under_way(stored.case)):
+            yield (run := Run(self._services, about, [RawCommand(dict(given))], self._identify(self._runtime)))
+            self._misdirected = run.refusal or stale
+
+    def _hide_stored_answer(self) -> None:
+        """LangGraph would hand an answer to this case to the next `interrupt()`, as the answer to that."""
+        if answered_case(_stored_answer(consume=False)) == self.case_id:
+            _stored_answer(consume=True)
+
+    def pause(self, case: Case, **also_shown: Any) -> NoReturn:
+        server = self._runtime.server_info
+        owner = actor_of(server.user) if server else None
+        if owner is not None:
+            note_paused_thread(self._services.ledger, self.case_id, self.thread, owner.key)
+        error = self.refusal or self._misdirected
+        refused = f"{type(error).__name__}: {error}" if error else None
+        waiting = {"kind": "wait", "case_id": case.id, "status": case.status, "wake_at": case.wake_at}
+        shown = {**to_json(case.pending or waiting), "reason": case.reason, **also_shown, "refused": refused}
+        if case.pending and case.pending.kind == "approval":
+            shown |= chat_format.card(case.pending, refused, self._editable)
+        # Not `interrupt()`, whose id stays the same when its question changes, and which returns stored answers.
+        raise GraphInterrupt([Interrupt(portable(shown), _interrupt_id(case.pending.id if case.pending else case.id))])
+
+
+def _interrupt_id(request_id: str) -> str:
+    return hashlib.sha256(request_id.encode()).hexdigest()[:32]
+
+
+def _stored_answer(*, consume: bool) -> Any:
+    return get_config()["configurable"]["__pregel_scratchpad"].get_null_resume(consume)

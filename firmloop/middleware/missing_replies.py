@@ -1,0 +1,103 @@
+"""Giving each tool call its tool message, when a new message has made the agent go on without them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from langgraph.types import Command
+
+from firmloop.loop.run import Run
+from firmloop.middleware import outputs, replies
+from firmloop.middleware.records import CallRecord
+from firmloop.middleware.threads import Thread
+from firmloop.middleware.tool_calls import find_record
+
+
+@dataclass
+class Completed:
+    messages: list[BaseMessage]
+    updates: list[dict[str, Any]] = field(default_factory=list)
+    """The changes to the state that tools returned in a `Command`, where they ran while the agent was paused."""
+    has_changed: bool = False
+
+
+def with_replies(thread: Thread, messages: Sequence[BaseMessage], *, only_missing: bool = False) -> Completed:
+    """Return the conversation with each call's outcome, as the ledger has it now, right after the call."""
+    completed, at = Completed([]), 0
+    while at < len(messages):
+        message, end = messages[at], at + 1
+        completed.messages.append(message)
+        if isinstance(message, AIMessage) and message.tool_calls:
+            # Up to the model's next message, since a client may have put its own before a tool's.
+            while end < len(messages) and not isinstance(messages[end], AIMessage):
+                end += 1
+            following = list(messages[at + 1 : end])
+            given = {each.tool_call_id: each for each in following if isinstance(each, ToolMessage)}
+            for index, call in enumerate(message.tool_calls):
+                old = given.get(call["id"] or "")
+                if old is None or (not only_missing and _may_be_outdated(old, is_latest=end == len(messages))):
+                    position = thread.position(messages[:at], index)
+                    record = find_record(thread, thread.case_id_of(message, call["id"]), position, call)
+                    new = (
+                        _reply(thread, record, call, completed)
+                        if record
+                        else _reply_of_ungated(thread, message, call, old)
+                    )
+                    if new is not None and (old is None or new.content != old.content):
+                        following, completed.has_changed = _put(new, old, following), True
+            completed.messages += following
+        at = end
+    return completed
+
+
+def _may_be_outdated(reply: ToolMessage, *, is_latest: bool) -> bool:
+    # Other middleware, such as that of deepagents, fills a gap with an error that says nothing.
+    is_filler = is_latest and reply.status == "error" and replies.CASE not in reply.response_metadata
+    return is_filler or replies.UNSETTLED in reply.response_metadata
+
+
+def _put(new: ToolMessage, old: ToolMessage | None, following: list[BaseMessage]) -> list[BaseMessage]:
+    if old is not None:
+        return [new.model_copy(update={"id": old.id}) if each is old else each for each in following]
+    at = next((at for at, each in enumerate(following) if not isinstance(each, ToolMessage)), len(following))
+    return [*following[:at], new, *following[at:]]
+
+
+def _reply(thread: Thread, record: CallRecord, call: ToolCall, completed: Completed) -> ToolMessage:
+    runtime = thread.keeper.runtime
+    thread.withdraw([record])
+    # If the process that sent the call has died, this records the doubt, so that an operator is asked.
+    runtime.loop.drive(run := Run(runtime._services, record.case.id))
+    if run.refusal:
+        raise run.refusal
+    output = replies.reply(run, call, may_wait=False)
+    for each in output if isinstance(output, list) else [output]:
+        if isinstance(each, Command) and each.graph is None and isinstance(each.update, dict):
+            completed.updates.append({name: value for name, value in each.update.items() if name != "messages"})
+    ran = ToolMessage(f"{call['name']} ran.", name=call["name"], tool_call_id=call["id"] or "")
+    return next(iter(outputs.replies(output, call["id"] or "")), ran)
+
+
+def _reply_of_ungated(
+    thread: Thread, message: AIMessage, call: ToolCall, old: ToolMessage | None
+) -> ToolMessage | None:
+    """The call may have started a subagent, whose gated calls the model must hear of."""
+    within = thread.case_id_of(message, call["id"])
+    inner = [(each, each.call) for each in thread.calls if each.call and each.call.within == within]
+    if not inner:
+        known = "did not run" if call["name"] in thread.keeper.tools else "was cut short, and its result is lost"
+        return None if old else replies.error(call, f"{call['name']} {known}: the conversation went on first.")
+    lines, is_unsettled = [f"{call['name']} did not finish. Of its calls that need approval:"], False
+    for record, made in inner:
+        asked = ToolCall(name=made.tool, args=made.arguments, id=made.id)
+        told = _reply(thread, record, asked, Completed([]))
+        is_unsettled |= replies.UNSETTLED in told.response_metadata
+        outcome = told.text if told.status == "error" else f"It ran: {told.text}"
+        lines.append(f"- {made.tool} {outputs.as_text(made.arguments)}: {outcome}")
+    reply = replies.error(call, "\n".join(lines))
+    reply.response_metadata = {
+        replies.CASE: inner[-1][0].case.id,
+        **({replies.UNSETTLED: True} if is_unsettled else {}),
+    }
+    return reply

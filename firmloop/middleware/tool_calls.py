@@ -1,0 +1,178 @@
+"""One arrival of a tool call at the gate, by whichever route. Any number of them come to the same case."""
+
+import json
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.messages import AIMessage, ToolCall
+from langchain_core.tools import BaseTool
+
+from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
+from firmloop.cases.exact_calls import key_order
+from firmloop.cases.values import check_size
+from firmloop.integration import chat_format
+from firmloop.integration.interrupts import CaseInGraph, Steps, arun_steps, run_steps, start_for
+from firmloop.loop.run import Run
+from firmloop.middleware import conversations, replies
+from firmloop.middleware.adapter import ToolInRun, providing
+from firmloop.middleware.gates import Call, Turn
+from firmloop.middleware.injection import AgentRun, ToolInputs
+from firmloop.middleware.records import CallRecord, fingerprint
+from firmloop.middleware.rules import ARGUMENTS
+from firmloop.middleware.threads import Thread
+from firmloop.policy import carry_over
+
+OUTERMOST_CALL = ContextVar[str | None]("firmloop_outermost_call", default=None)
+"""Names the agent's ungated tool call that is running, such as one that starts a subagent."""
+
+
+class GatedCall:
+    def __init__(self, thread: Thread, tool: BaseTool, asked: ToolCall, tools: Sequence[BaseTool] = ()) -> None:
+        self._thread, self._tool, self._asked, self._tools = thread, tool, asked, tools
+        self._domain, self._in_run = thread.keeper.tools[tool.name], ToolInRun(graph_run=thread.graph_run)
+        self._message: AIMessage | None = None
+        self._position: str | None = None
+        self._earlier_in_message: list[ToolCall] = []
+        at = conversations.last_answer(thread.messages)
+        message = thread.messages[at] if at is not None else None
+        ids = [call["id"] or "" for call in message.tool_calls] if isinstance(message, AIMessage) else []
+        self._shares_id = ids.count(asked["id"] or "") > 1
+        if isinstance(message, AIMessage) and asked["id"] is not None and asked["id"] in ids:
+            index = ids.index(asked["id"])
+            self._message, self._earlier_in_message = message, message.tool_calls[:index]
+            self._position = thread.position(thread.messages[:at], index)
+
+    def run(self) -> Any:
+        """Return what the agent gets for its call, or pause the agent."""
+        with providing(self._in_run):
+            return run_steps(lambda: self._thread.keeper.runtime.loop, self._steps(is_async=False))
+
+    async def arun(self) -> Any:
+        with providing(self._in_run):
+            return await arun_steps(lambda: self._thread.keeper.runtime.loop, self._steps(is_async=True))
+
+    def _steps(self, *, is_async: bool) -> Steps[Any]:
+        thread, keeper, asked = self._thread, self._thread.keeper, self._asked
+        if self._shares_id:
+            return self._not_run("It shares its id with another call. Make one call at a time.")
+        inputs, case_id = ToolInputs(self._tool, self._domain.gate), self._own_case_id()
+        record = find_record(thread, case_id, self._position, asked)
+        case_id = record.case.id if record else case_id
+        case = CaseInGraph(keeper.runtime._services, keeper, keeper.identify, case_id, ARGUMENTS)
+        if record:
+            thread.resume_turn(record)
+            # If the call has been turned into one of another tool since, the case is still about the first.
+            if record.case.workflow.domain == self._domain.plan.name:
+                self._provide(case_id, inputs, record.case.workflow.requester, is_async=is_async)
+            yield from case.take_answers(lambda: self._rivals(record))
+        else:  # Its Request comes after this run's answers were given, so none of them is for it.
+            turn = thread.turn()
+            run = self._provide(case_id, inputs, turn.speakers.requester, is_async=is_async)
+            try:
+                call = self._call(inputs, run, turn)
+            except LimitExceeded as error:
+                return self._not_run(str(error))
+            start = start_for(turn.speakers, call, self._domain.plan.name)
+            yield case.next_run([replace(start, carried=self._carried_over(turn))], turn.speakers.actor)
+        return self._outcome(case)
+
+    def _provide(self, case_id: str, inputs: ToolInputs, requester: str, *, is_async: bool) -> AgentRun:
+        run = self._thread.agent_run(requester, self._tools, is_async=is_async)
+        self._in_run.case_id, self._in_run.inputs, self._in_run.run = case_id, inputs, run
+        return run
+
+    def _own_case_id(self) -> str:
+        thread, asked = self._thread, self._asked
+        if self._message is not None:
+            return thread.case_id_of(self._message, asked["id"])
+        # No message of the model's is at hand, but a task keeps its namespace when it is resumed.
+        place = fingerprint(thread.namespace, asked["id"], asked["name"], asked["args"])
+        with thread.graph_run.lock:
+            thread.graph_run.counts[place] += asked["id"] is None
+            return thread.case_id(place, thread.graph_run.counts[place])
+
+    def _call(self, inputs: ToolInputs, run: AgentRun, turn: Turn) -> Call:
+        thread, asked, limits = self._thread, self._asked, self._thread.keeper.runtime._services.limits
+        check_size("The call", asked["args"], limits.input_bytes, limits.depth)
+        runtime, unrecorded = inputs.record(run, turn)
+        equal = [call for call in self._earlier_in_message if (call["name"], call["args"]) == self._name_and_arguments]
+        return Call(
+            thread=thread.id,
+            scope=thread.scope,
+            id=asked["id"] or "",
+            tool=self._tool.name,
+            arguments=asked["args"],
+            runtime=runtime,
+            doubts=self._doubts(),
+            turn=turn,
+            key_order=json.dumps(key_order(asked["args"])),
+            unrecorded=unrecorded,
+            position=self._position,
+            follows=[thread.case_id_of(self._message, call["id"]) for call in equal] if self._message else [],
+            within=OUTERMOST_CALL.get(),
+            task=thread.namespace.partition("|")[0],
+            follows_other_card=any(map(chat_format.is_decision, thread.graph_run.answers.values())),
+        )
+
+    @property
+    def _name_and_arguments(self) -> tuple[str, dict[str, Any]]:
+        return self._asked["name"], self._asked["args"]
+
+    def _doubts(self) -> dict[str, list[dict[str, Any]]]:
+        """A call that was sent and has no outcome is a doubt at once, unless this very run is still making it."""
+        return {
+            record.case.id: [record.call.arguments, record.shown or {}]
+            for record in self._thread.calls
+            if record.call and record.call.tool == self._tool.name and record.is_in_doubt
+            if not (record.case.workflow.lease and record.case.id in self._thread.graph_run.cases)
+        }
+
+    def _carried_over(self, turn: Turn) -> Any:
+        """Return the clock and votes of an equal call that this turn withdrew. Only its first repeat gets them."""
+        calls = [(each, each.call) for each in self._thread.calls if each.call]
+        equal = [(each, call) for each, call in calls if (call.tool, call.arguments) == self._name_and_arguments]
+        withdrawn = next((each.case for each, _ in equal if each.case.id in turn.withdrawn), None)
+        if withdrawn is None or any(call.turn and call.turn.id == turn.id for _, call in equal):
+            return None
+        (run := Run(self._thread.keeper.runtime._services, withdrawn.id)).load()
+        request = run.case.workflow.replaced
+        return request and carry_over.from_withdrawn(run, request, turn.speakers.actor)
+
+    def _rivals(self, record: CallRecord) -> list[str] | None:
+        """Return the other cases that an answer in the chat format, with no interrupt's id, could be meant for."""
+        others = [each for each in self._thread.calls if each is not record]
+        if self._thread.graph_run.names_checkpoint and record.call:
+            # Then only a subagent can have moved on since, within the one task.
+            others = [each for each in others if each.call is None or each.call.task == record.call.task]
+            if not record.call.scope:
+                return [each.case.id for each in others]
+        return None if record.call and record.call.follows_other_card else [each.case.id for each in others]
+
+    def _outcome(self, case: CaseInGraph) -> Any:
+        run = case.run
+        assert run is not None
+        if not run.case.seq:
+            if not isinstance(run.refusal, InvalidAnswer | LimitExceeded):
+                raise run.refusal or DomainError(f"The case of {self._tool.name} is gone.")
+            return self._not_run(str(run.refusal))
+        if not hasattr(run, "adapter") and run.refusal:
+            raise run.refusal
+        output = None if case.refusal else replies.reply(run, self._asked, self._in_run.output)
+        if output is None:
+            case.pause(run.view(), tool_call_id=self._asked["id"])
+        return output
+
+    def _not_run(self, why: str) -> Any:
+        return replies.error(self._asked, f"{self._tool.name} did not run. {why}")
+
+
+def find_record(thread: Thread, case_id: str, position: str | None, asked: ToolCall) -> CallRecord | None:
+    """Return a call's case or, in a replay that asked the model anew, that of the same call at the same place."""
+    by_id = (each for each in thread.calls if each.case.id == case_id)
+    same = position, asked["name"], asked["args"]
+    by_place = (
+        each for each in thread.calls if (call := each.call) and (call.position, call.tool, call.arguments) == same
+    )
+    return next(by_id, None) or (next(by_place, None) if position else None)
