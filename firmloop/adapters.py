@@ -7,12 +7,37 @@ from firmloop.cases.values import write
 from firmloop.cases.views import arguments_view
 from firmloop.policy import closing
 from firmloop.policy.context import CaseContext, put_json, read_json
-from firmloop.policy.decisions import Next
+from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
+from firmloop.policy.plan import CHOOSER, COMPLETE, Effect, Plan, Reads, Step
+from firmloop.tools.adapter import Adapter, Bound
+from firmloop.tools.registry import Registry
 
 __all__ = [
-    *("CHOOSER", "COMPLETE", "Adapter", "Ask", "Bound", "CallTool", "CaseContext", "Complete", "Decision", "Effect"),
-    *("Fail", "Next", "Plan", "Reads", "Registry", "RequestApproval", "Snapshot", "Step", "Wait"),
-    *("approved_arguments", "deny", "encode_arguments", "idempotency_key", "result_value", "result_version"),
+    "CHOOSER",
+    "COMPLETE",
+    "Adapter",
+    "Ask",
+    "Bound",
+    "CallTool",
+    "CaseContext",
+    "Complete",
+    "Decision",
+    "Effect",
+    "Fail",
+    "Next",
+    "Plan",
+    "Reads",
+    "Registry",
+    "RequestApproval",
+    "Snapshot",
+    "Step",
+    "Wait",
+    "approved_arguments",
+    "deny",
+    "encode_arguments",
+    "idempotency_key",
+    "result_value",
+    "result_version",
 ]
 
 

@@ -46,7 +46,8 @@ class Display:
         run = self._run
         return self._guarded and run.actor is not None and not run.case.workflow.readers.admits(run.actor)
 
-    def after_policy(self, route: Route) -> dict[str, Any]:
+    def where_it_stands(self) -> dict[str, Any]:
+        """What every step shows: the case, and why the caller's command was refused, if it was."""
         run = self._run
         refused = run.refusal and portable(f"{type(run.refusal).__name__}: {run.refusal}")
         if not run.case.seq or not hasattr(run, "adapter"):
@@ -54,17 +55,22 @@ class Display:
         if self.is_hidden:
             blank = dict.fromkeys(("seq", "status", "reason", "results", "messages", "decision", "call"))
             return {**blank, "refused": refused or f"NotAuthorized: {NOT_YOURS}"}
-        erased = {"call": None} if run.case.workflow.erased else {}
-        return {**self.case(), **erased, "decision": portable(_decision(run, route)), "refused": refused}
+        return {**self.case(), "refused": refused, **({"call": None} if run.case.workflow.erased else {})}
 
-    def after_tool(self) -> dict[str, Any] | None:
-        run, call = self._run, self._run.last_call
+    def after_policy(self, route: Route) -> dict[str, Any]:
+        shown = self.where_it_stands()
+        return shown | {"decision": portable(_decision(self._run, route))} if shown.get("seq") else shown
+
+    def after_tool(self) -> dict[str, Any]:
+        run, call, shown = self._run, self._run.last_call, self.where_it_stands()
         if call is None or self.is_hidden:
-            return None
+            return shown
         events = (event for event in run.recent if event.seq > call.after and event.kind not in _BEGINNINGS)
         arguments = {name: _bounded(value) for name, value in call.arguments.items() if name != "model"}
-        shown = {"tool": call.tool, "inputs": call.inputs, "arguments": arguments}
-        return {"call": portable({**shown, "outcome": _outcome(run, next(events, None))})}
+        outcome = _outcome(run, next(events, None))
+        return shown | {
+            "call": portable({"tool": call.tool, "inputs": call.inputs, "arguments": arguments, "outcome": outcome})
+        }
 
     def at_pause(self, node: str) -> Any:
         if self.is_hidden:

@@ -15,6 +15,7 @@ from langgraph.errors import GraphDrained
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot
+from pydantic import TypeAdapter
 
 from firmloop.cases.commands import ACT_SCHEMA
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StoreError
@@ -25,6 +26,7 @@ from firmloop.cases.time import span
 from firmloop.graph.display import NOT_YOURS, Display
 from firmloop.graph.inputs import commands_in, jump_targets
 from firmloop.graph.nodes import GRAPH_RUN, GraphRun
+from firmloop.graph.state import Input
 from firmloop.graph.users import actor_from_context
 from firmloop.ledger.checkpoints import Checkpointer
 from firmloop.loop import intake, refusals
@@ -99,6 +101,9 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 raise
             await in_thread(self._close, graph_run, not graph_run.has_paused)
 
+    def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
+        return TypeAdapter(Input).json_schema()
+
     def get_state(self, config: RunnableConfig, *, subgraphs: bool = False) -> StateSnapshot:
         return self._as_in_ledger(super().get_state(config, subgraphs=subgraphs), config)
 
@@ -136,7 +141,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
     def _open(
         self, graph_run: GraphRun, given: Any, config: RunnableConfig, context: Any, thread: StateSnapshot | None
     ) -> Any:
-        """Commit what the caller brought. Returns the input for LangGraph, which holds none of it."""
+        """Commit what the caller brought. Returns the input for LangGraph, which only shows the case."""
         run, continues = graph_run.run, bool(thread and thread.next)
         try:
             run.actor = self.identify(run, config["configurable"], context)
@@ -144,7 +149,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             raise
         except FirmloopError as error:
             run.refusal = error
-            return {}
+            return graph_run.display.where_it_stands()
         # A server queues a run that was cut short again, with the same id and input.
         if run.actor and (run_id := config["configurable"].get("run_id") or config.get("metadata", {}).get("run_id")):
             run.call_id = digest([str(run_id), run.actor.key, ascii(run.commands)])
@@ -158,7 +163,9 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             run.commit_held()
         if thread is not None and not (run.commands or run.refusal):
             graph_run.is_state_current = thread.values.get("seq") == run.case.seq
-        return Command(goto=given.goto) if jump_targets(given) else None if continues else {}
+        if jump_targets(given):
+            return Command(goto=given.goto)
+        return None if continues else graph_run.display.where_it_stands()
 
     def _close(self, graph_run: GraphRun, at_breakpoint: bool) -> None:
         """Commit what is staged, however the run stopped."""
@@ -184,7 +191,8 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         if not run.case.seq:
             return thread
         display, node = Display(run, guarded=False), resting_node(run.case)
-        if thread.values.get("seq") == run.case.seq:
+        at_breakpoint = thread.next and not thread.interrupts and run.case.workflow.status == Status.RUNNING
+        if at_breakpoint or thread.values.get("seq") == run.case.seq:
             return thread._replace(values={**thread.values, **display.case()})
         tasks: tuple[PregelTask, ...] = ()
         if node != END:

@@ -54,7 +54,7 @@ class GraphRun:
             self.has_paused = self._route.node == END
             return self._go(self._route.node, self.display.after_policy(self._route))
         if is_first and not self._is_own_decision(node):
-            return self._go(POLICY)
+            return self._go(POLICY, self.display.where_it_stands())
         if node in PAUSE_NODES:
             self.has_paused = True
             return _Pause(self.display.at_pause(node))
@@ -77,7 +77,7 @@ class GraphRun:
         seq, self._route = self.run.case.seq, self._ask_policy()
         return self._route.node == node and (node not in PAUSE_NODES or self.run.case.seq == seq)
 
-    def _go(self, node: str, update: dict[str, Any] | None = None) -> Command[Any]:
+    def _go(self, node: str, update: dict[str, Any]) -> Command[Any]:
         self._next_node = node
         return Command(goto=node, update=update)
 

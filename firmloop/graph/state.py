@@ -17,13 +17,15 @@ class LastWins(LastValue[Any]):
 
 
 class Input(TypedDict, total=False):
-    task: Annotated[Any, LastWins]
-    domain: Annotated[str | None, LastWins]
-    answer: Annotated[Any, LastWins]
-    messages: Annotated[list[Any] | None, LastWins]
+    """What a client may give. It is taken in before the graph runs, and is never part of state."""
+
+    task: Any
+    domain: str | None
+    answer: Any
+    messages: list[Any] | None
 
 
-class Output(TypedDict, total=False):
+class State(TypedDict, total=False):
     status: Annotated[str | None, LastWins]
     seq: Annotated[int | None, LastWins]
     reason: Annotated[str | None, LastWins]

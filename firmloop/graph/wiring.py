@@ -6,14 +6,14 @@ from langgraph.graph import END, START, StateGraph
 
 from firmloop.graph.entry import CaseGraph, Identify
 from firmloop.graph.nodes import Node
-from firmloop.graph.state import Context, Input, Nothing, Output
+from firmloop.graph.state import Context, Nothing, State
 from firmloop.loop.services import Services
 from firmloop.nodes.wiring import PAUSE_NODES, POLICY, TOOL_NODES
 
 
 def build(services: Services, identify: Identify, checkpointer: Any = None, *, guarded: bool = False) -> CaseGraph:
     """Compile the graph. A guarded one shows a case only to those who may read it."""
-    builder = StateGraph(Output, Context, input_schema=Input, output_schema=Output)
+    builder = StateGraph(State, Context)
     builder.add_node(POLICY, Node(POLICY), input_schema=Nothing, destinations=(*TOOL_NODES, *PAUSE_NODES, END))
     for name in (*TOOL_NODES, *PAUSE_NODES):
         builder.add_node(name, Node(name), input_schema=Nothing, destinations=(POLICY,))

@@ -10,6 +10,7 @@ import pytest
 
 from firmloop import Conflict, NotPerformed, Runtime
 from firmloop.operations.export import verify_export
+from tests.engine.test_other_threads import application
 from tests.frozen.desk import ANN, AUDIT_KEYS, BO, BOSS, CY, OPS, QUESTIONS, REFUSED, Claim, Desk
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
@@ -145,3 +146,19 @@ def test_a_claim_with_no_terms_goes_to_a_person_if_the_domain_has_another_versio
         rt.tick()
         assert [rt.get(each).pending.kind for each in ("resend", "died-paying")] == ["resolution"] * 2
     assert desk.done == []
+
+
+@pytest.mark.parametrize("folder", FORMATS[:1], ids=["format-1"])
+def test_erasing_removes_the_checkpoints_of_format_1_and_no_others(thawed, store):
+    _, rt = thawed
+    thread = {"configurable": {"thread_id": "completed"}}
+    with application(store) as app:
+        released = {each.checkpoint["id"] for each in app.checkpointer.list(thread)}
+        app.invoke({"messages": ["my own"]}, thread)
+        own = {each.checkpoint["id"] for each in app.checkpointer.list(thread)} - released
+        values = app.get_state(thread).values
+
+        rt.erase("completed", by=OPS)
+        assert len(released) == 2
+        assert {each.checkpoint["id"] for each in app.checkpointer.list(thread)} == own
+        assert app.get_state(thread).values == values

@@ -348,3 +348,31 @@ def test_after_kill_9_two_approvals_at_once_pay_once_and_a_half_done_answer_coun
     assert sorted(kind for kind, _ in site.answers(paid)) == ["approved", "refused"]
     assert site.payments(unpaid) == []
     assert [each for each in site.answers(unpaid) if each != ("refused", "ann")] == [("rejected", "bo")]
+
+
+def test_a_case_is_stepped_through_as_studio_does_it(site):
+    ann, thread, visited, calls = site.sdk("ann"), site.sdk("ann").threads.create()["thread_id"], [], {}
+
+    def step(**given):
+        """Studio streams each run, names its breakpoints each time, and continues from the checkpoint that it shows."""
+        list(ann.runs.stream(thread, "refunds", interrupt_before="*", stream_mode=["debug", "values"], **given))
+        state = ann.threads.get_state(thread)
+        visited.extend(state["next"])
+        calls.update({call["tool"]: call for call in [state["values"].get("call")] if call})
+        return state
+
+    state = step(input={"task": {"note": "broken", "cents": 70}})
+    assert state["values"]["results"]["task"]["cents"] == 70
+    while not state["interrupts"]:
+        state = step(checkpoint=state["checkpoint"])
+    assert visited == ["policy", "generate", "policy", "approval", "approval"]
+    assert state["values"]["decision"]["kind"] == "request_approval"
+    assert (calls["draft"]["inputs"], calls["draft"]["outcome"]["value"]) == ({"task": 1}, 70)
+    assert site.payments(thread) == []
+
+    history = ann.threads.get_history(thread, limit=50)
+    site.answer("bo", thread, state["interrupts"][0]["value"]["id"], "approve")
+    eventually(lambda: site.shown(thread)["status"] == "completed" and ann.threads.get(thread)["status"] == "idle")
+    for old in history:
+        ann.runs.wait(thread, "refunds", checkpoint=old["checkpoint"])
+    assert (site.shown(thread)["status"], site.payments(thread)) == ("completed", [70])

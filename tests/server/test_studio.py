@@ -138,3 +138,23 @@ def test_the_graph_itself_shows_nothing_to_a_stranger_or_a_user_that_we_did_not_
     assert shown["refused"].startswith("NotAuthorized")
     assert "private" not in str(shown)
     assert "cents" not in str(shown)
+
+
+def test_studio_stops_at_the_gate_looks_at_the_call_and_continues(dev, folder):
+    client, before = dev.sdk(STUDIO), total(folder, "count")
+    thread = client.threads.create()["thread_id"]
+    stops = {"interrupt_before": ["execute"], "interrupt_after": ["execute"]}
+    task = {"task": {"sql": "UPDATE stock SET count = count + 3 WHERE id = 2"}}
+    client.runs.wait(thread, "datafix", command=approval(client.runs.wait(thread, "datafix", input=task)), **stops)
+    state = client.threads.get_state(thread)
+    assert (state["next"], state["values"]["decision"]["kind"]) == (["execute"], "call_tool")
+
+    client.threads.update_state(thread, {"results": {"statement": {"sql": "DELETE FROM stock"}}})
+    assert total(folder, "count") == before
+    for _ in range(3):  # An edit of state may send the run back to `policy`.
+        if total(folder, "count") == before:
+            client.runs.wait(thread, "datafix", **stops)
+    state = client.threads.get_state(thread)
+    assert state["values"]["call"]["outcome"]["event"] == "effect_succeeded"
+    assert (state["next"], total(folder, "count")) == (["policy"], before + 3)
+    assert client.runs.wait(thread, "datafix", **stops)["status"] == "completed"
