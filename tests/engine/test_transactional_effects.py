@@ -18,6 +18,7 @@ from tests.support.proxy import Proxy
 from tests.support.refunds import ANN, Ticket, World, kinds
 
 postgres_only = pytest.mark.parametrize("store", ["postgres"], indirect=True)
+COUNT_TO = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n{}) SELECT count(*) FROM n"
 
 
 @pytest.fixture
@@ -205,8 +206,34 @@ def test_an_effect_that_hangs_is_rolled_back_and_can_write_no_more(world, credit
 
 
 def test_a_statement_that_never_ends_is_stopped(world, credits, short_time_limit):
-    turns = iter(["WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n"])
-    case, calls = attempt(world, lambda transaction: transaction.execute(next(turns, "SELECT 1")))
+    turns = iter([COUNT_TO.format("")])
+
+    def for_each_row(transaction):
+        rows = transaction.execute("SELECT 1 UNION ALL SELECT 2 FROM credits")
+        for _ in rows:
+            transaction.execute(next(turns, "SELECT 1"))
+
+    case, calls = attempt(world, for_each_row)
+    assert (case.status, calls, credits()) == ("completed", 2, [10])
+
+
+@pytest.mark.parametrize("pause", [0, 0.001])
+def test_an_effect_that_keeps_querying_is_stopped_between_or_within_its_reads(world, credits, short_time_limit, pause):
+    over = threading.Event()
+
+    def poll(transaction):
+        transaction.execute("INSERT INTO credits VALUES (20)")
+        half_read = transaction.execute("SELECT cents FROM credits")
+        while not over.wait(pause):
+            with suppress(Exception):
+                transaction.execute(COUNT_TO.format(" WHERE i < 20000")).fetchall()
+        return half_read
+
+    turns = iter([poll])
+    try:
+        case, calls = attempt(world, lambda transaction: next(turns, id)(transaction))
+    finally:
+        over.set()
     assert (case.status, calls, credits()) == ("completed", 2, [10])
 
 

@@ -6,7 +6,6 @@ holds locks which it does not, and its commits can be lost, even those on a new 
 
 import os
 import sqlite3
-from collections.abc import Callable
 from pathlib import Path
 from weakref import WeakSet
 
@@ -18,13 +17,10 @@ LOCK_SECONDS = 5.0
 
 class Connection(sqlite3.Connection):
     path: Path
-    reusable = True
-    on_close: Callable[[], Exception] | None = None
-    """Set while an effect has the connection. It gives the error to raise instead of closing."""
+    abandoned = False
+    """An effect that ran out of time still has it. It closes when that effect lets go of it."""
 
     def close(self) -> None:
-        if self.on_close is not None:
-            raise self.on_close()
         super().close()
         _OPEN.discard(self)
 

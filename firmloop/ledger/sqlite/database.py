@@ -81,10 +81,8 @@ class Sqlite(Database):
             try:
                 yield connection
             finally:
-                if connection.reusable:
+                if not connection.abandoned:
                     self._idle.append(connection)
-                elif connection.on_close is None:
-                    connection.close()
                 if self.closed:
                     self._close_idle()
 
