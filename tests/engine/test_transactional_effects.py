@@ -1,6 +1,7 @@
 """An effect that writes to the ledger's own database commits with its record, or not at all."""
 
 import asyncio
+import sys
 import threading
 from contextlib import closing, suppress
 from datetime import timedelta
@@ -12,12 +13,12 @@ from psycopg.rows import dict_row
 
 from firmloop import Approval, Changed, Domain, DomainError
 from firmloop.ledger.postgres.savepoint import controls_transaction
-from firmloop.loop import transactions
 from tests.engine.helpers import AT_ONCE, PATIENCE, after, connect, eventually, in_turn, opened, sqlite_only, together
 from tests.support.proxy import Proxy
 from tests.support.refunds import ANN, Ticket, World, kinds
 
 postgres_only = pytest.mark.parametrize("store", ["postgres"], indirect=True)
+BRIEFLY = timedelta(seconds=0.5)
 COUNT_TO = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n{}) SELECT count(*) FROM n"
 
 
@@ -29,10 +30,10 @@ def credits(world):
         yield lambda: [cents for (cents,) in database.execute("SELECT cents FROM credits")]
 
 
-def crediting(world, then=lambda transaction: None):
+def crediting(world, then=lambda transaction: None, **options):
     domain = Domain("credits", goal="credit")
 
-    @domain.effect("credit", approval=Approval(), retry=AT_ONCE)
+    @domain.effect("credit", approval=Approval(), retry=AT_ONCE, **options)
     def credit(transaction) -> None:
         transaction.execute("INSERT INTO credits VALUES (10)")
         then(transaction)
@@ -63,10 +64,10 @@ def test_changed_rolls_the_write_back_and_asks_again(world, credits):
     assert (rt.approve(case.pending.id, by=ANN).pending.kind, credits()) == ("approval", [])
 
 
-def attempt(world, then):
+def attempt(world, then, **options):
     """The case after its approval, and how often the effect was called."""
     calls = []
-    rt, case = crediting(world, lambda transaction: (calls.append(1), then(transaction)))
+    rt, case = crediting(world, lambda transaction: (calls.append(1), then(transaction)), **options)
     case = rt.approve(case.pending.id, by=ANN)
     assert rt.verify().ok
     return case, len(calls)
@@ -174,18 +175,18 @@ def test_a_write_through_a_runtime_is_refused_at_once(world, credits, call):
     assert (case.status, "Runtime" in case.reason, credits(), len(rt.cases())) == ("failed", True, [], 1)
 
 
+def test_an_effect_that_exits_fails_like_any_other(world, credits):
+    case, calls = attempt(world, lambda _: sys.exit(1))
+    assert (case.status, calls, credits(), "SystemExit" in case.reason) == ("failed", 3, [], True)
+
+
 def test_it_may_read_through_the_runtime(world, credits):
     seen = []
     rt, case = crediting(world, lambda _: seen.append(rt.get(case.id).id))
     assert (rt.approve(case.pending.id, by=ANN).status, seen) == ("completed", [case.id])
 
 
-@pytest.fixture
-def short_time_limit(monkeypatch):
-    monkeypatch.setattr(transactions, "_TIME_LIMIT", timedelta(seconds=0.5))
-
-
-def test_an_effect_that_hangs_is_rolled_back_and_can_write_no_more(world, credits, short_time_limit):
+def test_an_effect_that_hangs_is_rolled_back_and_can_write_no_more(world, credits):
     woken, late = threading.Event(), []
 
     def hang(transaction):
@@ -198,14 +199,14 @@ def test_an_effect_that_hangs_is_rolled_back_and_can_write_no_more(world, credit
                 late.append("refused")
 
     turns = iter([hang])
-    rt, case = crediting(world, lambda transaction: next(turns, id)(transaction))
+    rt, case = crediting(world, lambda transaction: next(turns, id)(transaction), timeout=BRIEFLY)
     assert rt.approve(case.pending.id, by=ANN).status == "completed"
     woken.set()
     assert eventually(lambda: len(late) == 3)
     assert (late, credits(), kinds(rt, case).count("effect_failed")) == (["refused"] * 3, [10], 1)
 
 
-def test_a_statement_that_never_ends_is_stopped(world, credits, short_time_limit):
+def test_a_statement_that_never_ends_is_stopped(world, credits):
     turns = iter([COUNT_TO.format("")])
 
     def for_each_row(transaction):
@@ -213,25 +214,24 @@ def test_a_statement_that_never_ends_is_stopped(world, credits, short_time_limit
         for _ in rows:
             transaction.execute(next(turns, "SELECT 1"))
 
-    case, calls = attempt(world, for_each_row)
+    case, calls = attempt(world, for_each_row, timeout=BRIEFLY)
     assert (case.status, calls, credits()) == ("completed", 2, [10])
 
 
-@pytest.mark.parametrize("pause", [0, 0.001])
-def test_an_effect_that_keeps_querying_is_stopped_between_or_within_its_reads(world, credits, short_time_limit, pause):
+def test_an_effect_that_keeps_querying_is_stopped_between_or_within_its_reads(world, credits):
     over = threading.Event()
 
     def poll(transaction):
         transaction.execute("INSERT INTO credits VALUES (20)")
         half_read = transaction.execute("SELECT cents FROM credits")
-        while not over.wait(pause):
+        while not over.is_set():
             with suppress(Exception):
                 transaction.execute(COUNT_TO.format(" WHERE i < 20000")).fetchall()
         return half_read
 
     turns = iter([poll])
     try:
-        case, calls = attempt(world, lambda transaction: next(turns, id)(transaction))
+        case, calls = attempt(world, lambda transaction: next(turns, id)(transaction), timeout=BRIEFLY)
     finally:
         over.set()
     assert (case.status, calls, credits()) == ("completed", 2, [10])

@@ -79,7 +79,12 @@ class Sqlite(Database):
             except IndexError:
                 connection = self.connect()
             try:
+                changes = connection.total_changes
                 yield connection
+                if not connection.abandoned and connection.total_changes != changes and self._log_is_full():
+                    # What was written stands, and the next write tries again.
+                    with suppress(sqlite3.Error, StoreError), self._turn_to_write():
+                        self._checkpoint(connection)
             finally:
                 if not connection.abandoned:
                     self._idle.append(connection)
@@ -88,7 +93,7 @@ class Sqlite(Database):
 
     @contextmanager
     def begin(self, connection: sqlite3.Connection) -> Iterator[None]:
-        nested, changes = connection.in_transaction, connection.total_changes
+        nested = connection.in_transaction
         with self._turn_to_write():
             connection.execute("SAVEPOINT part" if nested else "BEGIN IMMEDIATE")
             try:
@@ -98,9 +103,6 @@ class Sqlite(Database):
                 if connection.in_transaction:
                     connection.execute("ROLLBACK TO part" if nested else "ROLLBACK")
                 raise
-            if not nested and connection.total_changes != changes and self._log_is_full():
-                with suppress(sqlite3.Error, StoreError):  # The commit stands, and the next one tries again.
-                    self._checkpoint(connection)
 
     def begin_for_effect(self, connection: Any, timeout: timedelta) -> AbstractContextManager[None]:
         return self.begin(connection)
