@@ -125,6 +125,10 @@ class Caller(ForkAware):
             watch = self._watch(call, lambda: _pass_on(call, _timed_out(call, still_running=True)))
             try:
                 return await _awaited(call.function, call, Usage())
+            except asyncio.CancelledError:
+                if call.is_effect:  # It was cut off, so its outcome is unknown at once.
+                    _pass_on(call, Reply(Usage(), error=RuntimeError("its caller was cancelled while it ran")))
+                raise
             finally:
                 self._heartbeat.end(watch)
         reply, watch = self._start(call)

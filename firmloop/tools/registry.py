@@ -11,6 +11,7 @@ from typing import Any
 from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
+from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.people import normalize_name, role_names
 from firmloop.cases.sessions import Frozen, Snapshot
 from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
@@ -76,7 +77,9 @@ class Registry:
             return partial(arguments.function.call, **values)
         function, values = self._reconcilers[snapshot.tool], {"key": key, "case_id": snapshot.case, **values}
         wanted = {
-            name: value for name, value in values.items() if function.takes_any_name or name in function.parameters
+            name: value
+            for name, value in values.items()
+            if name != EXACT_CALL and (function.takes_any_name or name in function.parameters)
         }
         return partial(function.call, **wanted)
 

@@ -1,11 +1,13 @@
-"""A tour of datafix, run for real on a small database in a temporary folder."""
+"""A tour of datafix, run for real through the graph, on a small database in a temporary folder."""
 
 import os
 import sqlite3
+import uuid
 from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
@@ -16,9 +18,11 @@ from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, Request
 from firmloop.cli import diffs, domains, listings, prompts, screens
 from firmloop.cli.command_group import Commands
-from firmloop.cli.runner import Runner
 from firmloop.cli.shell import Shell
 from firmloop.cli.text import indented, joined, labelled, plain
+
+if TYPE_CHECKING:
+    from langchain_core.runnables import RunnableConfig
 
 commands = Commands("Try it")
 
@@ -53,15 +57,15 @@ def _point_datafix_at(path: str | None) -> None:
 class _Tour:
     def __init__(self, shell: Shell, shop: Path) -> None:
         self._shell, self._shop, self._steps = shell, shop, 0
-        self._runner = Runner(shell, [domains.load(domains.DATAFIX)])
+        self._runtime, self._case_id = shell.runtime(domains.load(domains.DATAFIX)), str(uuid.uuid4())
 
     def run(self) -> None:
-        shell, runtime = self._shell, self._runner.runtime
+        shell, runtime = self._shell, self._runtime
         self._write(_SHOP)
         who = "You answer; Ctrl-C leaves." if shell.interactive else "The demo answers for you, as it cannot prompt."
         self._print(Text(f"Firmloop changes a real SQLite database in a temporary folder. {who}"))
         self._step(f"{shell.actor.name} asks to give each customer in Porto 10 in credit.")
-        case = runtime.start({"sql": _MISTYPED}, shell.actor)
+        case = self._invoke({"task": {"sql": _MISTYPED}})
         with suppress(prompts.Postponed):
             self._decide(case)
         case, events, rows = runtime.get(case.id), runtime.events(case.id), self._customers()
@@ -73,6 +77,19 @@ class _Tour:
         if shell.as_json:
             shell.emit({"case": case, "events": events, "customers": rows}, str)
 
+    def _invoke(self, given: Any) -> Case:
+        """Run the graph, on the case's thread and with its checkpointer, to the next pause."""
+        thread: RunnableConfig = {"configurable": {"thread_id": self._case_id}}
+        state = self._runtime.graph.invoke(given, thread, context={"actor": self._shell.actor})
+        if state["refused"]:
+            raise InvalidAnswer(state["refused"])
+        return self._runtime.get(self._case_id)
+
+    def _resume(self, act: Act) -> Case:
+        from langgraph.types import Command
+
+        return self._invoke(Command(resume=asdict(act)))
+
     def _decide(self, case: Case) -> None:
         interfered = False
         while request := case.pending:
@@ -82,7 +99,7 @@ class _Tour:
                     self._step("Just before that approval arrives, another program moves Ben to Porto.")
                     self._write(_MEANWHILE)
                     interfered = True
-                case = self._runner.act(act, case.id)
+                case = self._resume(act)
             except InvalidAnswer as error:
                 self._say(*labelled("", str(error), "red"))
                 continue
@@ -90,8 +107,8 @@ class _Tour:
                 self._say(*labelled("", case.reason, "yellow"))
             if case.status == Status.COMPLETED:
                 self._step("Applied. The same approval now arrives again, as from a double click.")
-                self._runner.act(act, case.id)
-                kinds = [event.kind for event in self._runner.runtime.events(case.id)]
+                self._resume(act)
+                kinds = [event.kind for event in self._runtime.events(case.id)]
                 self._say(Text(f"Times the statement was applied: {kinds.count(Kind.EFFECT_SUCCEEDED)}", "green"))
 
     def _correction(self, request: Request) -> Act:
