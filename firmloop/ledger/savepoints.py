@@ -69,8 +69,13 @@ def in_effect() -> bool:
     return _CURRENT.get() is not None
 
 
+def running_effect(store: str) -> Savepoint | None:
+    """Return the caller's savepoint, if the caller is a transactional effect on this store."""
+    savepoint = _CURRENT.get()
+    return savepoint if savepoint and savepoint._store == store and not savepoint._returned else None
+
+
 def refuse_write_in_effect(store: str) -> None:
     """Stop an effect from writing on a second connection, where it would wait for its own transaction's locks."""
-    savepoint = _CURRENT.get()
-    if savepoint is not None and savepoint._store == store and not savepoint._returned:
+    if savepoint := running_effect(store):
         raise savepoint.refuse(_CALLS_RUNTIME)

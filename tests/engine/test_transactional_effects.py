@@ -170,9 +170,10 @@ def test_a_write_through_a_runtime_is_refused_at_once(world, credits, call):
         "cancel": lambda: rt.cancel(case.id, by=ANN),
         "another runtime": lambda: other.start(Ticket(), by=ANN),
     }
-    other, (rt, case) = world.runtime(), crediting(world, lambda _: calls[call]())
+    other, (rt, case) = world.runtime(), crediting(world, lambda _: calls[call](), timeout=timedelta(seconds=10))
     case = rt.approve(case.pending.id, by=ANN)
     assert (case.status, "Runtime" in case.reason, credits(), len(rt.cases())) == ("failed", True, [], 1)
+    assert kinds(rt, case).count("effect_failed") == 1  # One that waited would have timed out, and been tried again.
 
 
 def test_an_effect_that_exits_fails_like_any_other(world, credits):

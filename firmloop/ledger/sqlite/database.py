@@ -8,7 +8,7 @@ each checkpoint runs while a second connection holds a lock that rules the race 
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from firmloop.cases.errors import StoreError
 from firmloop.ledger.clock import local_time
 from firmloop.ledger.database import Database, Row, Statement, is_write
 from firmloop.ledger.forks import FORK_GATE
-from firmloop.ledger.savepoints import refuse_write_in_effect
+from firmloop.ledger.savepoints import refuse_write_in_effect, running_effect
 from firmloop.ledger.sqlite.connection import LOCK_SECONDS, Connection, open_connection
 from firmloop.ledger.sqlite.savepoint import SqliteSavepoint
 
@@ -80,7 +80,8 @@ class Sqlite(Database):
                 connection = self.connect()
             try:
                 changes = connection.total_changes
-                yield connection
+                with _read_only(connection) if running_effect(self.name) else nullcontext():
+                    yield connection
                 if not connection.abandoned and connection.total_changes != changes and self._log_is_full():
                     # What was written stands, and the next write tries again.
                     with suppress(sqlite3.Error, StoreError), self._turn_to_write():
@@ -212,3 +213,13 @@ def _holding(connection: sqlite3.Connection, begin: str) -> Iterator[None]:
         yield
     finally:
         connection.rollback()
+
+
+@contextmanager
+def _read_only(connection: sqlite3.Connection) -> Iterator[None]:
+    """Make a write fail at once, such as a checkpointer's inside an effect, which would wait for that effect's lock."""
+    connection.execute("PRAGMA query_only=ON")
+    try:
+        yield
+    finally:
+        connection.execute("PRAGMA query_only=OFF")
