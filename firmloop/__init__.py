@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from firmloop.cases.artifacts import Artifact
-    from firmloop.cases.asking import Approval, Escalation, Interaction, InteractionType
     from firmloop.cases.budgets import Budget, Retry, SharedBudget
     from firmloop.cases.errors import (
         Changed,
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
         StoreError,
     )
     from firmloop.cases.people import Actor
+    from firmloop.cases.request_types import Approval, Escalation, Interaction, InteractionType
     from firmloop.cases.sessions import Status
     from firmloop.cases.values import Limits
     from firmloop.cases.views import Case, Event, Message, Outcome, Request, Result, Revision
@@ -74,7 +74,7 @@ __all__ = [
 # Each name is loaded on first use, from the first of these that has it. LangGraph takes about a second to import,
 # and pytest imports this package in every run.
 _HOMES = (
-    *("cases.errors", "cases.people", "cases.budgets", "cases.asking", "cases.sessions", "cases.values"),
+    *("cases.errors", "cases.people", "cases.budgets", "cases.request_types", "cases.sessions", "cases.values"),
     *("cases.views", "cases.artifacts", "tools.domain", "tools.adapter", "runtime.runtime", "middleware"),
 )
 

@@ -5,7 +5,7 @@ from typing import Any
 from firmloop.cases.sessions import Snapshot
 from firmloop.cases.values import write
 from firmloop.cases.views import arguments_view
-from firmloop.policy import closing
+from firmloop.policy import versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.plan import CHOOSER, COMPLETE, Effect, Plan, Reads, Step
@@ -67,4 +67,4 @@ def idempotency_key(context: CaseContext, snapshot: Snapshot) -> str:
 
 def deny(context: CaseContext, name: str, reason: str) -> Next:
     """Close the open version of a Result, so that no tool receives it. Return this from `decide`."""
-    return closing.close(context.case, [name], "denied", put_json(context, reason), None)
+    return versions.close(context.case, [name], "denied", put_json(context, reason), None)

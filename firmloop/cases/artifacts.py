@@ -1,13 +1,19 @@
 """A case's judgements, read from its events: which came first, what replaced it, and what rests on each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from firmloop.cases.changes import Change, changes
-from firmloop.cases.events import Kind
-from firmloop.cases.views import Event
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.effects import EffectSucceeded
+from firmloop.cases.events.requests import Answered
+from firmloop.cases.events.results import Accepted, Closed, Edited, Generated, RevisionRequested
+from firmloop.cases.hashing import Ref
+from firmloop.cases.time import moment
+from firmloop.cases.values import as_json
+from firmloop.cases.views import Read
 
 
 @dataclass(slots=True)
@@ -38,44 +44,55 @@ class Artifact:
     """The effects that rest on it: their tool, key, `seq` and value."""
 
 
-def artifacts(events: Iterable[Event]) -> list[Artifact]:
+ARTIFACT_KINDS = [
+    each.kind for each in (RevisionRequested, Generated, Edited, Answered, Accepted, Closed, EffectSucceeded)
+]
+"""The kinds of event that `artifacts` reads."""
+
+
+def artifacts(events: Iterable[CaseEvent], read: Read) -> list[Artifact]:
+    def value(ref: Ref | None) -> Any:
+        return as_json(read(ref)) if ref else None
+
     found: dict[tuple[str, int], Artifact] = {}
     revisers: dict[str, str | None] = {}
     for event in events:
-        data = event.data
-        name = (data.get("result", ""), data.get("version", 0))
-        if event.kind == Kind.REVISION_REQUESTED:
-            revisers[name[0]] = event.actor
-        elif event.kind in (Kind.GENERATED, Kind.EDITED, Kind.ANSWERED) and "version" in data:
-            artifact = found[name] = _artifact(event, revisers.pop(name[0], None))
-            if artifact.origin != "repeat" and (earlier := found.get((name[0], name[1] - 1))):
-                earlier.superseded_by = artifact.version
-                artifact.changes = changes(artifact.result, earlier.value, artifact.value)
-        elif event.kind == Kind.ACCEPTED:
-            found[name].accepted = event.seq
-        elif event.kind == Kind.CLOSED:
-            found[name].fate = data["fate"]
-        elif event.kind == Kind.EFFECT_SUCCEEDED:
-            effect = {"tool": data["tool"], "key": data["key"], "seq": event.seq, "value": data["value"]}
-            for basis in found.keys() & data["rests_on"].items():
-                found[basis].effects.append(effect)
+        match event:
+            case RevisionRequested():
+                revisers[event.result] = event.actor
+            case Generated() | Edited() | Answered() if event.result and event.version:
+                artifact = found[event.result, event.version] = _artifact(event, event.result, event.version, value)
+                reviser = revisers.pop(event.result, None)
+                artifact.by = artifact.by or reviser
+                if artifact.origin != "repeat" and (earlier := found.get((event.result, event.version - 1))):
+                    earlier.superseded_by = artifact.version
+                    artifact.changes = changes(artifact.result, earlier.value, artifact.value)
+            case Accepted():
+                found[event.result, event.version].accepted = event.seq
+            case Closed():
+                found[event.result, event.version].fate = event.fate
+            case EffectSucceeded():
+                effect = {"tool": event.tool, "key": value(event.key), "seq": event.seq, "value": value(event.value)}
+                for basis in found.keys() & event.rests_on.items():
+                    found[basis].effects.append(effect)
     return list(found.values())
 
 
-def _artifact(event: Event, reviser: str | None) -> Artifact:
-    data = event.data
+def _artifact(
+    event: Generated | Edited | Answered, result: str, version: int, value: Callable[[Ref | None], Any]
+) -> Artifact:
     return Artifact(
-        result=data["result"],
-        version=data["version"],
-        value=data["value"],
-        origin=data.get("origin", "edit" if event.kind == Kind.EDITED else "answer"),
+        result=result,
+        version=version,
+        value=value(event.value),
+        origin=event.origin if isinstance(event, Generated) else "edit" if isinstance(event, Edited) else "answer",
         seq=event.seq,
-        at=event.at,
-        tool=data.get("tool"),
-        by=event.actor or reviser,
-        inputs=data.get("inputs", {}),
-        policy=data.get("policy"),
-        model=data.get("model"),
-        prompts=data.get("prompts") or [],
-        reason=data.get("reason"),
+        at=moment(event.at),
+        tool=None if isinstance(event, Edited) else event.tool,
+        by=event.actor,
+        inputs={} if isinstance(event, Edited) else event.inputs or {},
+        policy=event.policy if isinstance(event, Generated) else None,
+        model=event.model,
+        prompts=value(event.prompts) or [],
+        reason=None if isinstance(event, Answered) else value(event.reason),
     )

@@ -10,7 +10,7 @@ from firmloop.cases.people import checked_name
 from firmloop.cases.time import check_duration, from_seconds
 
 Amount = Decimal | int | float
-_MOST_SHARED = 10**12  # Shared counters are 64-bit millionths.
+_MAX_SHARED = 10**12  # Shared counters are 64-bit millionths.
 
 
 class Unstated(int):
@@ -40,8 +40,8 @@ class SharedBudget:
         if self.spend is None and self.model_calls is None:
             raise DomainError(f"The shared budget {self.name!r} needs spend= or model_calls=.")
         _check_amounts(self, "spend", "model_calls")
-        if max(self.spend or 0, self.model_calls or 0) > _MOST_SHARED:
-            raise DomainError(f"A shared budget can be at most {_MOST_SHARED:,}. Count in a larger unit.")
+        if max(self.spend or 0, self.model_calls or 0) > _MAX_SHARED:
+            raise DomainError(f"A shared budget can be at most {_MAX_SHARED:,}. Count in a larger unit.")
         if self.per is not None:
             check_duration("per", self.per)
 

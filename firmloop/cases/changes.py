@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-MOST_CHANGES = 50
+MAX_CHANGES = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +16,8 @@ class Change:
 
 
 def changes(path: str, before: Any, after: Any) -> list[Change]:
-    """The first `MOST_CHANGES` differences. A field or item that is missing on one side shows as None."""
-    return list(islice(_walk(path, before, after), MOST_CHANGES))
+    """The first `MAX_CHANGES` differences. A field or item that is missing on one side shows as None."""
+    return list(islice(_walk(path, before, after), MAX_CHANGES))
 
 
 def _walk(path: str, before: Any, after: Any) -> Iterator[Change]:

@@ -19,10 +19,6 @@ class Decided:
         """Whether it counts against the budget for steps. Choosing and settling do not."""
         return self.kind == "call_tool" and self.detail is None
 
-    def stored(self) -> dict[str, str]:
-        fields = {"kind": self.kind, "subject": self.subject, "detail": self.detail}
-        return {name: value for name, value in fields.items() if value is not None}
-
     @classmethod
     def from_stored(cls, stored: Any) -> "Decided":
         return _from_format_1(stored) if isinstance(stored, str) else cls(**stored)

@@ -38,16 +38,21 @@ def _plain(record: Any) -> Any:
     if isinstance(record, Decimal):
         return str(record)
     return {
-        name: value
-        for name, may_be_empty in _fields(record.__class__)
+        stored: value
+        for name, stored, may_be_empty in _fields(record.__class__)
         if (value := getattr(record, name)) or (value is not None and not may_be_empty)
     }
 
 
 @cache
-def _fields(form: type) -> list[tuple[str, bool]]:
-    """Each field, and whether its default is an empty value other than None."""
+def _fields(form: type) -> list[tuple[str, str, bool]]:
+    """List each field's name and stored name, and whether its default is an empty value other than None."""
     return [
-        (each.name, each.default_factory in (list, dict) or each.default in (0, ""))
+        (each.name, stored_name(each), each.default_factory in (list, dict) or each.default in (0, ""))
         for each in dataclasses.fields(form)
     ]
+
+
+def stored_name(field: dataclasses.Field[Any]) -> str:
+    """Return the name under which a field is stored. Pydantic reads the same `alias`."""
+    return str(field.metadata.get("alias", field.name))

@@ -1,4 +1,7 @@
-"""The two folds of a case's events. They hold references only, and do not grow with its length."""
+"""The two folds of a case's events. They hold references only, and do not grow with its length.
+
+They are stored as JSON. A field with an `alias` is stored under that name.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -6,7 +9,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Literal
 
-from firmloop.cases.events import Ref
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience
 from firmloop.cases.time import Instant
 
@@ -19,7 +22,7 @@ Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
 
 
 def results_in(basis: Basis) -> Basis:
-    """Without the counts of messages and outcomes, whose names start with a tilde."""
+    """Return a basis without its counts of messages and outcomes, whose names start with a tilde."""
     return {name: number for name, number in basis.items() if not name.startswith("~")}
 
 
@@ -44,6 +47,15 @@ class Check:
     basis: Basis
     fixes: list[str] = field(default_factory=list)
     problems: Ref | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """The version of a Result that a question is about."""
+
+    result: str
+    version: int
+    """Zero if the Result had no version yet."""
 
 
 @dataclass(slots=True)
@@ -78,14 +90,16 @@ class Version:
     revision: Ref | None = None
     """The reason for a revision that has been asked for and not yet made."""
     revised: int = 0
-    """When it, or something that it derives from, was last revised on request."""
-    redoes: int = 0
-    """When a version that an effect had used was revised into this one."""
+    """The `seq` at which it, or something that it derives from, was last revised on request."""
+    redo_seq: int = field(default=0, metadata={"alias": "redoes"})
+    """The `seq` at which a version that an effect had used was revised into this one."""
     reconsider_at: Instant | None = None
     fate: Fate | None = None
     fate_reason: Ref | None = None
-    echo: bool = False
-    """It equals the version before it, which was turned down."""
+    repeats_rejected: bool = field(default=False, metadata={"alias": "echo"})
+    """It equals the version before it, which was denied or rejected."""
+    target: Target | None = None
+    """For an answer, the version of another Result that it is about."""
 
     @property
     def is_judgement(self) -> bool:
@@ -96,13 +110,13 @@ class Version:
         return self.is_judgement and self.fate is None
 
     @property
-    def stands(self) -> bool:
-        """It is open or was used: nothing has turned it down."""
+    def is_usable(self) -> bool:
+        """Whether tools may receive it: it is open, or an effect has used it."""
         return self.fate in (None, "done")
 
 
 @dataclass(slots=True)
-class Reading:
+class LastLookup:
     """The last run of the lookup for one Result."""
 
     tool: str
@@ -117,24 +131,27 @@ class DomainSession:
     """What the case has produced."""
 
     results: dict[str, Version] = field(default_factory=dict)
-    readings: dict[str, Reading] = field(default_factory=dict)
+    lookups: dict[str, LastLookup] = field(default_factory=dict, metadata={"alias": "readings"})
     generations: dict[str, Basis] = field(default_factory=dict)
     """What each generator or question was last run on."""
+    targets: dict[str, Target] = field(default_factory=dict)
+    """What each question was last about, if that was another Result."""
     unanswered: list[str] = field(default_factory=list)
     """Questions that expired. A message or a retry lets them be asked again."""
     epoch: int = 0
     """Rises whenever the world may have changed, which makes every lookup due again."""
     messages: int = 0
-    spoken: int = 0
+    user_messages: int = field(default=0, metadata={"alias": "spoken"})
     outcomes: int = 0
-    news: int = 0
-    """The user's messages and the outcomes that could change a model's mind."""
+    change_count: int = field(default=0, metadata={"alias": "news"})
+    """How many messages from people, and outcomes that could change a model's mind, there have been."""
     replied_to: int = 0
+    """The `change_count` that the last reply covers."""
     reply: Ref | None = None
 
 
 @dataclass(slots=True)
-class Frozen:
+class AsOf:
     """The time, conversation and outcomes as an effect's arguments saw them."""
 
     now: Instant
@@ -153,10 +170,10 @@ class Snapshot:
     results: dict[str, tuple[int, Ref]]
     validation: str
     policy: str
-    rule: str
+    rule: Ref
     cost: Decimal
     key: Ref
-    frozen: Frozen
+    as_of: AsOf = field(metadata={"alias": "frozen"})
     uses: list[str] = field(default_factory=list)
     """The generated and answered Results that the effect closes."""
 
@@ -182,12 +199,13 @@ class OpenRequest:
     escalated: list[str] = field(default_factory=list)
     about: list[str] = field(default_factory=list)
     inputs: Basis = field(default_factory=dict)
+    target: Target | None = None
     default: Ref | None = None
     snapshot: Snapshot | None = None
     quorum: int = 1
     approvers: list[str] = field(default_factory=list)
     needs_recheck: bool = False
-    """Other code opened it, and the case's present code has yet to find that it holds."""
+    """Older code opened it, and the present code has yet to check that it would ask the same."""
 
     @property
     def kind(self) -> RequestKind:
@@ -277,7 +295,7 @@ class Failure:
 
 
 @dataclass(slots=True)
-class Refusal:
+class DeclinedApproval:
     """An approval that was not given."""
 
     fate: Fate
@@ -321,15 +339,15 @@ class WorkflowSession:
     consent: Consent | None = None
     lease: Lease | None = None
     claim: Claim | None = None
-    unbooked: list[tuple[Claim, Ref]] = field(default_factory=list)
+    late_successes: list[tuple[Claim, Ref]] = field(default_factory=list, metadata={"alias": "unbooked"})
     """Effects, with their values, that were settled as not performed and then turned out to have been."""
     renewed_keys: dict[Ref, Ref] = field(default_factory=dict)
     """From an effect's first idempotency key to the one that a person's retry gave it."""
     performed: dict[str, Performed] = field(default_factory=dict)
     compensable: list[Performed] = field(default_factory=list)
     compensating: Performed | None = None
-    declined: dict[str, Refusal] = field(default_factory=dict)
-    rejections: list[Refusal] = field(default_factory=list)
+    declined: dict[str, DeclinedApproval] = field(default_factory=dict)
+    rejections: list[DeclinedApproval] = field(default_factory=list)
     reopened: dict[str, int] = field(default_factory=dict)
     """For each effect's Result that an operator reopened, the `seq` of the event that had rejected it."""
 
@@ -351,9 +369,9 @@ class WorkflowSession:
 
     @property
     def shown_status(self) -> Status:
-        """A cancelled case stays so while it settles or compensates, unless that goes wrong."""
-        stuck = self.status in (Status.BLOCKED, Status.FAILED)
-        return Status.CANCELLED if self.cancelled and not stuck else self.status
+        """The status that callers see: a cancelled case shows as cancelled while it settles or compensates."""
+        is_stopped = self.status in (Status.BLOCKED, Status.FAILED)
+        return Status.CANCELLED if self.cancelled and not is_stopped else self.status
 
 
 @dataclass(slots=True)
@@ -376,6 +394,10 @@ class CaseState:
     def next_number(self, name: str) -> int:
         version = self.version(name)
         return version.number + 1 if version else 1
+
+    def target(self, name: str) -> Target:
+        """Return a Result's current version as the target of a question."""
+        return Target(name, self.next_number(name) - 1)
 
     def basis(self, names: Iterable[str]) -> Basis:
         return {name: version.number for name in names if (version := self.version(name)) is not None}

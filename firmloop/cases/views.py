@@ -7,12 +7,13 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
-from firmloop.cases.asking import InteractionType
 from firmloop.cases.changes import Change
 from firmloop.cases.errors import Problem
-from firmloop.cases.events import Ref, StoredEvent
+from firmloop.cases.events import StoredEvent
 from firmloop.cases.exact_calls import EXACT_CALL, default_paths, shown_arguments
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import CaseState, Fate, OpenRequest, RequestKind, Source, Status
 from firmloop.cases.time import moment
 from firmloop.cases.values import as_json
@@ -79,6 +80,10 @@ class Request:
     expires_at: datetime | None
     prompt: str = ""
     target: Any = None
+    target_version: int | None = None
+    """If `target` names another Result, the version that the answer is tied to."""
+    target_value: Any = None
+    """That version's value."""
     options: list[Any] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     """One for each option, if the domain gave any."""
@@ -143,12 +148,12 @@ class Event:
     hash: str
 
 
-def event_view(entry: StoredEvent, read: Read) -> Event:
-    data = dict(entry.data)
-    for name, ref in entry.content.items():
+def event_view(event: StoredEvent, read: Read) -> Event:
+    data = dict(event.data)
+    for name, ref in event.content.items():
         group, _, part = name.rpartition(".")
         (data.setdefault(group, {}) if group else data)[part] = as_json(read(ref))
-    return Event(entry.seq, str(entry.kind), moment(entry.at), entry.actor, entry.decision, data, entry.hash)
+    return Event(event.seq, str(event.kind), moment(event.at), event.actor, event.decision, data, event.hash)
 
 
 def arguments_view(arguments: Mapping[str, Ref], read: Read) -> dict[str, Any]:

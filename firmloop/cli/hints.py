@@ -4,7 +4,7 @@ import shlex
 
 from rich.text import Text
 
-from firmloop.cases.asking import InteractionType
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, Request
 from firmloop.cli.shell import Shell

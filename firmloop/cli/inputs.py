@@ -11,9 +11,9 @@ from typing import Any
 
 import typer
 
-from firmloop.cases.asking import InteractionType
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.people import normalize_name
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.values import Limits
 from firmloop.presentation.formatting import parse_json
 

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from firmloop.cases.artifacts import Artifact
-from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.changes import MAX_CHANGES
 from firmloop.cases.events import Kind
 from firmloop.cases.views import Case, Event, Request
 from firmloop.cli import diffs, screens
@@ -104,7 +104,7 @@ def _judgement(artifact: Artifact) -> list[Text]:
     made = "; ".join([stamp(artifact.at), *(f"{what} {name}" for what, name in source.items() if name)])
     lines = [Text(inline(made), "dim"), *(labelled("Reason: ", artifact.reason) if artifact.reason else ())]
     lines += section("Value", screens.value_lines(artifact.value))
-    cut = f", the first {MOST_CHANGES}" if len(artifact.changes) >= MOST_CHANGES else ""
+    cut = f", the first {MAX_CHANGES}" if len(artifact.changes) >= MAX_CHANGES else ""
     lines += section(f"Changes from v{artifact.version - 1}{cut}", diffs.changed(artifact.changes))
     effects = [f"{each['tool']} (event {each['seq']}): {literal(each['value'], _BRIEF)}" for each in artifact.effects]
     lines += section("Effects that rest on it", [Text(inline(each), "green") for each in effects])

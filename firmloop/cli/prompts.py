@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
 from firmloop.cases.json_schema import JsonSchema, alternatives, properties, split_null
 from firmloop.cases.people import normalize_name
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.views import Case, Request, to_json
 from firmloop.cli import inputs, screens
 from firmloop.cli.text import console, joined

@@ -13,7 +13,8 @@ from rich.text import Text
 
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import InvalidAnswer, NotAuthorized, NotFound
-from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events import CaseEvent, Kind
+from firmloop.cases.events.calls import LeaseTaken
 from firmloop.cases.json_schema import JsonSchema, describe_type
 from firmloop.cases.people import checked_name, normalize_name
 from firmloop.cases.sessions import CaseState, Status
@@ -162,9 +163,9 @@ class Runner:
         def say(doing: str) -> None:
             progress.reset(task, description=inline(doing, shell.err.width - 15))
 
-        def listen(case: CaseState, entries: Sequence[StoredEvent]) -> None:
-            last = entries[-1]
-            say(f"{_DOING[last.kind]} {last.data['tool'].lstrip('~')}" if last.kind in _DOING else "Working")
+        def listen(case: CaseState, events: Sequence[CaseEvent]) -> None:
+            last = events[-1]
+            say(f"{_DOING[last.kind]} {last.tool}" if isinstance(last, LeaseTaken) else "Working")
 
         listeners.append(listen)
         try:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.text import Text
 
-from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.changes import MAX_CHANGES
 from firmloop.cases.json_schema import JsonSchema, properties, split_null
 from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case, Request, Result, to_json
@@ -118,12 +118,12 @@ def problem_lines(request: Request) -> list[Text]:
 
 def change_lines(request: Request) -> list[Text]:
     lines, more = diffs.changed(request.changes[:_CHANGES_SHOWN], _BRIEF), len(request.changes) - _CHANGES_SHOWN
-    at_least = "at least " if len(request.changes) >= MOST_CHANGES else ""
+    at_least = "at least " if len(request.changes) >= MAX_CHANGES else ""
     return [*lines, Text(f"and {at_least}{more} more", "dim")] if more > 0 else lines
 
 
 def _question(request: Request) -> list[Text]:
-    lines, schema = _target(request.target), request.schema or {}
+    lines, schema = _target(request), request.schema or {}
     if request.value is not None:
         lines += section("As it stands", value_lines(request.value))
     else:
@@ -136,7 +136,10 @@ def _question(request: Request) -> list[Text]:
     return lines + problem_lines(request)
 
 
-def _target(target: Any) -> list[Text]:
+def _target(request: Request) -> list[Text]:
+    target = request.target
+    if request.target_version:
+        return section(f"About {inline(target)}, version {request.target_version}", value_lines(request.target_value))
     if isinstance(target, str) and "\n" not in target:
         return [Text(f"About {inline(target)}", "dim")]
     return [] if target is None else section("About", diffs.preview(target))

@@ -3,7 +3,9 @@
 from typing import Any
 
 from firmloop.cases.errors import FirmloopError
-from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import LeaseTaken
+from firmloop.cases.events.lifecycle import MessageReceived, Replied
 from firmloop.cases.sessions import OpenRequest
 from firmloop.cases.values import as_json, check_size, write
 from firmloop.cases.views import reason_view, to_json
@@ -18,7 +20,8 @@ SHOWN_MESSAGES = 100
 LONGEST_VALUE = 2000
 """In bytes, for each argument and outcome of a call."""
 NOT_YOURS = "This case is not yours to see."
-_BEGINNINGS = (Kind.TOOL_CALLED, Kind.EFFECT_CLAIMED, Kind.EFFECT_RESENT, Kind.RECONCILING)
+_OUTCOME_DATA = ("result", "version")
+_OUTCOME_CONTENT = ("value", "text", "proposal", "problems", "error", "reason")
 _WHY = {
     "lookup": "Its Result is needed, and has not been read since its inputs or the world may have changed.",
     "validate": "This version has not been checked against these inputs.",
@@ -65,7 +68,7 @@ class Display:
         run, call, shown = self._run, self._run.last_call, self.where_it_stands()
         if call is None or self.is_hidden:
             return shown
-        events = (event for event in run.recent if event.seq > call.after and event.kind not in _BEGINNINGS)
+        events = (event for event in run.recent if event.seq > call.after and not isinstance(event, LeaseTaken))
         arguments = {name: _bounded(value) for name, value in call.arguments.items() if name != "model"}
         outcome = _outcome(run, next(events, None))
         return shown | {
@@ -129,15 +132,13 @@ def _why(run: Run, decision: Decision, route: Route) -> str:
     return "Nothing is left to do." if decision.decided.kind == "complete" else "The Adapter asked for it."
 
 
-def _outcome(run: Run, event: StoredEvent | None) -> dict[str, Any] | None:
-    """The event that says how a call ended. None if another process moved the case first."""
+def _outcome(run: Run, event: CaseEvent | None) -> dict[str, Any] | None:
+    """Show the event that says how a call ended, as in the audit trail. None if another process moved first."""
     if event is None:
         return None
-    parts: dict[str, Any] = {name: event.data[name] for name in ("result", "version") if name in event.data}
-    for name in ("value", "text", "proposal", "problems", "error", "reason"):
-        if name in event.content:
-            parts[name] = _bounded(StoredValue(run.read(event.content[name])))
-    return {"event": str(event.kind), **parts}
+    data = {name: value for name, value in event.stored_data().items() if name in _OUTCOME_DATA}
+    refs = {name: ref for name, ref in event.stored_content().items() if name in _OUTCOME_CONTENT}
+    return {"event": str(event.kind), **data, **{name: _bounded(StoredValue(run.read(refs[name]))) for name in refs}}
 
 
 def _bounded(value: Any) -> Any:
@@ -152,12 +153,12 @@ def _bounded(value: Any) -> Any:
 
 
 def _messages(run: Run) -> list[dict[str, Any]]:
-    said = run.entries((Kind.MESSAGE, Kind.REPLIED))[-SHOWN_MESSAGES:] if run.case.domain.messages else []
+    said = run.events(MessageReceived, Replied)[-SHOWN_MESSAGES:] if run.case.domain.messages else []
     return [
         {
             "id": f"said-{each.seq}",
             "type": "human" if each.actor else "ai",
-            "content": read_json(run, each.content["text"]),
+            "content": read_json(run, each.text),
         }
         for each in said
     ]

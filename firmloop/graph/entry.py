@@ -6,6 +6,7 @@ a resume that no interrupt is waiting for.
 
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ from pydantic import TypeAdapter
 
 from firmloop.cases.commands import ACT_SCHEMA
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StoreError
-from firmloop.cases.events import digest
+from firmloop.cases.hashing import digest
 from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import Status
 from firmloop.cases.time import span
@@ -213,7 +214,6 @@ def _audit_jump(run: Run) -> None:
     def record(run: Run) -> None:
         if not (run.case.workflow.consent or run.case.workflow.claim):
             event = gate.blocked(run, "execute", "jump", "a client went straight to it, without a Decision.")
-            event.data["aside"], event.actor = True, run.actor.name if run.actor else None
-            refusals.audit(run, event)
+            refusals.audit(run, replace(event, aside=True, actor=run.actor.name if run.actor else None))
 
     run.hold(record)

@@ -13,7 +13,7 @@ from langgraph.types import Command, interrupt
 
 from firmloop.cases.commands import ACT_SCHEMA
 from firmloop.graph.display import Display
-from firmloop.loop.calls import Work
+from firmloop.loop.calls import Calls
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Stop
 from firmloop.nodes.policy import END, Route, policy, resting_node
@@ -44,7 +44,7 @@ class GraphRun:
         """None until the first node has run, and empty while one is running."""
         self._lock = threading.Lock()
 
-    def visit(self, node: str) -> Work[Command[Any] | _Pause]:
+    def visit(self, node: str) -> Calls[Command[Any] | _Pause]:
         with self._lock:
             if self._next_node not in (None, node):
                 return Command()  # A client started several nodes, and another has the run.

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from firmloop.cases.errors import NotFound
-from firmloop.cases.events import digest
+from firmloop.cases.hashing import digest
 from firmloop.cases.people import checked_name, normalize_name
 from firmloop.cases.time import Instant
 from firmloop.ledger import sessions

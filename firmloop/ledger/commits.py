@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.events import ANSWER_KINDS, Kind, Ref, StoredEvent, canonical
+from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events.kinds import ANSWER_KINDS
+from firmloop.cases.hashing import Ref, canonical
 from firmloop.cases.serialization import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.time import Instant
@@ -20,9 +22,9 @@ _ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.ESCALATED}
 @dataclass(frozen=True, slots=True)
 class Commit:
     case: CaseState
-    """The case after the entries."""
+    """The case after the events."""
     salt: str
-    entries: Sequence[StoredEvent]
+    events: Sequence[StoredEvent]
     payloads: Mapping[Ref, bytes]
     due_at: Instant | None
     overdue_at: Instant | None
@@ -30,8 +32,8 @@ class Commit:
 
 
 def statements(commit: Commit) -> list[Statement]:
-    case, entries = commit.case, commit.entries
-    events = [
+    case, events = commit.case, commit.events
+    rows = [
         (
             case.id,
             each.seq,
@@ -43,18 +45,18 @@ def statements(commit: Commit) -> list[Statement]:
             _text(each.content),
             each.hash,
         )
-        for each in entries
+        for each in events
     ]
     # The events go first: a writer that lost the race stops at their key, and so no row is quoted in a server's log.
-    found = [_insert("firmloop_events", events), _swap(commit)]
+    found = [_insert("firmloop_events", rows), _swap(commit)]
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
         found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
-    if any(entry.kind in _ADD_READERS for entry in entries):
+    if any(event.kind in _ADD_READERS for event in events):
         found.append(
             _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")
         )
-    return [*found, *_inbox(case, entries), *_draws(commit.draws), _outbox(case, entries)]
+    return [*found, *_inbox(case, events), *_draws(commit.draws), _outbox(case, events)]
 
 
 def _text(data: Any) -> str:
@@ -70,9 +72,9 @@ def _values(rows: Sequence[Sequence[Any]]) -> str:
 
 
 def _swap(commit: Commit) -> Statement:
-    case, workflow, expected = commit.case, commit.case.workflow, commit.entries[0].seq - 1
+    case, workflow, expected = commit.case, commit.case.workflow, commit.events[0].seq - 1
     state = as_text(case)
-    changing = [case.seq, str(workflow.shown_status), commit.entries[-1].at, commit.due_at, commit.overdue_at, state]
+    changing = [case.seq, str(workflow.shown_status), commit.events[-1].at, commit.due_at, commit.overdue_at, state]
     changing.append(workflow.code)
     if not expected:
         columns = "seq, status, updated_at, due_at, overdue_at, state, code, id, domain, started_at, salt"
@@ -88,8 +90,8 @@ def _swap(commit: Commit) -> Statement:
     )
 
 
-def _inbox(case: CaseState, entries: Sequence[StoredEvent]) -> list[Statement]:
-    kinds, request = {entry.kind for entry in entries}, case.workflow.request
+def _inbox(case: CaseState, events: Sequence[StoredEvent]) -> list[Statement]:
+    kinds, request = {event.kind for event in events}, case.workflow.request
     leaves = not kinds.isdisjoint(_LEAVE_INBOX)
     found: list[Statement] = [("DELETE FROM firmloop_inbox WHERE case_id = ?", [case.id])] if leaves else []
     if request is not None and (leaves or Kind.REQUESTED in kinds):
@@ -138,10 +140,10 @@ def _draws(draws: Sequence[Draw]) -> list[Statement]:
     return found
 
 
-def _outbox(case: CaseState, entries: Sequence[StoredEvent]) -> Statement:
-    rows = [(entry.seq, str(entry.kind)) for entry in entries]
+def _outbox(case: CaseState, events: Sequence[StoredEvent]) -> Statement:
+    rows = [(event.seq, str(event.kind)) for event in events]
     return (
         "INSERT INTO firmloop_outbox (subscriber, case_id, seq, kind, due_at) SELECT subscriber, ?, column1, kind, ? "
         f"FROM firmloop_subscriptions JOIN (VALUES {_values(rows)}) AS recorded ON column2 = kind",
-        [case.id, entries[-1].at, *(each for row in rows for each in row)],
+        [case.id, events[-1].at, *(each for row in rows for each in row)],
     )

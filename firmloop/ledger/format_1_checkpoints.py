@@ -5,6 +5,7 @@ An application's own thread may have that id too. A checkpointer deletes only wh
 
 from langgraph.checkpoint.base import Checkpoint
 
+from firmloop.cases.events.lifecycle import Started
 from firmloop.ledger.checkpoints import Checkpointer
 from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.sqlite import Sqlite
@@ -15,8 +16,9 @@ _THREAD = "thread_id = ? AND checkpoint_ns = ''"
 
 
 def delete_format_1_checkpoints(ledger: Ledger, checkpointer: Checkpointer, case_id: str) -> None:
-    if any("code" in first.data for first in ledger.entries(case_id, limit=1)):
-        return  # It began under a later format.
+    first = [row.typed() for row in ledger.events(case_id, limit=1)]
+    if any(isinstance(event, Started) and event.format > 1 for event in first):
+        return
     thread = [each.checkpoint for each in checkpointer.list_unprefixed(case_id)]
     ours = [each for each in thread if each["channel_values"].keys() >= _MARKS]
     query, is_sqlite = ledger.database.query, isinstance(ledger.database, Sqlite)

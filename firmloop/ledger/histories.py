@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from firmloop.cases.errors import NotFound
-from firmloop.cases.events import Ref, StoredEvent
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import checked_name
 from firmloop.cases.time import Instant
 from firmloop.ledger.database import Database, Query, Row
@@ -51,7 +52,7 @@ class CaseHistory:
     """None for a large one, which is fetched when it is needed."""
     _query: Query
 
-    def entries(self) -> Iterator[StoredEvent]:
+    def events(self) -> Iterator[StoredEvent]:
         for _, seq, kind, at, actor, decision, data, content, hash_ in self._events:
             yield StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
 
@@ -63,14 +64,14 @@ class CaseHistory:
         return body
 
     def records(self) -> Iterator[StoredEvent | Payload]:
-        """The entries in order, and each payload once, ahead of the first entry that refers to it."""
+        """The events in order, and each payload once, ahead of the first event that refers to it."""
         unseen = set(self._bodies)
-        for entry in self.entries():
-            for ref in entry.content.values():
+        for event in self.events():
+            for ref in event.content.values():
                 if ref in unseen:
                     unseen.remove(ref)
                     yield Payload(ref, self.read(ref) or b"")
-            yield entry
+            yield event
         for ref in sorted(unseen):
             yield Payload(ref, self.read(ref) or b"")
 

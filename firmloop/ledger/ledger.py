@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events import Ref, StoredEvent
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Draw
@@ -108,10 +109,10 @@ class Ledger:
             found.update({(case_id, ref): body for case_id, ref, body in rows})
         return found
 
-    def entries(
+    def events(
         self, case_id: str, kinds: Collection[str] = (), since: int = 0, limit: int | None = None
     ) -> list[StoredEvent]:
-        """A case's entries in order, from the sequence number `since` on."""
+        """A case's events in order, from the sequence number `since` on."""
         where = f"case_id = ? AND seq >= ?{f' AND kind IN ({marks(kinds)})' if kinds else ''}"
         rows = self.database.query(
             "SELECT seq, kind, at, actor, decision, data, content, hash FROM firmloop_events "
@@ -135,11 +136,11 @@ class Ledger:
             if "drawn" in str(violation):
                 raise Overdrawn from None
             # If the connection broke just as the commit went through, the repeat lost to the first try.
-            if transaction is not None or not self._holds(commit.case.id, commit.entries[-1]):
+            if transaction is not None or not self._holds(commit.case.id, commit.events[-1]):
                 raise SequenceConflict from None
 
-    def _holds(self, case_id: str, entry: StoredEvent) -> bool:
-        return any(each.hash == entry.hash for each in self.entries(case_id, since=entry.seq, limit=1))
+    def _holds(self, case_id: str, event: StoredEvent) -> bool:
+        return any(each.hash == event.hash for each in self.events(case_id, since=event.seq, limit=1))
 
     def write(self, statements: Sequence[Statement]) -> None:
         """Run writes that are safe to repeat: all of them, or none."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from firmloop.cases.events import Ref, StoredEvent, reference
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.hashing import Ref, reference
 from firmloop.ledger.ledger import Ledger
 
 ERASED = b"null"
@@ -35,8 +36,8 @@ class Payloads:
         self._bodies[ref] = body
         return ref
 
-    def unstored(self, entries: Iterable[StoredEvent]) -> dict[Ref, bytes]:
-        refs = {ref for entry in entries for ref in entry.content.values()} - self._stored
+    def unstored(self, events: Iterable[StoredEvent]) -> dict[Ref, bytes]:
+        refs = {ref for event in events for ref in event.content.values()} - self._stored
         return {ref: self._bodies[ref] for ref in refs if ref in self._bodies}
 
     def mark_stored(self, refs: Iterable[Ref]) -> None:

@@ -28,10 +28,10 @@ def _remove(ledger: Ledger, commits: Sequence[Commit], with_events: bool, connec
                 ledger.commit(commit, connection)
                 won.append(commit)
         for commit in won:
-            (entry,), case_id = commit.entries, commit.case.id
+            (event,), case_id = commit.events, commit.case.id
             for table in ("outbox", "events") if with_events else ("outbox",):
                 sql = f"DELETE FROM firmloop_{table} WHERE case_id = ? AND seq < ?"
-                database.execute(connection, sql, [case_id, entry.seq])
+                database.execute(connection, sql, [case_id, event.seq])
             readers = [reader for reader, _ in reader_rows(commit.case)]  # A tombstone names no person.
             sql = f"DELETE FROM firmloop_readers WHERE case_id = ? AND reader NOT IN ({marks(readers)})"
             database.execute(connection, sql, [case_id, *readers])

@@ -37,8 +37,8 @@ def make_call(
     run: Run,
     tool: str,
     function: Bound,
-    unheard: Callable[[Reply], None],
-    unmade: Callable[[], None] | None = None,
+    on_late_reply: Callable[[Reply], None],
+    on_not_made: Callable[[], None] | None = None,
     *,
     is_effect: bool = False,
 ) -> Call:
@@ -46,4 +46,4 @@ def make_call(
     step = run.plan.steps.get(tool)
     in_place = not (run.picked_up or run.late or (step and step.timeout))
     observed = run.services.observer.tool(run, tool, function)
-    return Call(run.case_id, tool, observed, run.time_limit(tool), in_place, is_effect, unheard, unmade)
+    return Call(run.case_id, tool, observed, run.time_limit(tool), in_place, is_effect, on_late_reply, on_not_made)

@@ -34,7 +34,7 @@ class Reply:
     """The call timed out, and could not be stopped."""
 
     @property
-    def trouble(self) -> str:
+    def error_text(self) -> str:
         return error_text(self.error)
 
 
@@ -48,13 +48,13 @@ class Call:
     in_place: bool = False
     """Run it on a sync caller's own thread, to which its connections may be bound. That caller waits past the limit."""
     is_effect: bool = False
-    unheard: Callable[[Reply], None] | None = None
+    on_late_reply: Callable[[Reply], None] | None = None
     """Takes an answer or a time-out that the step itself will not get: a thread cannot be stopped."""
-    unmade: Callable[[], None] | None = None
+    on_not_made: Callable[[], None] | None = None
     """Told if the call was recorded and then never made."""
 
 
-Work = Generator[Call, Reply, T]
+Calls = Generator[Call, Reply, T]
 
 
 class Caller(ForkAware):
@@ -75,26 +75,26 @@ class Caller(ForkAware):
         if self._event_loop is not None and not self._event_loop.is_closed():
             self._event_loop.call_soon_threadsafe(self._event_loop.stop)
 
-    def drive(self, work: Work[T]) -> T:
-        step = _resume(work, None)
+    def drive(self, calls: Calls[T]) -> T:
+        step = _resume(calls, None)
         while isinstance(step, Call):
-            step = _resume(work, self.call(step))
+            step = _resume(calls, self.call(step))
         return step
 
-    async def adrive(self, work: Work[T]) -> T:
-        step = await self._aresume(work, None)
+    async def adrive(self, calls: Calls[T]) -> T:
+        step = await self._aresume(calls, None)
         while isinstance(step, Call):
-            step = await self._aresume(work, await self.acall(step))
+            step = await self._aresume(calls, await self.acall(step))
         return step
 
-    async def _aresume(self, work: Work[T], reply: Reply | None) -> Call | T:
-        future: Future[Call | T] = self._submit(_resume, work, reply)
+    async def _aresume(self, calls: Calls[T], reply: Reply | None) -> Call | T:
+        future: Future[Call | T] = self._submit(_resume, calls, reply)
         waiting = asyncio.wrap_future(future)
         try:
             # An answer in hand is recorded even if the caller stops waiting.
             return await (waiting if reply is None else asyncio.shield(waiting))
         except asyncio.CancelledError:
-            future.add_done_callback(_report_unmade)
+            future.add_done_callback(_report_not_made)
             raise
 
     def in_thread(self, function: Callable[..., T], *arguments: Any) -> Awaitable[T]:
@@ -213,18 +213,18 @@ def _serve(event_loop: asyncio.AbstractEventLoop) -> None:
                 return runner.get_loop().run_forever()
 
 
-def _resume(work: Work[T], reply: Reply | None) -> Call | T:
+def _resume(calls: Calls[T], reply: Reply | None) -> Call | T:
     try:
-        return next(work) if reply is None else work.send(reply)
+        return next(calls) if reply is None else calls.send(reply)
     except StopIteration as stop:
         result: T = stop.value
         return result
 
 
-def _report_unmade(resumed: Future[Any]) -> None:
+def _report_not_made(resumed: Future[Any]) -> None:
     step = None if resumed.cancelled() or resumed.exception() else resumed.result()
-    if isinstance(step, Call) and step.unmade is not None:
-        in_background(step.unmade)
+    if isinstance(step, Call) and step.on_not_made is not None:
+        in_background(step.on_not_made)
 
 
 def called(function: Bound, usage: Usage) -> Reply:
@@ -258,8 +258,8 @@ def _timed_out(call: Call, *, still_running: bool = False) -> Reply:
 
 
 def _pass_on(call: Call, reply: Reply) -> None:
-    if call.unheard is not None:
-        in_background(call.unheard, reply)
+    if call.on_late_reply is not None:
+        in_background(call.on_late_reply, reply)
 
 
 def _pass_on_when_done(call: Call, reply: Future[Reply]) -> None:

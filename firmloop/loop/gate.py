@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from firmloop.cases.sessions import Consent
 from firmloop.loop import reads
-from firmloop.loop.calls import Work
-from firmloop.loop.recording import Recording
+from firmloop.loop.calls import Calls
+from firmloop.loop.recording import RecordingContext
 from firmloop.policy import gate
 from firmloop.policy.decide import still_allows
 from firmloop.policy.freshness import Freshness
@@ -23,7 +23,7 @@ class GateResult:
     """The last of those failed, which is recorded."""
 
 
-def check_snapshot(run: Recording, consent: Consent, *, read_world: bool = True) -> Work[GateResult]:
+def check_snapshot(run: RecordingContext, consent: Consent, *, read_world: bool = True) -> Calls[GateResult]:
     """Compare an approval's snapshot with the effect as it would run now.
 
     Without `read_world`, as after a deploy, each lookup is taken to find what it found last time.
@@ -40,7 +40,7 @@ def check_snapshot(run: Recording, consent: Consent, *, read_world: bool = True)
             break
         if check.kind == "lookup" and not read_world:
             # After a retry or `Changed`, a lookup is due whatever is deployed, and only the gate itself can tell.
-            is_new = check.result not in run.case.domain.readings
+            is_new = check.result not in run.case.domain.lookups
             result.mismatch = f"{check.name} would run first, which it has not done yet." if is_new else None
             return result
         result.reread.append(check.name)
@@ -58,7 +58,7 @@ def check_snapshot(run: Recording, consent: Consent, *, read_world: bool = True)
 
 
 @contextmanager
-def without_request(run: Recording, consent: Consent | None = None) -> Iterator[None]:
+def without_request(run: RecordingContext, consent: Consent | None = None) -> Iterator[None]:
     """Show the Adapter the case as if its open Request had been approved, or had not been made."""
     run.before_user_code()  # Or the case could be committed as it is shown.
     workflow = run.case.workflow

@@ -1,10 +1,11 @@
 """Opening a run: load the case, catch up with the clock and the code, and take in what the caller brought."""
 
+from dataclasses import replace
 from functools import partial
 
 from firmloop.cases.commands import Act, Command, RawCommand, Start, read_act
 from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound, OutdatedCode, StoreError
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events.lifecycle import CodeChanged
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import ENDED, Status
 from firmloop.loop import refusals
@@ -46,7 +47,7 @@ def take_over(run: Run) -> None:
     if run.case.seq and run.case.workflow.code != own and not run.case.workflow.erased:
         run.services.code_versions.check_not_outdated(run.case)
         run.begin(None)
-        run.record([NewEvent(Kind.CODE_CHANGED, {"code": own, "policy": run.plan.version})])
+        run.record([CodeChanged(code=own, policy=run.plan.version)])
 
 
 def catch_up(run: Run) -> None:
@@ -99,10 +100,8 @@ def _carry_out(run: Run, command: Command) -> None:
     if isinstance(command, Act):
         events = commands.act(run.plan, run, command, run.actor)
         if events and run.call_id and run.call_id not in run.case.workflow.call_ids:
-            events[0].data["call_id"] = run.call_id
+            events[0] = replace(events[0], call_id=run.call_id)
         run.record(events)
     elif isinstance(command, Start) and not (command.unless_started and run.case.seq):
-        events = commands.start(run.plan, run, command, run.actor)
-        for started in events:
-            started.data["code"] = run.services.code_versions.own(run.plan.name)
-        run.record(events)
+        for started in commands.start(run.plan, run, command, run.actor):
+            run.record([replace(started, code=run.services.code_versions.own(run.plan.name))])

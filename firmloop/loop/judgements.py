@@ -1,17 +1,20 @@
 """Calls whose answer is a judgement: recorded before they are made, and never made again once answered."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from firmloop.cases.errors import FirmloopError, NotPerformed
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import Superseded, ToolCalled
+from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import Lease
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.loop import binding
-from firmloop.loop.calls import Reply, Work
+from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
-from firmloop.loop.leases import affordable, call_recorded, holds, leased
+from firmloop.loop.leases import call_recorded, checked_draws, holds_lease, new_lease
 from firmloop.loop.run import Run
 from firmloop.policy.context import put_json
 from firmloop.policy.freshness import Freshness
@@ -21,8 +24,8 @@ from firmloop.tools.usage import Usage
 
 
 def judge(
-    run: Run, step: Step, given: tuple[str, ...], supplied: Mapping[str, Any], answer: Callable[[Run, Reply], NewEvent]
-) -> Work[None]:
+    run: Run, step: Step, given: tuple[str, ...], supplied: Mapping[str, Any], answer: Callable[[Run, Reply], CaseEvent]
+) -> Calls[None]:
     """Call a generator, repair, reply or validator that may take the model. `answer` makes its event."""
     model = {"model": run.services.model()} if "model" in step.reads.supplied else {}
     try:
@@ -44,32 +47,36 @@ def ask_model(
     tool: str,
     function: Bound,
     rests_on: Callable[[Run], object],
-    answer: Callable[[Run, Reply], NewEvent],
-) -> Work[None]:
-    """`rests_on` gives what the answer depends on. If that moves during the call, the answer is kept but not used."""
+    answer: Callable[[Run, Reply], CaseEvent],
+) -> Calls[None]:
+    """Record a call, make it, and record its answer.
+
+    `rests_on` gives what the answer depends on. If that changes during the call, the answer is stored but not used.
+    """
     before = rests_on(run)
 
-    def outcome(run: Run, lease: Lease, reply: Reply) -> list[NewEvent]:
-        workflow, mine = run.case.workflow, holds(run, lease)
+    def outcome(run: Run, lease: Lease, reply: Reply) -> list[CaseEvent]:
+        workflow, mine = run.case.workflow, holds_lease(run, lease)
         overtaken = not mine and (
             reply.error or workflow.lease or workflow.request or workflow.consent or workflow.claim
         )
         if overtaken or workflow.cancelled or workflow.completed or rests_on(run) != before:
-            content = {} if reply.error else _kept(run, reply)
-            event = NewEvent(Kind.SUPERSEDED, {"tool": tool, "aside": not mine}, content)
+            event: CaseEvent = Superseded(
+                tool=tool, aside=not mine, value=None if reply.error else _put_unused_answer(run, reply)
+            )
         else:
             event = answer(run, reply)
-        event.data["call"], event.decision = lease.seq, lease.seq
-        if reply.usage.prompts:
-            event.data["model"], event.content["prompts"] = reply.usage.model, put_json(run, reply.usage.prompts)
-        return [event]
+        prompts = put_json(run, reply.usage.prompts) if reply.usage.prompts else None
+        return [
+            replace(event, call=lease.seq, decision=lease.seq, prompts=prompts, model=prompts and reply.usage.model)
+        ]
 
-    called = leased(run, Kind.TOOL_CALLED, tool, affordable(run, "model_calls", Decimal(1)))
+    called = ToolCalled(tool=tool, draws=checked_draws(run, "model_calls", Decimal(1)), **new_lease(run))
     yield from call_recorded(run, called, function, outcome)
 
 
-def _kept(run: Run, reply: Reply) -> dict[str, str]:
+def _put_unused_answer(run: Run, reply: Reply) -> Ref:
     try:
-        return {"value": run.put_payload(encode("value", reply.value, ANY, run.limits.result_bytes, run.limits.depth))}
+        return run.put_payload(encode("value", reply.value, ANY, run.limits.result_bytes, run.limits.depth))
     except FirmloopError:
-        return {"value": put_json(run, storable(repr(reply.value)))}
+        return put_json(run, storable(repr(reply.value)))

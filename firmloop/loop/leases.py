@@ -3,18 +3,20 @@
 import inspect
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
+from firmloop.cases.effect_states import EffectState, effect_state
 from firmloop.cases.errors import NotPerformed
-from firmloop.cases.events import Kind, NewEvent
-from firmloop.cases.serialization import as_data
-from firmloop.cases.sessions import Draw, Lease
-from firmloop.cases.time import span
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import LeaseTaken
+from firmloop.cases.sessions import Claim, Draw, Lease
+from firmloop.cases.time import Instant, span
 from firmloop.ledger.ledger import Overdrawn
 from firmloop.loop.binding import make_call
-from firmloop.loop.calls import Reply, Work, in_background
+from firmloop.loop.calls import Calls, Reply, in_background
 from firmloop.loop.late import record_late
 from firmloop.loop.run import Recorder, Run
 from firmloop.loop.stops import Halt
@@ -22,12 +24,12 @@ from firmloop.policy import budgets
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
 
-Outcome = Callable[[Run, Lease, Reply], list[NewEvent]]
+Outcome = Callable[[Run, Lease, Reply], list[CaseEvent]]
 _STALLED = "its lease ran out before the call"
 
 
-def affordable(run: Run, what: str, need: Decimal) -> list[Draw]:
-    """The draws on shared budgets that a call needs. The commit checks them again, against other cases."""
+def checked_draws(run: Run, what: str, need: Decimal) -> list[Draw]:
+    """List a call's draws on shared budgets, or halt if one is exhausted. The commit checks them again."""
     draws = budgets.draws(run.plan, run, what, need)
     for draw in draws:
         if not run.services.ledger.affords(draw):
@@ -35,19 +37,23 @@ def affordable(run: Run, what: str, need: Decimal) -> list[Draw]:
     return draws
 
 
-def leased(run: Run, kind: Kind, tool: str, draws: list[Draw], **data: Any) -> NewEvent:
-    # The nonce tells this attempt from another worker's that is otherwise the same.
-    data |= {"tool": tool, "until": run.now + span(run.services.lease), "nonce": secrets.token_hex(6)}
-    if draws:
-        data["draws"] = [as_data(draw) for draw in draws]
-    return NewEvent(kind, data, decision=data.get("claim") or run.case.seq + 1)
+class _LeaseFields(TypedDict):
+    until: Instant
+    nonce: str
+    decision: int
 
 
-def holds(run: Run, lease: Lease) -> bool:
+def new_lease(run: Run, claim: Claim | None = None) -> _LeaseFields:
+    """Return the fields with which the next event takes a lease. A call that settles a claim joins its Decision."""
+    decision = claim.seq if claim else run.case.seq + 1
+    return {"until": run.now + span(run.services.lease), "nonce": secrets.token_hex(6), "decision": decision}
+
+
+def holds_lease(run: Run, lease: Lease) -> bool:
     return run.case.workflow.lease == lease
 
 
-def call_recorded(run: Run, event: NewEvent, function: Bound, outcome: Outcome) -> Work[None]:
+def call_recorded(run: Run, event: LeaseTaken, function: Bound, outcome: Outcome) -> Calls[None]:
     """Commit the event that takes a lease, make the call, and record its outcome."""
     run.record([event])
     try:
@@ -56,11 +62,14 @@ def call_recorded(run: Run, event: NewEvent, function: Bound, outcome: Outcome) 
         return  # The next Decision comes here again, and finds which budget it was.
     lease = run.case.workflow.lease
     assert lease is not None
-    is_first_send = lease.kind == Kind.EFFECT_CLAIMED  # Only then does a call that is not made mean not performed.
-    is_effect = is_first_send or lease.kind == Kind.EFFECT_RESENT
+    state = effect_state(run.case.workflow)
+    is_first_send = state is EffectState.CLAIMED  # Only then does a call that is not made mean not performed.
+    is_effect = is_first_send or state is EffectState.RESENT
 
     def recorder(reply: Reply) -> Recorder:
-        return lambda run: run.record([] if run.case.workflow.erased else charged(outcome(run, lease, reply), reply))
+        return lambda run: run.record(
+            [] if run.case.workflow.erased else with_tokens(outcome(run, lease, reply), reply)
+        )
 
     def late(reply: Reply) -> None:
         record_late(run.services, run.case_id, lease.tool, recorder(reply))
@@ -75,18 +84,18 @@ def call_recorded(run: Run, event: NewEvent, function: Bound, outcome: Outcome) 
     except (NotPerformed, TimeoutError) as error:
         give_up = recorder(Reply(Usage(), error=error))
         run.load()
-        run.hold(lambda run: give_up(run) if holds(run, lease) else None, urgent=True)
+        run.hold(lambda run: give_up(run) if holds_lease(run, lease) else None, urgent=True)
         return
     # Other calls are simply made again once their lease is over. An effect would be left in doubt.
     cancelled = Reply(Usage(), error=NotPerformed("its caller was cancelled before the call"))
-    unmade = partial(late, cancelled) if is_first_send else None
-    checked = _preceded(check_lease, function) if is_effect else function
-    reply = yield make_call(run, lease.tool, checked, late, unmade, is_effect=is_effect)
+    on_not_made = partial(late, cancelled) if is_first_send else None
+    checked = _with_check(check_lease, function) if is_effect else function
+    reply = yield make_call(run, lease.tool, checked, late, on_not_made, is_effect=is_effect)
     run.read_clock()
     run.hold(recorder(reply), urgent=True, on_store_error=partial(in_background, late, reply))
 
 
-def _preceded(check: Callable[[], None], function: Bound) -> Bound:
+def _with_check(check: Callable[[], None], function: Bound) -> Bound:
     """Check again at the very last moment, since a busy event loop may be slow to begin the call."""
 
     async def acall() -> Any:
@@ -100,7 +109,8 @@ def _preceded(check: Callable[[], None], function: Bound) -> Bound:
     return acall if inspect.iscoroutinefunction(function) else call
 
 
-def charged(events: list[NewEvent], reply: Reply) -> list[NewEvent]:
+def with_tokens(events: list[CaseEvent], reply: Reply) -> list[CaseEvent]:
+    """Put the tokens that a call used on the first of its events."""
     if events and reply.usage.tokens:
-        events[0].data["tokens"] = reply.usage.tokens
+        return [replace(events[0], tokens=reply.usage.tokens), *events[1:]]
     return events

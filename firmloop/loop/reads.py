@@ -5,17 +5,20 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from firmloop.cases.asking import Interaction
 from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer, LimitExceeded, NotPerformed, Problem
-from firmloop.cases.events import Kind, NewEvent
-from firmloop.cases.sessions import Basis, Check, Reading, Status
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import ToolFailed
+from firmloop.cases.events.results import LookedUp, NothingProposed, Validated
+from firmloop.cases.hashing import Ref
+from firmloop.cases.request_types import Interaction
+from firmloop.cases.sessions import Basis, Check, LastLookup, Status
 from firmloop.cases.values import storable
 from firmloop.loop import binding
-from firmloop.loop.calls import DEFAULT_TIMEOUT, Call, Reply, Work
+from firmloop.loop.calls import DEFAULT_TIMEOUT, Call, Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.late import record_late
-from firmloop.loop.leases import charged
-from firmloop.loop.recording import Recording
+from firmloop.loop.leases import with_tokens
+from firmloop.loop.recording import RecordingContext
 from firmloop.loop.run import Run
 from firmloop.policy import requests
 from firmloop.policy.context import put_json
@@ -24,7 +27,7 @@ from firmloop.policy.plan import Step
 from firmloop.tools.masking import masked
 
 
-def call(run: Recording, step: Step, given: Sequence[str]) -> Work[Reply]:
+def call(run: RecordingContext, step: Step, given: Sequence[str]) -> Calls[Reply]:
     if not isinstance(run, Run):  # A replay has nothing to commit, and no lease to renew.
         function, timeout = run.adapter.bind(run, step.name, given, {}), step.timeout or DEFAULT_TIMEOUT
         return (yield Call("", step.name, function, timeout, in_place=step.timeout is None))
@@ -51,21 +54,23 @@ def _record_timeout(hung: Run, tool: str, reply: Reply) -> None:
         record_late(hung.services, hung.case_id, tool, record)
 
 
-def _record_failure(run: Recording, step: Step, reply: Reply) -> bool:
+def _record_failure(run: RecordingContext, step: Step, reply: Reply) -> bool:
     run.read_clock()
-    run.record(charged([failed(run, step.name, reply)], reply))
+    run.record(with_tokens([failed(run, step.name, reply)], reply))
     return False
 
 
-def look_up(run: Recording, step: Step, given: Sequence[str], *, again: bool = False) -> Work[bool]:
-    """Run a lookup, and say whether it succeeded. With `again`, finding just what is on record adds nothing to it."""
+def look_up(run: RecordingContext, step: Step, given: Sequence[str], *, again: bool = False) -> Calls[bool]:
+    """Run a lookup, and say whether it succeeded. With `again`, an unchanged value is not recorded."""
     basis = Freshness(run.plan, run).basis(step, given)
     reply = yield from call(run, step, given)
     case = run.case
-    event = NewEvent(Kind.LOOKED_UP, {"tool": step.name, "result": step.result, "inputs": basis})
     if isinstance(reply.error, Invalid):
-        _note_problems(run, event, reply.error.problems or [Problem("is not valid")])
-        event.data["against"] = _candidate(run, step, given)
+        problems, fixes = _put_problems(run, reply.error.problems or [Problem("is not valid")])
+        against = _candidate(run, step, given)
+        event = LookedUp(
+            tool=step.name, result=step.result, inputs=basis, problems=problems, fixes=fixes, against=against
+        )
     elif reply.error is not None:
         return _record_failure(run, step, reply)
     else:
@@ -74,33 +79,35 @@ def look_up(run: Recording, step: Step, given: Sequence[str], *, again: bool = F
         except Exception as error:  # A schema's own validators may raise anything.
             return _record_failure(run, step, Reply(reply.usage, error=NotPerformed(str(error), retry=False)))
         current = case.domain.results.get(step.result)
-        on_record = case.domain.readings.get(step.result) == Reading(step.name, basis, case.domain.epoch)
+        on_record = case.domain.lookups.get(step.result) == LastLookup(step.name, basis, case.domain.epoch)
         if current is None or current.value != value:
-            event.data["version"], event.content["value"] = current.number + 1 if current else 1, value
-        elif again and on_record and _leaves_no_trace(run, step, reply):
+            version = current.number + 1 if current else 1
+            event = LookedUp(tool=step.name, result=step.result, inputs=basis, version=version, value=value)
+        elif again and on_record and _needs_no_event(run, step, reply):
             return True
-    run.record(charged([event], reply))
+        else:
+            event = LookedUp(tool=step.name, result=step.result, inputs=basis)
+    run.record(with_tokens([event], reply))
     return True
 
 
-def _leaves_no_trace(run: Recording, step: Step, reply: Reply) -> bool:
+def _needs_no_event(run: RecordingContext, step: Step, reply: Reply) -> bool:
     return step.name not in run.case.workflow.failures and not reply.usage.tokens
 
 
-def _candidate(run: Recording, step: Step, given: Sequence[str]) -> Basis:
+def _candidate(run: RecordingContext, step: Step, given: Sequence[str]) -> Basis:
     """The open version that a lookup's complaint is about: of several, the one made last."""
     names = [name for name, version in Freshness(run.plan, run).judgements(given).items() if version.is_open]
     return run.case.basis(sorted(names, key=lambda name: len(run.plan.upstream[name]))[-1:])
 
 
-def _note_problems(run: Recording, event: NewEvent, problems: Sequence[Problem]) -> None:
-    if problems:
-        event.data["fixes"] = sorted({problem.fix for problem in problems})
-        shown = [{**asdict(problem), "message": storable(masked(str(problem.message)))} for problem in problems]
-        event.content["problems"] = put_json(run, shown)
+def _put_problems(run: RecordingContext, problems: Sequence[Problem]) -> tuple[Ref | None, list[str]]:
+    """Store problems, and return their reference and the fixes that they call for."""
+    shown = [{**asdict(problem), "message": storable(masked(str(problem.message)))} for problem in problems]
+    return put_json(run, shown) if shown else None, sorted({problem.fix for problem in problems})
 
 
-def verdict(run: Recording, step: Step, basis: Basis, reply: Reply) -> NewEvent:
+def verdict(run: RecordingContext, step: Step, basis: Basis, reply: Reply) -> Validated | ToolFailed:
     problems: Any = reply.error.problems if isinstance(reply.error, Invalid) else reply.value
     problems = (
         [] if problems is None and step.may_return_none else [problems] if isinstance(problems, Problem) else problems
@@ -110,41 +117,41 @@ def verdict(run: Recording, step: Step, basis: Basis, reply: Reply) -> NewEvent:
     if not isinstance(problems, list | tuple) or not all(isinstance(each, Problem) for each in problems):
         wrong = NotPerformed(f"a validator must return a list of Problem, not {problems!r:.80}", retry=False)
         return failed(run, step.name, Reply(reply.usage, error=wrong))
-    data = {"tool": step.name, "result": step.result, "version": basis[step.result], "inputs": basis}
-    event = NewEvent(Kind.VALIDATED, data)
-    _note_problems(run, event, problems)
-    return event
+    ref, fixes = _put_problems(run, problems)
+    return Validated(
+        tool=step.name, result=step.result, version=basis[step.result], inputs=basis, problems=ref, fixes=fixes
+    )
 
 
-def validate(run: Recording, step: Step, given: Sequence[str], *, again: bool = False) -> Work[bool]:
+def validate(run: RecordingContext, step: Step, given: Sequence[str], *, again: bool = False) -> Calls[bool]:
     """Run a validator that needs no model, and say whether it gave a verdict. `again` is as for a lookup."""
     basis = Freshness(run.plan, run).basis(step, given)
     reply = yield from call(run, step, given)
     if reply.error is not None:
         run.read_clock()  # The wait before the next attempt starts now.
     event = verdict(run, step, basis, reply)
-    if event.kind != Kind.VALIDATED:
-        run.record(charged([event], reply))
+    if isinstance(event, ToolFailed):
+        run.record(with_tokens([event], reply))
         return False
-    check = Check(basis, event.data.get("fixes", []), event.content.get("problems"))
+    check = Check(basis, event.fixes, event.problems)
     on_record = check == run.case.domain.results[step.result].checks.get(step.name)
-    if not (again and on_record and _leaves_no_trace(run, step, reply)):
-        run.record(charged([event], reply))
+    if not (again and on_record and _needs_no_event(run, step, reply)):
+        run.record(with_tokens([event], reply))
     return True
 
 
-def ask(run: Recording, step: Step, given: Sequence[str]) -> Work[list[NewEvent]]:
+def ask(run: RecordingContext, step: Step, given: Sequence[str]) -> Calls[list[CaseEvent]]:
     """Run a question's tool. Gives the events that open its Request, or that say why there is none."""
     basis = Freshness(run.plan, run).basis(step, given)
     reply = yield from call(run, step, given)
     if reply.error is not None:
         run.read_clock()
-        return charged([failed(run, step.name, reply)], reply)
+        return with_tokens([failed(run, step.name, reply)], reply)
     if reply.value is None and step.repeat:
-        return [NewEvent(Kind.NOTHING_PROPOSED, {"tool": step.name, "result": step.result, "basis": basis})]
+        return [NothingProposed(tool=step.name, result=step.result, basis=basis)]
     if not isinstance(reply.value, Interaction):
         raise DomainError(f"{step.name} must return an Interaction, not {reply.value!r:.80}.")
     try:
-        return charged(requests.question(run.plan, run, step, basis, reply.value), reply)
+        return with_tokens(requests.question(run.plan, run, step, basis, reply.value), reply)
     except (InvalidAnswer, LimitExceeded) as error:
         raise DomainError(f"The Interaction of {step.name} is not usable: {error}") from None

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 
 from firmloop.cases.errors import DomainError, InvalidAnswer
-from firmloop.cases.events import Kind
+from firmloop.cases.events.requests import Requested
 from firmloop.cases.sessions import Consent, OpenRequest
 from firmloop.cases.values import decode
 from firmloop.ledger.payloads import ERASED
 from firmloop.loop import reads
-from firmloop.loop.calls import Work
+from firmloop.loop.calls import Calls
 from firmloop.loop.gate import check_snapshot, without_request
-from firmloop.loop.recording import Recording
+from firmloop.loop.recording import RecordingContext
 from firmloop.policy import requests, verification
 from firmloop.policy.context import read_json
 from firmloop.policy.decide import ask_policy
@@ -19,7 +19,7 @@ from firmloop.policy.freshness import Freshness
 from firmloop.tools.errors import error_message
 
 
-def why_replaced(run: Recording, request: OpenRequest) -> Work[str | None]:
+def why_replaced(run: RecordingContext, request: OpenRequest) -> Calls[str | None]:
     """Why today's code would not make this Request. None if it would. No lookup, model or effect is called."""
     try:
         if request.snapshot is not None:
@@ -29,7 +29,7 @@ def why_replaced(run: Recording, request: OpenRequest) -> Work[str | None]:
         return error_message(error)
 
 
-def why_void(run: Recording, consent: Consent) -> Work[str | None]:
+def why_void(run: RecordingContext, consent: Consent) -> Calls[str | None]:
     """Why an approval would not pass the gate, even if the world has stood still."""
     before = _verdicts(run)
     result = yield from check_snapshot(run, consent, read_world=False)
@@ -39,21 +39,21 @@ def why_void(run: Recording, consent: Consent) -> Work[str | None]:
     after = _verdicts(run)
     for tool in result.reread if result.mismatch else ():
         if tool not in before:
-            return f"{tool} has not checked it before, and {finds(after[tool])}."
+            return f"{tool} has not checked it before, and {describe_verdict(after[tool])}."
         if before[tool] != after[tool]:
-            return f"{tool} now {finds(after[tool])}."
+            return f"{tool} now {describe_verdict(after[tool])}."
     return result.mismatch
 
 
-def _verdicts(run: Recording) -> dict[str, list[str]]:
+def _verdicts(run: RecordingContext) -> dict[str, list[str]]:
     return {tool: check.fixes for each in run.case.domain.results.values() for tool, check in each.checks.items()}
 
 
-def finds(fixes: Collection[str]) -> str:
+def describe_verdict(fixes: Collection[str]) -> str:
     return f"finds a problem ({', '.join(sorted(set(fixes)))})" if fixes else "finds no problem"
 
 
-def _why_not_asked(run: Recording, request: OpenRequest) -> Work[str | None]:
+def _why_not_asked(run: RecordingContext, request: OpenRequest) -> Calls[str | None]:
     plan, subject = run.plan, request.subject
     if request.purpose != "choose" and subject not in (plan.steps if request.purpose == "ask" else plan.schemas):
         return f"the domain no longer has {subject}."
@@ -76,18 +76,18 @@ def _why_not_asked(run: Recording, request: OpenRequest) -> Work[str | None]:
         (asked,) = requests.choice(plan, run, today.given)
     else:
         (asked,) = requests.correction(Freshness(plan, run), subject)
-    if asked.kind != Kind.REQUESTED or asked.content["shown"] != request.body:
+    if not isinstance(asked, Requested) or asked.request.body != request.body:
         return "the question is now another."
-    users, roles = (asked.data["audience"].get(part, []) for part in ("users", "roles"))
+    users, roles = asked.request.audience.users, asked.request.audience.roles
     is_same = users == request.audience.users and {*roles, *request.escalated} == {*request.audience.roles}
     return None if is_same else "the question is now for other people."
 
 
-def misfit(run: Recording) -> str | None:
+def type_mismatch(run: RecordingContext) -> str | None:
     """A stored Result that its type no longer takes, if there is one."""
     for name, version in run.case.domain.results.items():
         body = run.read(version.value)
-        if name in run.plan.schemas and version.stands and version.source != "effect" and body != ERASED:
+        if name in run.plan.schemas and version.is_usable and version.source != "effect" and body != ERASED:
             try:
                 decode(name, body, run.plan.schemas[name])
             except InvalidAnswer as error:

@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from firmloop.cases.events import NewEvent
+from firmloop.cases.events import CaseEvent
 from firmloop.policy.context import CaseContext
 from firmloop.policy.plan import Plan
 from firmloop.tools.adapter import Adapter
 
 
-class Recording(CaseContext, Protocol):
+class RecordingContext(CaseContext, Protocol):
     adapter: Adapter
 
     @property
     def plan(self) -> Plan: ...
 
-    def record(self, events: Iterable[NewEvent]) -> None: ...
+    def record(self, events: Iterable[CaseEvent]) -> None: ...
 
     def read_clock(self) -> None: ...

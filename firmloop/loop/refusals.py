@@ -1,32 +1,32 @@
 """Putting refused calls in a case's audit trail, up to a limit, so that nobody can grow the trail without bound."""
 
 import logging
+from dataclasses import replace
 
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events.effects import PolicyBlocked
+from firmloop.cases.events.lifecycle import RefusalEvent, Refused
 from firmloop.cases.people import normalize_name
 from firmloop.loop.run import Run, is_refusal
 
-MOST_FOR_A_READER = 100
-MOST_FOR_A_STRANGER = 10
-MOST_IN_ALL = 1000
+MAX_FOR_A_READER = 100
+MAX_FOR_A_STRANGER = 10
+MAX_IN_ALL = 1000
 _RESERVED_FOR_READERS = 900
 _log = logging.getLogger("firmloop")
 
 
-def audit(run: Run, refusal: NewEvent) -> None:
+def audit(run: Run, refusal: RefusalEvent) -> None:
     """Record the refusal of `run.actor`'s call. Past a limit, or once the case is erased, it is only logged."""
     if not run.case.seq:
         return
     is_reader = run.actor is not None and run.case.workflow.readers.admits(run.actor)
-    earlier = [event for event in run.entries((Kind.REFUSED, Kind.POLICY_BLOCKED)) if is_refusal(event)]
+    earlier = [event for event in run.events(Refused, PolicyBlocked) if is_refusal(event)]
     own = sum(normalize_name(event.actor or "") == normalize_name(refusal.actor or "") for event in earlier)
     room = min(
-        (MOST_FOR_A_READER if is_reader else MOST_FOR_A_STRANGER) - own,
-        MOST_IN_ALL - len(earlier) - (0 if is_reader else _RESERVED_FOR_READERS),
+        (MAX_FOR_A_READER if is_reader else MAX_FOR_A_STRANGER) - own,
+        MAX_IN_ALL - len(earlier) - (0 if is_reader else _RESERVED_FOR_READERS),
     )
     if room <= 0 or run.case.workflow.erased:
         _log.warning("A call by %r on case %s was refused, and is not in its trail.", refusal.actor, run.case_id)
         return
-    if room == 1:
-        refusal.data["last_audited"] = True
-    run.record([refusal])
+    run.record([replace(refusal, last_audited=room == 1)])

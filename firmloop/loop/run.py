@@ -2,15 +2,20 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from firmloop.cases.commands import Command
 from firmloop.cases.errors import FirmloopError, StoreError
-from firmloop.cases.events import KEYED, Kind, NewEvent, Ref, StoredEvent, link
-from firmloop.cases.fold import apply
+from firmloop.cases.events import CaseEvent, StoredEvent
+from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.events.effects import PolicyBlocked
+from firmloop.cases.events.lifecycle import Refused
+from firmloop.cases.events.stored import KEYED, link
+from firmloop.cases.fold import apply_new
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Basis, CaseState, Draw
 from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
@@ -44,7 +49,7 @@ class ToolCall:
 
 
 class Run:
-    """It lasts for one call and is never in a checkpoint, so an answer counts only in the run that carried it."""
+    """One call's work on a case. It is never in a checkpoint, so an answer counts only in the run that carried it."""
 
     adapter: Adapter
 
@@ -75,7 +80,7 @@ class Run:
         self.leased_until = self.renewed_until = 0
         """`renewed_until` is from heartbeats. `leased_until` also counts an effect that runs past its time limit."""
         self.last_call: ToolCall | None = None
-        self.recent: deque[StoredEvent] = deque(maxlen=32)
+        self.recent: deque[CaseEvent] = deque(maxlen=32)
         """The last events that this run recorded."""
         self.reads: list[tuple[object, Reply]] = []
         """What lookups and validators have answered since the last commit."""
@@ -87,9 +92,10 @@ class Run:
         self._reset()
 
     def _reset(self) -> None:
-        self._staged: list[StoredEvent] = []
+        self._staged: list[CaseEvent] = []
+        self._staged_rows: list[StoredEvent] = []
         self._draws: list[Draw] = []
-        self._history: dict[frozenset[Kind], list[StoredEvent]] = {}
+        self._history: dict[frozenset[type[CaseEvent]], list[Any]] = {}
         self._urgent = False
         self.recent.clear()
         self.begin(None)
@@ -143,15 +149,16 @@ class Run:
     def put_payload(self, body: bytes) -> Ref:
         return self._payloads.put_payload(body)
 
-    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
-        found = None if since else self._history.get(frozenset(kinds))
+    def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
+        found = None if since else self._history.get(frozenset(classes))
         if found is None:
-            stored = self.services.ledger.entries(self.case_id, kinds, since)
-            found = [entry for entry in stored if entry.seq <= self.committed_seq]
-            self._payloads.fetch(ref for entry in found for ref in entry.content.values())
-            found += [entry for entry in self._staged if entry.kind in kinds and entry.seq >= since]
+            rows = self.services.ledger.events(self.case_id, [each.kind for each in classes], since)
+            rows = [row for row in rows if row.seq <= self.committed_seq]
+            self._payloads.fetch(ref for row in rows for ref in row.content.values())
+            found = [row.typed() for row in rows]
+            found += [event for event in self._staged if type(event) in classes and event.seq >= since]
             if not since:
-                self._history[frozenset(kinds)] = found
+                self._history[frozenset(classes)] = found
         return found
 
     def before_user_code(self) -> None:
@@ -162,26 +169,25 @@ class Run:
 
     def begin(self, decision: Decision | None) -> None:
         """Start a Decision: the next event records it and gives it its id."""
-        self._decided, self._decision_id = decision and decision.decided, 0
+        self._decided, self._decision_id = decision.decided if decision else None, 0
 
-    def record(self, events: Iterable[NewEvent]) -> None:
+    def record(self, events: Iterable[CaseEvent]) -> None:
         """Stage events, and fold them into the case."""
         case = self.case
-        for event in events:
+        for new in events:
             seq = case.seq + 1
-            data = event.data | budgets.measured(self, event)
-            if self._decided:
-                data["decided"] = self._decided.stored()
-            self._decision_id, self._decided = event.decision or self._decision_id or seq, None
-            entry = StoredEvent(seq, event.kind, self.now, event.actor, self._decision_id, data, event.content)
-            entry.hash = link(case.id, case.head, entry, self.services.ledger.audit_key)
-            self._draws += budgets.moved_by(case, event)
-            apply(case, entry)
-            self._staged.append(entry)
-            self.recent.append(entry)
-            for kinds, found in self._history.items():
-                if entry.kind in kinds:
-                    found.append(entry)
+            self._decision_id = new.decision or self._decision_id or seq
+            event = new.placed(seq, self.now, self._decision_id, self._decided, budgets.content_size(self, new))
+            self._decided, row, draws = None, StoredEvent.of(event), budgets.counter_changes(case, event)
+            apply_new(case, event)
+            case.head = row.hash = link(case.id, case.head, row, self.services.ledger.audit_key)
+            self._draws += draws
+            self._staged.append(event)
+            self._staged_rows.append(row)
+            self.recent.append(event)
+            for classes, found in self._history.items():
+                if type(event) in classes:
+                    found.append(event)
 
     def hold(
         self, recorder: Recorder, *, urgent: bool = False, on_store_error: Callable[[], None] | None = None
@@ -230,33 +236,34 @@ class Run:
         if report is not None:
             report()
 
-    def write(self, transaction: Any = None) -> list[StoredEvent]:
+    def write(self, transaction: Any = None) -> list[CaseEvent]:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
-        case, entries, payloads = self.case, self._staged, self._payloads.unstored(self._staged)
+        case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
-        commit = Commit(case, self._payloads.salt, entries, payloads, *timers, self._draws)
+        commit = Commit(case, self._payloads.salt, self._staged_rows, payloads, *timers, self._draws)
         self.services.ledger.commit(commit, transaction)
         self._payloads.mark_stored(payloads)
-        self._staged, self._draws, self.has_committed = [], [], True
+        self._staged, self._staged_rows, self._draws, self.has_committed = [], [], [], True
         self.reads, self.reusable_reads = [], []
         if transaction is None:
-            self.announce(entries)
-        return entries
+            self.announce(events)
+        return events
 
-    def announce(self, entries: Sequence[StoredEvent]) -> None:
+    def announce(self, events: Sequence[CaseEvent]) -> None:
         for listener in self.services.listeners:
-            listener(self.case, entries)
+            listener(self.case, events)
 
     def rewind(self) -> None:
         """Reload the case, dropping what is staged and recording again what is held."""
         known, reads = self.committed_seq, self.reads
         self.load()
         # A refused call changed nothing, so it must not make a slow gate read the world all over again.
-        news = self.services.ledger.entries(self.case_id, since=known + 1) if reads else []
-        self.reads, self.reusable_reads = [], reads if news and all(map(is_refusal, news)) else []
+        missed = self.services.ledger.events(self.case_id, since=known + 1) if reads else []
+        only_refusals = missed and all(is_refusal(row.typed()) for row in missed)
+        self.reads, self.reusable_reads = [], reads if only_refusals else []
         for recorder in self._held:
             recorder(self)
 
 
-def is_refusal(event: StoredEvent) -> bool:
-    return event.kind == Kind.REFUSED or (event.kind == Kind.POLICY_BLOCKED and event.data["cause"] == "jump")
+def is_refusal(event: CaseEvent) -> bool:
+    return isinstance(event, Refused) or (isinstance(event, PolicyBlocked) and event.cause == "jump")

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from firmloop.cases.commands import Command
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotFound
-from firmloop.cases.events import StoredEvent
+from firmloop.cases.events import CaseEvent
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
 from firmloop.ledger.ledger import Ledger
@@ -17,7 +17,7 @@ from firmloop.loop.code_versions import CodeVersions
 from firmloop.policy.plan import Plan
 from firmloop.tools.adapter import Adapter
 
-Listener = Callable[[CaseState, Sequence[StoredEvent]], None]
+Listener = Callable[[CaseState, Sequence[CaseEvent]], None]
 
 
 class ObservedRun(Protocol):

@@ -1,6 +1,7 @@
 """Recording why a case stands still."""
 
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events.effects import PolicyBlocked
+from firmloop.cases.events.lifecycle import Completed, Waiting, WoundUp
 from firmloop.cases.sessions import Status
 from firmloop.cases.values import storable
 from firmloop.loop.run import Run
@@ -24,15 +25,14 @@ def record_stop(run: Run, stop: Stop) -> None:
     if workflow.lease or workflow.erased:
         return
     if isinstance(stop, Complete):
-        status, kind = (Status.CANCELLED, Kind.WOUND_UP) if workflow.cancelled else (Status.COMPLETED, Kind.COMPLETED)
-        run.record([] if workflow.status == status else [NewEvent(kind)])
+        status, ending = (Status.CANCELLED, WoundUp()) if workflow.cancelled else (Status.COMPLETED, Completed())
+        run.record([] if workflow.status == status else [ending])
         return
     reason = put_json(run, storable(masked(stop.reason))) if stop.reason else None
-    content = {"reason": reason} if reason else {}
     if isinstance(stop, Wait):
         if (workflow.status, workflow.reason, workflow.wake_at) != (Status.WAITING, reason, stop.until):
-            run.record([NewEvent(Kind.WAITING, {"until": stop.until} if stop.until else {}, content)])
+            run.record([Waiting(until=stop.until or None, reason=reason)])
     elif (workflow.status, workflow.reason) != (stop.status, reason):
-        if stop.cause == "decision":
-            run.record([NewEvent(Kind.POLICY_BLOCKED, {"cause": "decision"}, content)])
-        run.record([NewEvent(stop.event_kind, {"cause": stop.cause}, content)])
+        if stop.cause == "decision" and reason:
+            run.record([PolicyBlocked(cause="decision", reason=reason)])
+        run.record([stop.event(reason)])

@@ -92,7 +92,7 @@ class ToolDomain(AgentDomain):
             return None
         problems = "; ".join(map(str, requests.problems_of(freshness, ARGUMENTS)))
         reason = put_json(context, f"Changes were asked for: {problems}" if version.feedback else problems)
-        return closing.close(context.case, [ARGUMENTS], "rejected" if version.feedback else "denied", reason, None)
+        return versions.close(context.case, [ARGUMENTS], "rejected" if version.feedback else "denied", reason, None)
 
     def bind(self, context: CaseContext, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
         bound: Callable[..., Any] = super().bind(context, tool, given, supplied)

@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Amount, Retry
 from firmloop.cases.errors import DomainError
 from firmloop.integration.speakers import Speakers

@@ -22,10 +22,10 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime as AgentRuntime
 from langgraph.types import Command
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.request_types import Approval
 from firmloop.cases.sessions import Status
 from firmloop.integration import identity
 from firmloop.integration.runs import watch_runs

@@ -11,10 +11,11 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel, Field, create_model
 
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import Proposed
 from firmloop.cases.values import storable
 from firmloop.cases.views import to_json
-from firmloop.loop.calls import Reply, Work
+from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.judgements import ask_model
 from firmloop.loop.run import Run, ToolCall
@@ -37,7 +38,7 @@ Allowed actions:
 _AS_TEXT = 'Answer with JSON alone: {"action": "...", "intent": "..."}'
 
 
-def chooser(run: Run, decision: CallTool) -> Work[None]:
+def chooser(run: Run, decision: CallTool) -> Calls[None]:
     if exhausted := budgets.for_model_call(run.plan, run.case):
         raise Halt(exhausted)
     model, allowed = run.services.chooser(), list(decision.given)
@@ -50,17 +51,17 @@ def chooser(run: Run, decision: CallTool) -> Work[None]:
 
     def rests_on(run: Run) -> object:
         case = run.case
-        return case.basis(case.domain.results), case.domain.news, case.domain.messages, case.workflow.pick
+        return case.basis(case.domain.results), case.domain.change_count, case.domain.messages, case.workflow.pick
 
     yield from ask_model(run, CHOOSER, function, rests_on, _proposal)
 
 
-def _proposal(run: Run, reply: Reply) -> NewEvent:
+def _proposal(run: Run, reply: Reply) -> CaseEvent:
     if reply.error is not None:
         return failed(run, CHOOSER, reply)
     action, intent = _picked(reply.value)
     proposal = {"action": storable(str(action), 200).strip(), "intent": storable(str(intent or ""))[:LONGEST_INTENT]}
-    return NewEvent(Kind.PROPOSED, {"tool": CHOOSER}, {"proposal": put_json(run, proposal)})
+    return Proposed(tool=CHOOSER, proposal=put_json(run, proposal))
 
 
 def _picked(answer: Any) -> tuple[object, object]:
@@ -103,7 +104,7 @@ def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
     results = {
         name: _cut(run.read(version.value)[: 4 * _LONGEST_VALUE + 4].decode(errors="ignore"), _LONGEST_VALUE)
         for name, version in run.case.domain.results.items()
-        if version.stands
+        if version.is_usable
     }
     view = {
         "results": results,

@@ -3,12 +3,12 @@
 from functools import partial
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events import Kind
+from firmloop.cases.events.effects import EffectClaimed, EffectResent, Reconciling
 from firmloop.cases.sessions import Claim, Consent
 from firmloop.loop import binding
-from firmloop.loop.calls import Work
+from firmloop.loop.calls import Calls
 from firmloop.loop.gate import GateResult, check_snapshot
-from firmloop.loop.leases import affordable, call_recorded, leased
+from firmloop.loop.leases import call_recorded, checked_draws, new_lease
 from firmloop.loop.outcomes import after_reconcile, after_send
 from firmloop.loop.run import Run
 from firmloop.loop.stops import Halt
@@ -17,7 +17,7 @@ from firmloop.policy import actions, budgets, gate, settlement
 from firmloop.policy.decisions import CallTool
 
 
-def execute(run: Run, decision: CallTool) -> Work[None]:
+def execute(run: Run, decision: CallTool) -> Calls[None]:
     workflow = run.case.workflow
     if workflow.claim is not None:
         yield from _settle(run, workflow.claim, reconcile=decision.mode == "reconcile")
@@ -25,7 +25,7 @@ def execute(run: Run, decision: CallTool) -> Work[None]:
         yield from _perform(run, workflow.consent, reread)
 
 
-def _pass_gate(run: Run, consent: Consent) -> Work[list[str] | None]:
+def _pass_gate(run: Run, consent: Consent) -> Calls[list[str] | None]:
     """Gives the tools that the gate ran again, or None if the effect may not run."""
     result = GateResult() if gate.has_expired(run, consent) else (yield from check_snapshot(run, consent))
     if result.failed:
@@ -41,33 +41,42 @@ def _pass_gate(run: Run, consent: Consent) -> Work[list[str] | None]:
     return None
 
 
-def _perform(run: Run, consent: Consent, reread: list[str]) -> Work[None]:
+def _perform(run: Run, consent: Consent, reread: list[str]) -> Calls[None]:
     snapshot, step = consent.snapshot, run.plan.steps[consent.snapshot.tool]
     if exhausted := budgets.exceeded(run.plan, run.case, spend=snapshot.cost):
         raise Halt(exhausted)
     function = binding.bind_effect(run, snapshot)
-    draws = affordable(run, "spend", snapshot.cost)
-    lease = leased(run, Kind.EFFECT_CLAIMED, step.name, draws, reread=reread)
-    claimed, claim = settlement.new_claim(run.plan, run, consent, lease, draws)
-    if not actions.terms(step).transactional:
+    draws = checked_draws(run, "spend", snapshot.cost)
+    claim = settlement.new_claim(run.plan, run, snapshot, draws)
+    claimed = EffectClaimed(
+        tool=step.name,
+        key=snapshot.key,
+        arguments=snapshot.arguments,
+        request=consent.request.id if consent.request else None,
+        reread=reread,
+        terms=claim.terms,
+        draws=draws,
+        **new_lease(run),
+    )
+    if not actions.effect_of(step).transactional:
         yield from call_recorded(run, claimed, function, partial(after_send, claim))
     else:
         call_in_transaction(run, claim, claimed, function)
 
 
-def _settle(run: Run, claim: Claim, *, reconcile: bool) -> Work[None]:
+def _settle(run: Run, claim: Claim, *, reconcile: bool) -> Calls[None]:
     step = run.plan.steps[claim.snapshot.tool]
     try:
         function = binding.bind_effect(run, claim.snapshot, reconcile=reconcile)
     except DomainError as error:
         function = partial(_raise, error)  # It counts as an attempt, so that in the end a person is asked.
-    began = leased(run, Kind.RECONCILING if reconcile else Kind.EFFECT_RESENT, step.name, [], claim=claim.seq)
+    began = (Reconciling if reconcile else EffectResent)(tool=step.name, claim=claim.seq, **new_lease(run, claim))
     outcome = partial(after_reconcile, claim, _too_early_until(run, claim)) if reconcile else partial(after_send, claim)
     yield from call_recorded(run, began, function, outcome)
 
 
 def _too_early_until(run: Run, claim: Claim) -> int | None:
-    """A no from `reconcile` counts by when it was asked for, not by when it came back."""
+    """Return when a no from `reconcile` starts to count, unless it does now. What matters is when it is asked."""
     settles_at = settlement.settles_at(run.plan, run, claim)
     return settles_at if settles_at > run.now else None
 

@@ -3,11 +3,13 @@
 from typing import Any
 
 from firmloop.cases.errors import NotPerformed
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.lifecycle import Replied
+from firmloop.cases.events.results import Generated, NothingProposed, Origin
 from firmloop.cases.sessions import Basis, results_in
 from firmloop.cases.time import span
 from firmloop.cases.views import Revision
-from firmloop.loop.calls import Reply, Work
+from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.judgements import judge
 from firmloop.loop.run import Run
@@ -18,17 +20,17 @@ from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Step
 
 
-def generate(run: Run, decision: CallTool) -> Work[None]:
+def generate(run: Run, decision: CallTool) -> Calls[None]:
     step, freshness = run.plan.steps[decision.tool], Freshness(run.plan, run)
     basis, (origin, reason) = freshness.basis(step, decision.given), _origin(freshness, step)
 
-    def answer(run: Run, reply: Reply) -> NewEvent:
+    def answer(run: Run, reply: Reply) -> CaseEvent:
         return failed(run, step.name, reply) if reply.error else _judgement(run, step, basis, origin, reason, reply)
 
     yield from judge(run, step, decision.given, _supplied(run, freshness, step, origin, reason), answer)
 
 
-def _origin(freshness: Freshness, step: Step) -> tuple[str, str | None]:
+def _origin(freshness: Freshness, step: Step) -> tuple[Origin, str | None]:
     """How a new version relates to the one before it, and why it replaces that."""
     earlier = freshness.case.version(step.result)
     if step.kind == "repair":
@@ -42,7 +44,7 @@ def _origin(freshness: Freshness, step: Step) -> tuple[str, str | None]:
     return "repeat", None
 
 
-def _supplied(run: Run, freshness: Freshness, step: Step, origin: str, reason: str | None) -> dict[str, Any]:
+def _supplied(run: Run, freshness: Freshness, step: Step, origin: Origin, reason: str | None) -> dict[str, Any]:
     workflow, wanted, earlier = run.case.workflow, step.reads.supplied, run.case.version(step.result)
     supplied: dict[str, Any] = {"problems": requests.problems_of(freshness, step.result) if origin == "repair" else []}
     if "intent" in wanted and workflow.pick == step.name:
@@ -52,10 +54,9 @@ def _supplied(run: Run, freshness: Freshness, step: Step, origin: str, reason: s
     return supplied
 
 
-def _judgement(run: Run, step: Step, basis: Basis, origin: str, reason: str | None, reply: Reply) -> NewEvent:
-    data: dict[str, Any] = {"tool": step.name, "result": step.result, "basis": basis}
+def _judgement(run: Run, step: Step, basis: Basis, origin: Origin, reason: str | None, reply: Reply) -> CaseEvent:
     if reply.value is None and step.may_return_none:
-        return NewEvent(Kind.NOTHING_PROPOSED, data)
+        return NothingProposed(tool=step.name, result=step.result, basis=basis)
     try:
         if reply.value is None:
             raise NotPerformed("it returned nothing")
@@ -64,9 +65,16 @@ def _judgement(run: Run, step: Step, basis: Basis, origin: str, reason: str | No
     except Exception as error:  # A schema's own validators may raise anything.
         return failed(run, step.name, Reply(reply.usage, error=error))
     if step.kind == "say":
-        return NewEvent(Kind.REPLIED, {"tool": step.name, "news": run.case.domain.news}, {"text": ref})
-    version = run.case.next_number(step.result)
-    data |= {"inputs": results_in(basis), "version": version, "origin": origin, "policy": run.plan.version}
-    if step.reconsider is not None:
-        data["reconsider_at"] = run.now + span(step.reconsider)
-    return NewEvent(Kind.GENERATED, data, {"value": ref, **({"reason": put_json(run, reason)} if reason else {})})
+        return Replied(tool=step.name, change_count=run.case.domain.change_count, text=ref)
+    return Generated(
+        tool=step.name,
+        result=step.result,
+        version=run.case.next_number(step.result),
+        value=ref,
+        origin=origin,
+        inputs=results_in(basis),
+        basis=basis,
+        policy=run.plan.version,
+        reason=put_json(run, reason) if reason else None,
+        reconsider_at=None if step.reconsider is None else run.now + span(step.reconsider),
+    )

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 
 from firmloop.cases.errors import DomainError, NotPerformed, OutdatedCode
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import Chosen
+from firmloop.cases.events.effects import PolicyBlocked
 from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.loop import intake
-from firmloop.loop.leases import affordable
+from firmloop.loop.leases import checked_draws
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Halt, Stop, record_stop
 from firmloop.policy import budgets, gate, requests
@@ -117,21 +119,21 @@ def _decide(run: Run, route: Route) -> Stop | None:
 
 
 def _still_stopped(run: Run) -> Fail:
-    """A blocked or failed case moves only when someone decides anew, however much time has mended."""
+    """Repeat why the case stopped. A blocked or failed case moves only when a person acts, whatever has changed."""
     workflow = run.case.workflow
     return Fail(workflow.cause, read_json(run, workflow.reason))  # type: ignore[arg-type]
 
 
-def _note_proposal(route: Route, proposal: dict[str, str], verdict: NewEvent) -> None:
+def _note_proposal(route: Route, proposal: dict[str, str], verdict: CaseEvent) -> None:
     route.proposal = proposal
-    route.refused = proposal["action"] if verdict.kind == Kind.POLICY_BLOCKED else None
+    route.refused = proposal["action"] if isinstance(verdict, PolicyBlocked) else None
 
 
-def _without_a_tool(run: Run, decision: CallTool | Ask | RequestApproval) -> list[NewEvent]:
+def _without_a_tool(run: Run, decision: CallTool | Ask | RequestApproval) -> list[CaseEvent]:
     """The events that carry out a Decision, if it needs none of the domain's tools."""
     match decision:
         case CallTool(mode="choose") if run.services.chooser() is None:
-            return [NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": decision.given[0], "first_declared": True})]
+            return [Chosen(tool=CHOOSER, action=decision.given[0], first_declared=True)]
         case RequestApproval():
             return _request_approval(run, decision.tool)
         case Ask(purpose="resolve") if claim := run.case.workflow.claim:
@@ -143,10 +145,10 @@ def _without_a_tool(run: Run, decision: CallTool | Ask | RequestApproval) -> lis
     return []
 
 
-def _request_approval(run: Run, tool: str) -> list[NewEvent]:
+def _request_approval(run: Run, tool: str) -> list[CaseEvent]:
     freshness, step = Freshness(run.plan, run), run.plan.steps[tool]
-    offer = gate.offer(freshness, step, requests.frozen_now(run))
+    offer = gate.offer(freshness, step, requests.as_of_now(run))
     if exhausted := budgets.exceeded(run.plan, run.case, spend=offer.snapshot.cost):
         raise Halt(exhausted)
-    affordable(run, "spend", offer.snapshot.cost)
+    checked_draws(run, "spend", offer.snapshot.cost)
     return requests.approval(freshness, step, offer)

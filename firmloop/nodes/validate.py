@@ -1,18 +1,18 @@
 """The `validate` node: checks a Result or, after a deploy, the open Request."""
 
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events.requests import Rechecked
 from firmloop.cases.sessions import OpenRequest
 from firmloop.loop import reads
-from firmloop.loop.calls import Work
+from firmloop.loop.calls import Calls
 from firmloop.loop.judgements import judge
 from firmloop.loop.recheck import why_replaced
 from firmloop.loop.run import Run
-from firmloop.policy import closing
+from firmloop.policy import requests
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.freshness import Freshness
 
 
-def validate(run: Run, decision: CallTool) -> Work[None]:
+def validate(run: Run, decision: CallTool) -> Calls[None]:
     if request := run.case.workflow.request:
         yield from _recheck(run, request)
     elif (step := run.plan.steps[decision.tool]).asks_model:
@@ -22,8 +22,8 @@ def validate(run: Run, decision: CallTool) -> Work[None]:
         yield from reads.validate(run, step, decision.given)
 
 
-def _recheck(run: Run, request: OpenRequest) -> Work[None]:
+def _recheck(run: Run, request: OpenRequest) -> Calls[None]:
     if why := (yield from why_replaced(run, request)):
-        run.record(closing.withdraw(run, f"It does not hold under the code that is now deployed: {why}"))
+        run.record(requests.withdraw(run, f"It does not hold under the code that is now deployed: {why}"))
     else:
-        run.record([NewEvent(Kind.RECHECKED, {"request": request.id}, decision=request.seq)])
+        run.record([Rechecked(request=request.id, decision=request.seq)])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from firmloop.loop.calls import Work
+from firmloop.loop.calls import Calls
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Stop
 from firmloop.nodes.approval import approval
@@ -18,7 +18,7 @@ from firmloop.nodes.validate import validate
 from firmloop.nodes.wait import wait
 
 POLICY = "policy"
-TOOL_NODES: dict[str, Callable[[Run, Any], Work[None]]] = {
+TOOL_NODES: dict[str, Callable[[Run, Any], Calls[None]]] = {
     node.__name__: node for node in (chooser, lookup, generate, validate, question, execute)
 }
 """Each carries out one Decision, by assembling a tool's verified inputs and calling it."""
@@ -26,7 +26,7 @@ PAUSE_NODES: dict[str, Callable[[Run], object]] = {node.__name__: node for node 
 """A run ends at one of these, which says what the case waits for."""
 
 
-def run_tool_node(run: Run, route: Route) -> Work[Stop | None]:
+def run_tool_node(run: Run, route: Route) -> Calls[Stop | None]:
     """Run the node that `policy` has routed to. Gives why the case must stop, if it found that it must."""
     try:
         try:

@@ -4,8 +4,8 @@ from firmloop.cases.decided import Decided
 from firmloop.cases.errors import DomainError
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.loop import recheck
-from firmloop.loop.calls import Work
-from firmloop.operations.recorded import Recorded
+from firmloop.loop.calls import Calls
+from firmloop.operations.replay_context import ReplayContext
 from firmloop.policy.decide import decide
 from firmloop.policy.decisions import Next
 
@@ -14,7 +14,7 @@ def describe(decision: Next) -> str:
     return f"record {decision[0].kind}" if isinstance(decision, list) else str(decision.decided)
 
 
-def touch(case: Recorded, last_decided: Decided | None) -> Work[str | None]:
+def touch(case: ReplayContext, last_decided: Decided | None) -> Calls[str | None]:
     """How the case would fare otherwise than its record leads people to expect."""
     # At its own last moment, so that what time alone does to it is not laid to the deploy.
     case.now = case.case.workflow.active_at
@@ -24,12 +24,12 @@ def touch(case: Recorded, last_decided: Decided | None) -> Work[str | None]:
         return f"It would block: {error}"
 
 
-def _touch(case: Recorded, last_decided: Decided | None) -> Work[str | None]:
+def _touch(case: ReplayContext, last_decided: Decided | None) -> Calls[str | None]:
     workflow = case.case.workflow
     if workflow.claim is not None:
         return _unsettled(case, workflow.claim.snapshot)
-    if misfit := recheck.misfit(case):
-        return misfit
+    if type_mismatch := recheck.type_mismatch(case):
+        return type_mismatch
     if workflow.request is not None:
         why = yield from recheck.why_replaced(case, workflow.request)
         return why and f"Its Request would be replaced: {why}"
@@ -45,7 +45,7 @@ def _touch(case: Recorded, last_decided: Decided | None) -> Work[str | None]:
     return None
 
 
-def _unsettled(case: Recorded, snapshot: Snapshot) -> str | None:
+def _unsettled(case: ReplayContext, snapshot: Snapshot) -> str | None:
     step = case.plan.steps.get(snapshot.tool)
     if step is None or step.effect is None:
         return f"The domain no longer has {snapshot.tool}, so a person would have to resolve its unsettled outcome."

@@ -9,7 +9,9 @@ from itertools import groupby, islice
 from typing import Any, BinaryIO
 
 from firmloop.cases.errors import InvalidAnswer, StoreError
-from firmloop.cases.events import KEYED, StoredEvent, canonical
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.events.stored import KEYED
+from firmloop.cases.hashing import canonical
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import moment
 from firmloop.ledger.histories import CaseFilter, CaseHistory, Payload, existing_ids, read_histories
@@ -68,7 +70,7 @@ def export(ledger: Ledger, file: BinaryIO, case_ids: Collection[str], domain: st
 def _write_case(history: CaseHistory, file: BinaryIO, done: Exported, *, content: bool) -> str:
     row, head = history.row, ""
     file.write(line({"type": "case", "case": row.id, "salt": row.salt if content else None}))
-    for record in history.records() if content else history.entries():
+    for record in history.records() if content else history.events():
         if isinstance(record, Payload):
             # As text, because the reference covers the exact bytes, which a JSON tool would not keep.
             body = record.body.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""Head hashes that are kept away from the store. Each vouches for its case up to that entry."""
+"""Head hashes that are kept away from the store. Each vouches for its case up to that event."""
 
 from collections.abc import Iterator, Mapping
 from typing import BinaryIO

@@ -7,8 +7,10 @@ from datetime import timedelta
 from typing import Literal
 
 from firmloop.cases.errors import InvalidAnswer
-from firmloop.cases.events import KEYED, Ref, StoredEvent, link, reference
-from firmloop.cases.fold import apply
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.events.stored import KEYED, link
+from firmloop.cases.fold import apply_stored
+from firmloop.cases.hashing import Ref, reference
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger.commits import inbox_rows, reader_rows
@@ -48,7 +50,7 @@ def keys_for(hash_: str, keys: list[bytes], what: str) -> list[bytes] | list[Non
 @dataclass(slots=True)
 class Inspection:
     case: CaseState
-    """The fold of the entries that have passed."""
+    """The fold of the events that have passed."""
     salt: str | None
     """None where the content was left out on purpose."""
     keys: list[bytes]
@@ -58,10 +60,10 @@ class Inspection:
     pruned: bool = False
     _last_at: int = 0
     _unkeyed: int | None = None
-    """The first unkeyed entry that no kept head vouches for."""
+    """The first unkeyed event that no kept head vouches for."""
     _payloads: set[Ref] = field(default_factory=set)
     _partial: int | None = None
-    """The first entry whose payload is absent, which is right only if the case turns out to be erased."""
+    """The first event whose payload is absent, which is right only if the case turns out to be erased."""
 
     def of_records(self, records: Iterable[StoredEvent | Payload]) -> Finding | None:
         return self._first(self._records(records))
@@ -79,7 +81,7 @@ class Inspection:
     def _records(self, records: Iterable[StoredEvent | Payload]) -> Iterator[tuple[Fault, str, int | None]]:
         for record in records:
             if isinstance(record, StoredEvent):
-                if broken := self._entry(record):
+                if broken := self._check_event(record):
                     yield "chain", broken, record.seq
             elif isinstance(record.body, bytes) and reference(self.salt or "", record.body) == record.ref:
                 self._payloads.add(record.ref)
@@ -98,29 +100,29 @@ class Inspection:
         if not self.case.workflow.erased and self._partial is not None and self.salt is not None:
             yield "payload", f"A payload of event {self._partial} is gone, and no erasure is recorded.", self._partial
 
-    def _entry(self, entry: StoredEvent) -> str | None:
-        if not self.events and tombstones.is_tombstone(entry):
-            self.case, self.pruned = tombstones.state_before(self.case.id, entry), True
-        case, keyed = self.case, entry.hash.startswith(KEYED)
-        if entry.seq != case.seq + 1:
+    def _check_event(self, event: StoredEvent) -> str | None:
+        if not self.events and (tombstone := tombstones.read_tombstone(event)):
+            self.case, self.pruned = tombstones.state_before(self.case.id, tombstone), True
+        case, keyed = self.case, event.hash.startswith(KEYED)
+        if event.seq != case.seq + 1:
             return f"Event {case.seq + 1} is missing."
         if not keyed and case.head.startswith(KEYED):
-            return f"Event {entry.seq} is not keyed, though the one before it is."
-        for key in keys_for(entry.hash, self.keys, f"The chain of case {case.id}"):
-            if link(case.id, case.head, entry, key) == entry.hash:
+            return f"Event {event.seq} is not keyed, though the one before it is."
+        for key in keys_for(event.hash, self.keys, f"The chain of case {case.id}"):
+            if link(case.id, case.head, event, key) == event.hash:
                 break
         else:
             doubt = ", or the audit key is not the one that it was written with" if keyed else ""
-            return f"Event {entry.seq} does not match its hash: it was altered{doubt}."
-        if entry.hash in self.heads:
-            self.heads.remove(entry.hash)
+            return f"Event {event.seq} does not match its hash: it was altered{doubt}."
+        if event.hash in self.heads:
+            self.heads.remove(event.hash)
             self._unkeyed = None
         elif not keyed and self._unkeyed is None:
-            self._unkeyed = entry.seq
-        if self._partial is None and not self._payloads.issuperset(entry.content.values()):
-            self._partial = entry.seq
-        apply(case, entry)
-        self.events, self._last_at = self.events + 1, entry.at
+            self._unkeyed = event.seq
+        if self._partial is None and not self._payloads.issuperset(event.content.values()):
+            self._partial = event.seq
+        apply_stored(case, event)
+        self.events, self._last_at = self.events + 1, event.at
         return None
 
     def _derived(self, history: CaseHistory) -> Iterator[tuple[Fault, str, int | None]]:

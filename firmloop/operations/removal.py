@@ -5,11 +5,12 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
 
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, StoreError
-from firmloop.cases.events import KEYED, Kind, StoredEvent, link
-from firmloop.cases.fold import apply
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.events.lifecycle import Erased
+from firmloop.cases.events.stored import KEYED, link
+from firmloop.cases.fold import apply_stored
 from firmloop.cases.people import Actor, checked_actor, checked_name
 from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.cases.time import span
@@ -36,14 +37,14 @@ class Pruning:
 def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | None) -> int:
     if not (named := sorted(existing_ids(ledger, case_ids))):
         raise InvalidAnswer("Name the cases to erase.")
-    data, count = _event_data(by, reason), 0
+    erased, count = _erased(by, reason), 0
     for case_id in named:  # A refusal should come before anything is gone.
         _erasable(ledger, case_id, by)
     try:
         for start in range(0, len(named), _BATCH):
             batch = named[start : start + _BATCH]
             while cases := [case for each in batch if not (case := _erasable(ledger, each, by)).workflow.erased]:
-                commits = [_erasure(ledger, case, by, data) for case in cases]
+                commits = [_erasure(ledger, case, erased) for case in cases]
                 count += len(commit_removals(ledger, commits, with_events=False))
             # Also for those that were erased before: a client of the graph may have written a checkpoint since.
             delete_checkpoints(ledger, batch)
@@ -83,7 +84,7 @@ def prune(
 ) -> Pruning:
     if not isinstance(older_than, timedelta) or older_than < timedelta(0):
         raise InvalidAnswer(f"older_than= must be a timedelta that is not negative, not {older_than!r:.80}.")
-    data, cutoff, keys = _event_data(by, reason), ledger.now() - span(older_than), keys_of(ledger)
+    erased, cutoff, keys = _erased(by, reason), ledger.now() - span(older_than), keys_of(ledger)
     # Blocked cases are only counted: the first release left rejected cases so, and they should not stay unnoticed.
     candidates = CaseFilter(domain=domain, statuses=(*ENDED, Status.BLOCKED), started_by=cutoff, without_pruned=True)
     done, kept, roles = Pruning(), Counter[str](), set[str]()
@@ -108,7 +109,7 @@ def prune(
                 elif case.id in unsent:
                     kept["have notifications to deliver"] += 1
                 else:
-                    commits.append(_erasure(ledger, case, by, data | tombstones.tombstone_data(case)))
+                    commits.append(_erasure(ledger, case, tombstones.as_tombstone(erased, case)))
             removed = commits if dry_run else _prune(ledger, commits)
             kept["changed meanwhile"] += len(commits) - len(removed)
             done.pruned += len(removed)
@@ -121,11 +122,9 @@ def prune(
     return done
 
 
-def _event_data(by: Actor, reason: str | None) -> dict[str, Any]:
-    return {
-        "roles": sorted(checked_actor(by).roles),
-        **({} if reason is None else {"reason": checked_name("A reason", reason)}),
-    }
+def _erased(by: Actor, reason: str | None) -> Erased:
+    roles = sorted(checked_actor(by).roles)
+    return Erased(roles=roles, reason=None if reason is None else checked_name("A reason", reason), actor=by.name)
 
 
 def _prune(ledger: Ledger, commits: list[Commit]) -> list[Commit]:
@@ -134,9 +133,10 @@ def _prune(ledger: Ledger, commits: list[Commit]) -> list[Commit]:
     return commit_removals(ledger, commits, with_events=True)
 
 
-def _erasure(ledger: Ledger, case: CaseState, by: Actor, data: dict[str, Any]) -> Commit:
-    entry = StoredEvent(case.seq + 1, Kind.ERASED, ledger.now(), by.name, case.seq + 1, data, {})
-    entry.hash = link(case.id, case.head, entry, ledger.audit_key)
-    case = tombstones.state_before(case.id, entry) if tombstones.is_tombstone(entry) else case
-    apply(case, entry)
-    return Commit(case, "", [entry], {}, None, None)
+def _erasure(ledger: Ledger, case: CaseState, erased: Erased) -> Commit:
+    erased = erased.placed(case.seq + 1, ledger.now(), case.seq + 1)
+    row = StoredEvent.of(erased)
+    row.hash = link(case.id, case.head, row, ledger.audit_key)
+    case = tombstones.state_before(case.id, erased) if erased.pruned else case
+    apply_stored(case, row)
+    return Commit(case, "", [row], {}, None, None)

@@ -6,17 +6,20 @@ from dataclasses import dataclass, field
 
 from firmloop.cases.decided import Decided
 from firmloop.cases.errors import DomainError, NotFound, StoreError
-from firmloop.cases.events import Kind, StoredEvent
-from firmloop.cases.serialization import from_data
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import ToolFailed
+from firmloop.cases.events.effects import PolicyBlocked
+from firmloop.cases.events.requests import AutoApproved, Requested
+from firmloop.cases.events.results import Validated
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.ledger.histories import CaseFilter, CaseHistory, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
 from firmloop.loop import reads
-from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Work
-from firmloop.loop.recheck import finds
+from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Calls
+from firmloop.loop.recheck import describe_verdict
 from firmloop.operations import deploys, tombstones
 from firmloop.operations.inspection import MALFORMED
-from firmloop.operations.recorded import Recorded
+from firmloop.operations.replay_context import ReplayContext
 from firmloop.policy import budgets, gate
 from firmloop.policy.context import read_json
 from firmloop.policy.decide import decide
@@ -77,7 +80,7 @@ def replay(
             elif not row.salt:
                 report.erased += 1
             else:
-                context = Recorded(adapters[row.domain], history, ledger.store_id)
+                context = ReplayContext(adapters[row.domain], history, ledger.store_id)
                 caller.drive(_replay_case(context, history, report, with_past=not waiting, limit=limit))
     if report.unloaded and (named or not report.cases + report.erased):
         raise NotFound(f"The cases are of {', '.join(report.unloaded)}. Loaded: {', '.join(adapters)}.")
@@ -85,13 +88,14 @@ def replay(
     return report
 
 
-def _replay_case(context: Recorded, history: CaseHistory, report: Replay, *, with_past: bool, limit: int) -> Work[None]:
+def _replay_case(
+    context: ReplayContext, history: CaseHistory, report: Replay, *, with_past: bool, limit: int
+) -> Calls[None]:
     difference, decided = None, None
-    for entry in _taken(context, history):
-        decided = Decided.from_stored(entry.data["decided"])
+    for event, decided in _decisions(context, history):
         if with_past and difference is None:
             report.decisions += 1
-            difference = yield from _difference(context, entry, decided)
+            difference = yield from _difference(context, event, decided)
     ended = tombstones.has_ended(context.case)
     report.cases += with_past or not ended
     if difference is not None:
@@ -104,65 +108,74 @@ def _replay_case(context: Recorded, history: CaseHistory, report: Replay, *, wit
         ]
 
 
-def _taken(context: Recorded, history: CaseHistory) -> Iterator[StoredEvent]:
-    """Fold the entries, stopping just ahead of each that begins a Decision."""
+def _decisions(context: ReplayContext, history: CaseHistory) -> Iterator[tuple[CaseEvent, Decided]]:
+    """Fold the events, stopping just ahead of each that begins a Decision."""
     try:
-        for entry in history.entries():
-            if "decided" in entry.data:
-                yield entry
-            context.take(entry)
+        for row in history.events():
+            event = row.typed()
+            if event.decided:
+                yield event, event.decided
+            context.add_stored(event)
     except MALFORMED:
         raise StoreError(
             f"The events of case {history.row.id} are damaged, so it cannot be replayed. Run verify."
         ) from None
 
 
-def _difference(context: Recorded, entry: StoredEvent, recorded: Decided) -> Work[Difference | None]:
+def _difference(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Calls[Difference | None]:
     workflow = context.case.workflow
-    context.now = entry.at
-    found = yield from _compare(context, entry, recorded)
-    if found and workflow.status == Status.RUNNING and entry.kind in (Kind.TOOL_FAILED, Kind.POLICY_BLOCKED):
+    context.now = event.at
+    found = yield from _compare(context, event, recorded)
+    if found and workflow.status == Status.RUNNING and isinstance(event, ToolFailed | PolicyBlocked):
         # These carry the time at which a call ended. The Decision came before, and a deadline may lie between.
         context.now = workflow.active_at
-        found = yield from _compare(context, entry, recorded)
-    return Difference(context.case.id, entry.seq, *found) if found else None
+        found = yield from _compare(context, event, recorded)
+    return Difference(context.case.id, event.seq, *found) if found else None
 
 
-def _compare(context: Recorded, entry: StoredEvent, recorded: Decided) -> Work[tuple[str, str] | None]:
+def _compare(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Calls[tuple[str, str] | None]:
     """What was recorded and what would happen today, in words, if they differ."""
     decision = decide(context.adapter, context)
     if isinstance(decision, list) or decision.decided != recorded:
         why = f": {decision.reason}" if isinstance(decision, Fail) and decision.cause in ("rule", "decision") else ""
         return str(recorded), deploys.describe(decision) + why
-    if isinstance(decision, CallTool) and decision.mode == "validate" and entry.kind == Kind.VALIDATED:
+    if isinstance(decision, CallTool) and decision.mode == "validate" and isinstance(event, Validated):
         if not context.plan.steps[decision.tool].asks_model:
-            return (yield from _other_verdict(context, entry, decision))
-    elif isinstance(decision, RequestApproval) and "snapshot" in entry.data:
-        other = _other_terms(context, from_data(Snapshot, entry.data["snapshot"]))
+            return (yield from _other_verdict(context, event, decision))
+    elif isinstance(decision, RequestApproval) and (snapshot := _snapshot_in(event)):
+        other = _other_terms(context, snapshot)
         return None if other is None else (str(recorded), other)
     return None
 
 
-def _other_verdict(context: Recorded, entry: StoredEvent, decision: CallTool) -> Work[tuple[str, str] | None]:
-    step, then = context.plan.steps[decision.tool], entry.data.get("fixes", [])
+def _snapshot_in(event: CaseEvent) -> Snapshot | None:
+    if isinstance(event, Requested):
+        return event.request.snapshot
+    return event.snapshot if isinstance(event, AutoApproved) else None
+
+
+def _other_verdict(context: ReplayContext, event: Validated, decision: CallTool) -> Calls[tuple[str, str] | None]:
+    step, then = context.plan.steps[decision.tool], event.fixes
     basis = Freshness(context.plan, context).basis(step, decision.given)
     try:
         verdict = reads.verdict(context, step, basis, (yield from reads.call(context, step, decision.given)))
     except DomainError as error:
         today = f"blocks the case: {error}"
     else:
-        if verdict.kind == Kind.VALIDATED and verdict.data.get("fixes", []) == then:
+        if isinstance(verdict, ToolFailed):
+            today = f"fails: {read_json(context, verdict.error)}"
+        elif verdict.fixes != then:
+            today = describe_verdict(verdict.fixes)
+        else:
             return None
-        error_text = read_json(context, verdict.content.get("error"))
-        today = f"fails: {error_text}" if error_text else finds(verdict.data.get("fixes", []))
-    return f"{decision.decided}, which {finds(then)}", f"{decision.decided}, which {today}"
+    return f"{decision.decided}, which {describe_verdict(then)}", f"{decision.decided}, which {today}"
 
 
-def _other_terms(context: Recorded, then: Snapshot) -> str | None:
+def _other_terms(context: ReplayContext, then: Snapshot) -> str | None:
     """How the same effect would be offered otherwise. A new policy version alone is no difference."""
     plan = context.plan
     try:
-        now = gate.offer(Freshness(plan, context), plan.steps[then.tool], then.frozen).snapshot
+        now = gate.offer(Freshness(plan, context), plan.steps[then.tool], then.as_of).snapshot
     except DomainError as error:
         return f"stop (rule): {error}"
     if exhausted := budgets.exceeded(plan, context.case, spend=now.cost):

@@ -13,7 +13,13 @@ from typing import Any
 from opentelemetry import metrics, trace
 
 from firmloop.cases.commands import Act, Start
-from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events import CaseEvent, Kind
+from firmloop.cases.events.base import ToolEvent
+from firmloop.cases.events.calls import Recovered
+from firmloop.cases.events.effects import PolicyBlocked
+from firmloop.cases.events.lifecycle import Stopped
+from firmloop.cases.events.requests import Answered
+from firmloop.cases.events.results import Closed
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 from firmloop.loop.services import ObservedRun
@@ -21,15 +27,14 @@ from firmloop.loop.services import ObservedRun
 _log = logging.getLogger("firmloop.events")
 _log.addHandler(logging.NullHandler())  # Or a program with no logging set up would print each warning.
 
-_TROUBLE = (Kind.TOOL_FAILED, Kind.EFFECT_FAILED, Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN, Kind.POLICY_BLOCKED)
+_ERRORS = (Kind.TOOL_FAILED, Kind.EFFECT_FAILED, Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN, Kind.POLICY_BLOCKED)
 _STOPS = (Kind.BLOCKED, Kind.FAILED, Kind.EXPIRED, Kind.RECOVERED, Kind.REFUSED, Kind.LATE_ANSWER)
 _ROUTINE = (Kind.LOOKED_UP, Kind.VALIDATED, Kind.TOOL_CALLED, Kind.ACCEPTED, Kind.CLOSED, Kind.PROPOSED, Kind.WAITING)
 _LEVELS: dict[str, int] = {
     **dict.fromkeys(_ROUTINE, logging.DEBUG),
-    **dict.fromkeys(_TROUBLE + _STOPS, logging.WARNING),
+    **dict.fromkeys(_ERRORS + _STOPS, logging.WARNING),
     Kind.CONTRADICTED: logging.ERROR,
 }
-_NAMES = ("tool", "cause")
 _CALL_SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 _CASE_SECONDS = (1, 10, 60, 600, 3600, 4 * 3600, 86400, 3 * 86400, 7 * 86400, 30 * 86400)
 
@@ -53,21 +58,21 @@ class Telemetry:
         self._cases = seconds("firmloop.case.duration", "From the start of a case to its end.", _CASE_SECONDS)
         self._spans: dict[ObservedRun, trace.Span] = {}
 
-    def committed(self, case: CaseState, entries: Sequence[StoredEvent]) -> None:
+    def committed(self, case: CaseState, events: Sequence[CaseEvent]) -> None:
         domain = {"firmloop.domain": case.workflow.domain}
-        for entry in entries:
-            names = {name: entry.data[name] for name in _NAMES if entry.data.get(name)}
+        for event in events:
+            names = _names(event)
             labels = {**domain, **{f"firmloop.{name}": value for name, value in names.items()}}
-            self._events.add(1, {**labels, "firmloop.event": str(entry.kind)})
-            if tokens := entry.data.get("tokens"):
-                self._tokens.add(tokens, labels)
-            if entry.kind in (Kind.COMPLETED, Kind.WOUND_UP, Kind.CASE_REJECTED):
-                lasted = max(entry.at - case.workflow.started_at, 0) / SECOND
+            self._events.add(1, {**labels, "firmloop.event": str(event.kind)})
+            if event.tokens:
+                self._tokens.add(event.tokens, labels)
+            if event.kind in (Kind.COMPLETED, Kind.WOUND_UP, Kind.CASE_REJECTED):
+                lasted = max(event.at - case.workflow.started_at, 0) / SECOND
                 self._cases.record(lasted, {**domain, "firmloop.status": str(case.workflow.shown_status)})
-            if _log.isEnabledFor(level := _LEVELS.get(entry.kind, logging.INFO)):
-                fields = {"case_id": case.id, "domain": case.workflow.domain, "seq": entry.seq, "kind": str(entry.kind)}
-                what = " ".join([entry.kind, *(f"{name}={value}" for name, value in names.items())])
-                _log.log(level, "Case %s, event %d: %s", case.id, entry.seq, what, extra=fields | names)
+            if _log.isEnabledFor(level := _LEVELS.get(event.kind, logging.INFO)):
+                fields = {"case_id": case.id, "domain": case.workflow.domain, "seq": event.seq, "kind": str(event.kind)}
+                what = " ".join([event.kind, *(f"{name}={value}" for name, value in names.items())])
+                _log.log(level, "Case %s, event %d: %s", case.id, event.seq, what, extra=fields | names)
 
     @contextmanager
     def run(self, run: ObservedRun) -> Iterator[None]:
@@ -128,6 +133,15 @@ class Telemetry:
             if span.is_recording():
                 span.set_attributes({**labels, "firmloop.case.id": run.case_id, "firmloop.case.seq": run.case.seq})
                 span.end()
+
+
+_WITH_TOOL = (ToolEvent, Closed, Answered, PolicyBlocked, Recovered)
+
+
+def _names(event: CaseEvent) -> dict[str, str]:
+    """Return the tool and the cause of an event, as far as it has them."""
+    names = {"tool": event.tool} if isinstance(event, _WITH_TOOL) and event.tool else {}
+    return names | {"cause": event.cause} if isinstance(event, Stopped | PolicyBlocked) else names
 
 
 def _current(span: trace.Span) -> AbstractContextManager[Any]:

@@ -1,17 +1,18 @@
 """Which generators, questions, replies and effects are allowed, and which Results they still need."""
 
-from firmloop.cases.sessions import Frozen, Performed, Refusal
+from firmloop.cases.hashing import Ref
+from firmloop.cases.sessions import AsOf, DeclinedApproval, Performed
 from firmloop.policy.freshness import Freshness, Given
 from firmloop.policy.plan import COMPLETE, Effect, Step
 
 
-def terms(step: Step) -> Effect:
+def effect_of(step: Step) -> Effect:
     assert step.effect is not None
     return step.effect
 
 
 def candidates(freshness: Freshness) -> list[Step]:
-    """A cancelled case may only compensate, and no other case may."""
+    """List the actions to consider: the next compensation in a cancelled case, and all others in any other."""
     plan, workflow = freshness.plan, freshness.case.workflow
     if not workflow.cancelled:
         return [step for step in plan.actions if not (step.effect and step.effect.compensates)]
@@ -20,10 +21,10 @@ def candidates(freshness: Freshness) -> list[Step]:
 
 
 def wanted(freshness: Freshness) -> list[str]:
-    """The Results that something still to come needs."""
+    """List the Results that the goal, or an action that has yet to run, needs."""
     case, names = freshness.case, list[str]()
     for step in candidates(freshness):
-        if _to_come(freshness, step):
+        if _has_yet_to_run(freshness, step):
             names += step.when.reads.results if step.when and ruled_out(freshness, step) else step.watches
     if not case.workflow.cancelled:
         names += freshness.plan.goal.reads.results
@@ -36,14 +37,14 @@ def wanted(freshness: Freshness) -> list[str]:
 
 
 def ruled_out(freshness: Freshness, step: Step) -> bool:
-    """Its `when=` has all that it needs, and says no."""
+    """Whether a tool's `when=` has all its inputs, and says no."""
     return step.when is not None and all(map(freshness.valid, step.when.reads.needs)) and not freshness.permits(step)
 
 
-def _to_come(freshness: Freshness, step: Step) -> bool:
+def _has_yet_to_run(freshness: Freshness, step: Step) -> bool:
     case = freshness.case
     if step.kind == "say":
-        return case.domain.news > case.domain.replied_to
+        return case.domain.change_count > case.domain.replied_to
     if step.effect:
         return _outstanding(freshness, step)
     version = case.version(step.result)
@@ -60,25 +61,25 @@ def earlier_run(freshness: Freshness, step: Step) -> Performed | None:
 def repeats(freshness: Freshness, step: Step) -> Performed | None:
     """The earlier run that this one would repeat, because a version that it used has been revised."""
     earlier = earlier_run(freshness, step)
-    if earlier is None or terms(step).compensates:
+    if earlier is None or effect_of(step).compensates:
         return None
-    revised = any(version.redoes > earlier.seq for version in freshness.judgements(terms(step).inputs).values())
+    revised = any(version.redo_seq > earlier.seq for version in freshness.judgements(effect_of(step).inputs).values())
     return earlier if revised else None
 
 
 def run_before_extra(freshness: Freshness, step: Step) -> Performed | None:
-    """The last run of an effect that is done by its declaration, and that an Adapter's own rule runs once more."""
+    """Return an effect's last run, if it is declared to run no more and an Adapter's own rule runs it again."""
     return None if _outstanding(freshness, step) else earlier_run(freshness, step)
 
 
 def _outstanding(freshness: Freshness, step: Step) -> bool:
-    earlier, per = earlier_run(freshness, step), terms(step).per
-    if terms(step).compensates:
+    earlier, per = earlier_run(freshness, step), effect_of(step).per
+    if effect_of(step).compensates:
         return True
     if per is None:
         return earlier is None or repeats(freshness, step) is not None
     version = freshness.case.version(per)
-    if version is None or not version.stands:
+    if version is None or not version.is_usable:
         return False
     used = earlier.snapshot.results.get(per) if earlier else None
     return used is None or used[0] != version.number or repeats(freshness, step) is not None
@@ -90,7 +91,7 @@ def inputs(freshness: Freshness, step: Step) -> Given | None:
     def usable(name: str) -> bool:
         if name == step.result and step.kind != "effect":
             version = freshness.case.version(name)
-            return version is not None and version.stands
+            return version is not None and version.is_usable
         return freshness.valid(name)
 
     # Going ahead without an optional input that is being redone would lose it without a word.
@@ -107,7 +108,7 @@ def allowed(freshness: Freshness) -> list[str]:
     if (
         not freshness.case.workflow.cancelled
         and not any(step.effect for step in steps)
-        and freshness.holds(freshness.plan.goal)
+        and freshness.is_met(freshness.plan.goal)
     ):
         names.append(COMPLETE)
     return names
@@ -119,17 +120,17 @@ def may_run(freshness: Freshness, step: Step) -> bool:
 
 
 def is_allowed(freshness: Freshness, step: Step) -> bool:
-    if not _to_come(freshness, step) or (given := inputs(freshness, step)) is None:
+    if not _has_yet_to_run(freshness, step) or (given := inputs(freshness, step)) is None:
         return False
     if step.effect:
         if any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):
             return False
         earlier = repeats(freshness, step)
-        same = earlier and _same_arguments(freshness, step, given, earlier.snapshot.arguments, earlier.snapshot.frozen)
+        same = earlier and _same_arguments(freshness, step, given, earlier.snapshot.arguments, earlier.snapshot.as_of)
         return not same and not declined(freshness, step) and not rejection(freshness, step, given)
     if step.kind == "say":
         return True
-    if freshness.case.domain.generations.get(step.name) == freshness.basis(step, given):
+    if freshness.has_run_on(step, given):
         return False
     return not (step.repeat and _effect_waits_for(freshness, step.result))
 
@@ -145,7 +146,7 @@ def _effect_waits_for(freshness: Freshness, name: str) -> bool:
     return False
 
 
-def declined(freshness: Freshness, step: Step) -> Refusal | None:
+def declined(freshness: Freshness, step: Step) -> DeclinedApproval | None:
     """An approval that was not given, while the versions that it was for are still the current ones."""
     refusal = freshness.case.workflow.declined.get(step.name)
     if refusal is None:
@@ -154,18 +155,18 @@ def declined(freshness: Freshness, step: Step) -> Refusal | None:
     return refusal if freshness.case.basis(then) == then else None
 
 
-def rejection(freshness: Freshness, step: Step, given: Given) -> Refusal | None:
+def rejection(freshness: Freshness, step: Step, given: Given) -> DeclinedApproval | None:
     """An earlier rejection of these very arguments."""
-    if terms(step).compensates:
+    if effect_of(step).compensates:
         return None
     for refusal in freshness.case.workflow.rejections:
         then = refusal.snapshot
-        if then.result == step.result and _same_arguments(freshness, step, given, then.arguments, then.frozen):
+        if then.result == step.result and _same_arguments(freshness, step, given, then.arguments, then.as_of):
             return refusal
     return None
 
 
-def rejected_again(freshness: Freshness) -> tuple[Step, Refusal] | None:
+def rejected_again(freshness: Freshness) -> tuple[Step, DeclinedApproval] | None:
     """An effect whose new inputs come to arguments that were rejected before."""
     if freshness.case.workflow.rejections:
         for step in candidates(freshness):
@@ -176,6 +177,6 @@ def rejected_again(freshness: Freshness) -> tuple[Step, Refusal] | None:
     return None
 
 
-def _same_arguments(freshness: Freshness, step: Step, given: Given, then: dict[str, str], frozen: Frozen) -> bool:
-    now = terms(step).arguments(freshness.context, given, frozen)
+def _same_arguments(freshness: Freshness, step: Step, given: Given, then: dict[str, Ref], as_of: AsOf) -> bool:
+    now = effect_of(step).arguments(freshness.context, given, as_of)
     return then == {name: freshness.context.put_payload(body) for name, body in now.items()}

@@ -1,19 +1,34 @@
 """Answers to Requests: each names its Request, comes from someone asked, and counts once."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
-from firmloop.cases.events import ANSWER_KINDS, Kind, NewEvent, Ref
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import Chosen
+from firmloop.cases.events.effects import ValueSupplied
+from firmloop.cases.events.requests import (
+    Answered,
+    AnswerEvent,
+    Approved,
+    ChangesRequested,
+    Expired,
+    Rejected,
+    Requested,
+    Resolved,
+    Withdrawn,
+)
+from firmloop.cases.events.results import Edited
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, normalize_name
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import OpenRequest, Question, Version, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
-from firmloop.policy import authority, budgets, closing, settlement
+from firmloop.policy import authority, budgets, requests, settlement, versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
-from firmloop.policy.requests import seq_of
 
 _FITTING = {
     "approval": ("approve", "reject", "request_changes"),
@@ -34,11 +49,11 @@ def put_text(context: CaseContext, name: str, text: str | None) -> Ref:
 
 
 def put_reason(context: CaseContext, act: Act) -> Ref:
-    """For the acts that may be done without giving one."""
+    """Store the reason for an act that may be done without giving one."""
     return put_text(context, "reason", "No reason was given." if act.reason in (None, "") else act.reason)
 
 
-def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[NewEvent]:
+def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[CaseEvent]:
     if not act.request:
         raise InvalidAnswer(f"{act.action} must name the request that it answers.")
     check_size("The answer", [act.value, act.reason], context.limits.input_bytes, context.limits.depth + 1)
@@ -57,76 +72,85 @@ def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[New
         return []
     if act.action in ("answer", "request_changes"):
         budgets.check_room(context)
-    recorded = _ACTIONS[act.action](plan, context, request, act, actor)
-    recorded[0].data |= {"request": request.id, "answer": fingerprint, "roles": sorted(actor.roles)}
-    recorded[0].actor, recorded[0].decision = actor.name, request.seq
-    return recorded
+    first, *rest = _ACTIONS[act.action](plan, context, request, act, actor)
+    assert isinstance(first, AnswerEvent)
+    return [
+        replace(first, answer=fingerprint, roles=sorted(actor.roles), actor=actor.name, decision=request.seq),
+        *rest,
+    ]
 
 
-def _repeat_or_refuse(context: CaseContext, request_id: str, fingerprint: Ref, actor: Actor) -> list[NewEvent]:
-    seq = seq_of(request_id)
-    kinds = (Kind.REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN, *ANSWER_KINDS)
-    story = [entry for entry in context.entries(kinds, seq) if entry.decision == seq] if seq else []
-    if not story or story[0].kind != Kind.REQUESTED or story[0].data["request"] != request_id:
+def _repeat_or_refuse(context: CaseContext, request_id: str, fingerprint: Ref, actor: Actor) -> list[CaseEvent]:
+    """Accept a repeat of this actor's own answer to a closed Request, and refuse anything else."""
+    seq = requests.seq_of(request_id)
+    classes = (Requested, Expired, Withdrawn, Approved, Rejected, ChangesRequested, Answered, Resolved)
+    history = [event for event in context.events(*classes, since=seq) if event.decision == seq] if seq else []
+    if not history or not isinstance(history[0], Requested) or history[0].request.id != request_id:
         raise NotFound(f"This case has no request {request_id!r:.300}.")
-    if any(
-        entry.data.get("answer") == fingerprint and actor.is_among([normalize_name(entry.actor or "")])
-        for entry in story
-    ):
+    own = (event for event in history if actor.is_among([normalize_name(event.actor or "")]))
+    if any(isinstance(event, AnswerEvent) and event.answer == fingerprint for event in own):
         return []
-    end = story[-1]
-    if end.kind == Kind.EXPIRED or end.actor is None:
-        how = "expired" if end.kind != Kind.WITHDRAWN else "was withdrawn"
+    end = history[-1]
+    if isinstance(end, Expired) or end.actor is None:
+        how = "was withdrawn" if isinstance(end, Withdrawn) else "expired"
     else:
         how = f"is closed: {end.kind.replace('_', ' ')}"
         how += f" by {end.actor}" if context.case.workflow.readers.admits(actor) else ""
     raise StaleRequest(f"Request {request_id} {how}. Look at the case again.")
 
 
-def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
-    content = {"reason": put_text(context, "reason", act.reason)} if act.reason else {}
-    return [NewEvent(Kind.APPROVED, {"tool": request.subject}, content)]
+def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
+    reason = put_text(context, "reason", act.reason) if act.reason else None
+    return [Approved(request=request.id, tool=request.subject, reason=reason)]
 
 
-def _reject(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+def _reject(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     reason = put_reason(context, act)
-    return closing.turn_down(plan, context, request, "rejected", reason)
+    return requests.decline(plan, context, request, Rejected, reason)
 
 
-def _request_changes(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+def _request_changes(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     assert request.snapshot is not None
-    proposal = closing.proposal_of(plan, context.case, request.subject, request.snapshot.uses)
+    proposal = versions.proposal_of(plan, context.case, request.subject, request.snapshot.uses)
     repairable_first = sorted(proposal, key=lambda name: not plan.of("repair", name))
     names = [act.result] if act.result else [*repairable_first, *request.about]
     name = next((name for name in names if name in request.about), None)
     if name is None or context.case.workflow.cancelled:
         raise InvalidAnswer(f"{act.result or 'This request'} holds nothing that can be changed. Approve or reject it.")
-    return [NewEvent(Kind.CHANGES_REQUESTED, {"result": name}, {"reason": put_text(context, "reason", act.reason)})]
+    return [ChangesRequested(request=request.id, result=name, reason=put_text(context, "reason", act.reason))]
 
 
-def _answer(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+def _answer(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     if act.value is None:
         if request.default is None:
             raise InvalidAnswer("This question needs an answer.")
         return [_answered(plan, context, request, request.default)]
-    value = _fitted(context, Question(request.type, request.body, request.audience), act.value)
+    value = _checked_answer(context, Question(request.type, request.body, request.audience), act.value)
     if request.purpose == "choose":
-        return [NewEvent(Kind.ANSWERED), NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": value}, actor=actor.name)]
+        return [Answered(request=request.id), Chosen(tool=CHOOSER, action=value, actor=actor.name)]
     if request.purpose == "correct":
         edited = edit(plan, context, request.subject, value, actor, put_json(context, "A correction was asked for."))
-        return [NewEvent(Kind.ANSWERED, {"unchanged": not edited}), *edited]
+        return [Answered(request=request.id, unchanged=not edited), *edited]
     result = plan.steps[request.subject].result
     return [_answered(plan, context, request, put_input(context, result, value, plan.schemas[result]))]
 
 
-def _answered(plan: Plan, context: CaseContext, request: OpenRequest, value: Ref) -> NewEvent:
+def _answered(plan: Plan, context: CaseContext, request: OpenRequest, value: Ref) -> Answered:
     result = plan.steps[request.subject].result
-    data: dict[str, Any] = {"request": request.id, "tool": request.subject, "result": result, "basis": request.inputs}
-    data |= {"version": context.case.next_number(result), "inputs": results_in(request.inputs)}
-    return NewEvent(Kind.ANSWERED, data, {"value": value}, decision=request.seq)
+    return Answered(
+        request=request.id,
+        tool=request.subject,
+        result=result,
+        version=context.case.next_number(result),
+        value=value,
+        inputs=results_in(request.inputs),
+        basis=request.inputs,
+        target=request.target,
+        decision=request.seq,
+    )
 
 
-def _fitted(context: CaseContext, question: Question, value: Any) -> Any:
+def _checked_answer(context: CaseContext, question: Question, value: Any) -> Any:
     if question.type in (InteractionType.CONFIRM, InteractionType.REVIEW_DIFF) and not isinstance(value, bool):
         raise InvalidAnswer(f"The answer must be true or false, not {value!r:.80}.")
     if question.type == InteractionType.TEXT and not (isinstance(value, str) and value.strip()):
@@ -142,27 +166,36 @@ def _fitted(context: CaseContext, question: Question, value: Any) -> Any:
     return alike[0]
 
 
-def edit(plan: Plan, context: CaseContext, name: str, value: Any, actor: Actor, reason: Ref) -> list[NewEvent]:
-    """A new version by a person, or nothing if it equals the current one."""
+def edit(plan: Plan, context: CaseContext, name: str, value: Any, actor: Actor, reason: Ref) -> list[CaseEvent]:
+    """Make the event for a person's new version of a Result, or none if it equals the current one."""
     version = context.case.domain.results[name]
     check_size(name, value, context.limits.input_bytes, context.limits.depth)
     if version.source == "effect":
-        supplied = {"value": put_input(context, name, as_shown(value), plan.schemas[name]), "reason": reason}
-        run = {"result": name, "version": context.case.basis([name])[name]}
-        return [NewEvent(Kind.VALUE_SUPPLIED, run, supplied, actor.name)]
-    value = _fitted(context, version.question, value) if version.question else value
+        ref, number = put_input(context, name, as_shown(value), plan.schemas[name]), context.case.basis([name])[name]
+        return [ValueSupplied(result=name, version=number, value=ref, reason=reason, actor=actor.name)]
+    value = _checked_answer(context, version.question, value) if version.question else value
     ref = put_input(context, name, as_shown(value), plan.schemas.get(name, ANY))
     if ref == version.value:
         return []
-    data = {"result": name, "version": version.number + 1, "operator": actor.holds(plan.operators)}
     is_requester = authority.requester(context.case).admits(actor) and not authority.is_editor(plan, name, actor)
-    if is_requester and version.source == "generated" and not _corrects_own_input(plan, context, version, actor):
-        data["by_requester"] = True
-    return [NewEvent(Kind.EDITED, data, {"value": ref, "reason": reason}, actor.name)]
+    by_requester = (
+        is_requester and version.source == "generated" and not _corrects_own_input(plan, context, version, actor)
+    )
+    return [
+        Edited(
+            result=name,
+            version=version.number + 1,
+            value=ref,
+            reason=reason,
+            operator=actor.holds(plan.operators),
+            by_requester=by_requester,
+            actor=actor.name,
+        )
+    ]
 
 
 def _corrects_own_input(plan: Plan, context: CaseContext, version: Version, actor: Actor) -> bool:
-    """Whether this mends what validators found wrong with a mere copy of the task, or of one of its fields."""
+    """Whether the edit corrects a Result that only copies the task, or one of its fields, and failed validation."""
     request, step = context.case.workflow.request, plan.steps.get(version.tool or "")
     if request is None or request.purpose != "correct" or version.feedback is not None:
         return False
@@ -174,15 +207,13 @@ def _corrects_own_input(plan: Plan, context: CaseContext, version: Version, acto
     return read_json(context, version.value) in [task, *(task.values() if isinstance(task, dict) else ())]
 
 
-def _resolve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[NewEvent]:
+def _resolve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     claim = context.case.workflow.claim
     if claim is None:
         raise Conflict("The outcome is settled already.")
     if act.performed is None:
         raise InvalidAnswer("Say whether the effect was performed: true or false.")
-    resolved = NewEvent(
-        Kind.RESOLVED, {"performed": act.performed}, {"reason": put_text(context, "reason", act.reason)}
-    )
+    resolved = Resolved(request=request.id, performed=act.performed, reason=put_text(context, "reason", act.reason))
     if not act.performed:
         error = f"{actor.name} found that it was not performed."
         return [resolved, settlement.not_performed(plan, context, claim, error, again=True, wait=timedelta(0))]
@@ -200,9 +231,7 @@ _ACTIONS = {
 }
 
 
-def expire(plan: Plan, context: CaseContext, request: OpenRequest) -> list[NewEvent]:
+def expire(plan: Plan, context: CaseContext, request: OpenRequest) -> list[CaseEvent]:
     if request.default is not None and request.subject in plan.steps:
-        defaulted = _answered(plan, context, request, request.default)
-        defaulted.data["expired"] = True
-        return [defaulted]
-    return closing.turn_down(plan, context, request, "expired", put_json(context, "Nobody answered before it expired."))
+        return [replace(_answered(plan, context, request, request.default), expired=True)]
+    return requests.decline(plan, context, request, Expired, put_json(context, "Nobody answered before it expired."))

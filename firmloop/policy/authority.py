@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from firmloop.cases.asking import Approval, Interaction
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor, Audience, normalize_name
+from firmloop.cases.request_types import Approval, Interaction
 from firmloop.cases.sessions import CaseState, OpenRequest, Version
 from firmloop.policy.plan import Plan
 

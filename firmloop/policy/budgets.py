@@ -5,10 +5,12 @@ from typing import Any
 
 from firmloop.cases.budgets import Budget, Unstated, amount
 from firmloop.cases.errors import LimitExceeded
-from firmloop.cases.events import Kind, NewEvent, StoredEvent
-from firmloop.cases.serialization import from_data
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import LeaseTaken
+from firmloop.cases.events.effects import ClaimRestored, EffectFailed, PolicyBlocked
+from firmloop.cases.events.lifecycle import Retried, Started
 from firmloop.cases.sessions import CaseState, Draw, WorkflowSession
-from firmloop.cases.time import moment, span
+from firmloop.cases.time import Instant, moment, span
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool, Complete, Decision, Fail, Wait
 from firmloop.policy.plan import Plan
@@ -49,7 +51,7 @@ def overdue(context: CaseContext) -> bool:
 
 
 def within(plan: Plan, context: CaseContext, decision: Decision) -> Decision:
-    """The Decision, if the case can afford it."""
+    """Return the Decision if the case can afford it, and otherwise a `Fail` that names the budget."""
     case = context.case
     if isinstance(decision, Complete | Fail) or case.workflow.cancelled:
         return decision
@@ -63,10 +65,10 @@ def within(plan: Plan, context: CaseContext, decision: Decision) -> Decision:
     return exceeded(plan, case, steps=1) or (for_model_call(plan, case) if step.asks_model else None) or decision
 
 
-def measured(context: CaseContext, event: NewEvent) -> dict[str, int]:
-    """The data by which an event counts towards its case's size. Most are small, and count the same without any."""
-    size = sum(len(context.read(ref)) for ref in event.content.values())
-    return {"content_bytes": size} if size > _SMALL_EVENT_BYTES else {}
+def content_size(context: CaseContext, event: CaseEvent) -> int:
+    """Return the size of an event's payloads, or zero if they are small: all small events count the same."""
+    size = sum(len(context.read(ref)) for ref in event.stored_content().values())
+    return size if size > _SMALL_EVENT_BYTES else 0
 
 
 def _why_full(context: CaseContext) -> str | None:
@@ -83,7 +85,7 @@ def check_room(context: CaseContext) -> None:
 
 
 def draws(plan: Plan, context: CaseContext, what: str, need: Decimal) -> list[Draw]:
-    """What a call takes from shared budgets. The ledger refuses a commit that would overdraw one."""
+    """List what a call takes from shared budgets. The ledger refuses a commit that would overdraw one."""
     found = []
     for shared in plan.budget.shared:
         name = f"{shared.name}/{what}"
@@ -99,29 +101,32 @@ def overdrawn(draw: Draw) -> Fail:
     )
 
 
-def moved_by(case: CaseState, event: NewEvent) -> list[Draw]:
-    """How recording a fact moves the shared counters."""
+def counter_changes(case: CaseState, event: CaseEvent) -> list[Draw]:
+    """List what recording an event takes from the shared counters. A released claim gives its draws back."""
+    if isinstance(event, LeaseTaken | ClaimRestored):
+        return event.draws
     claim = case.workflow.claim
-    raised_changed = event.kind == Kind.POLICY_BLOCKED and event.data.get("cause") == "changed"
-    if claim and (event.kind == Kind.EFFECT_FAILED or raised_changed):
+    if claim and (isinstance(event, EffectFailed) or (isinstance(event, PolicyBlocked) and event.cause == "changed")):
         return [Draw(draw.counter, -draw.amount) for draw in claim.draws]
-    return [from_data(Draw, each) for each in event.data.get("draws", ())]
+    return []
 
 
-def raise_to(workflow: WorkflowSession, budget: Budget) -> dict[str, Any]:
-    """The data that records a raise. No limit is ever lowered by one."""
-    raised = {what: str(max(limit, workflow.raised.get(what, limit))) for what, limit in _limits(budget).items()}
+def raise_to(workflow: WorkflowSession, budget: Budget | None) -> tuple[dict[str, Decimal] | None, Instant | None]:
+    """Return the limits and the deadline that a retry with this budget records. It never lowers any."""
+    if budget is None:
+        return None, None
+    raised = {what: max(limit, workflow.raised.get(what, limit)) for what, limit in _limits(budget).items()}
     if budget.deadline is None or workflow.deadline_at is None:
-        return {"raised": raised}
-    return {"raised": raised, "deadline_at": max(workflow.deadline_at, workflow.started_at + span(budget.deadline))}
+        return raised, None
+    return raised, max(workflow.deadline_at, workflow.started_at + span(budget.deadline))
 
 
-def is_same_raise(context: CaseContext, budget: Budget | None, retried: StoredEvent) -> bool:
+def is_same_raise(context: CaseContext, budget: Budget | None, retried: Retried) -> bool:
     """Whether a retry with this budget would have recorded the limits that an earlier retry did."""
-    then = WorkflowSession(started_at=context.case.workflow.started_at)
-    for entry in context.entries((Kind.STARTED, Kind.RETRIED)):
-        if entry.seq < retried.seq:
-            then.raised |= {what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()}
-            then.deadline_at = entry.data.get("deadline_at", then.deadline_at)
-    recorded = {name: retried.data[name] for name in ("raised", "deadline_at") if name in retried.data}
-    return recorded == (raise_to(then, budget) if budget else {})
+    (started,) = context.events(Started)
+    then = WorkflowSession(started_at=started.at, deadline_at=started.deadline_at)
+    for earlier in context.events(Retried):
+        if earlier.seq < retried.seq:
+            then.raised |= earlier.raised or {}
+            then.deadline_at = earlier.deadline_at or then.deadline_at
+    return (retried.raised, retried.deadline_at) == raise_to(then, budget)

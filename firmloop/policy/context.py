@@ -1,11 +1,12 @@
 """Everything that the Policy may know."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
 from firmloop.cases.errors import DomainError, FirmloopError, NotPerformed
-from firmloop.cases.events import Kind, Ref, StoredEvent
+from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import Instant
 from firmloop.cases.values import Limits, as_json, storable, write
@@ -24,10 +25,10 @@ class CaseContext(Protocol):
     def read(self, ref: Ref) -> bytes: ...
 
     def put_payload(self, body: bytes) -> Ref:
-        """Name a payload. It is stored only if a recorded fact refers to it."""
+        """Name a payload. It is stored only if a recorded event refers to it."""
 
-    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
-        """The case's entries of these kinds, from a sequence number on, with their payloads at hand."""
+    def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
+        """List the case's events of these classes, from a sequence number on, and fetch their payloads."""
 
     def before_user_code(self) -> None:
         """Called before any of a domain's functions, so that a model's or effect's answer is safe first."""

@@ -3,19 +3,20 @@
 from typing import Protocol
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events.calls import Chosen
+from firmloop.cases.events.effects import CompensationOffered, CompensationSkipped, PolicyBlocked
 from firmloop.cases.sessions import Consent, Status
 from firmloop.cases.time import moment
 from firmloop.policy import actions, budgets, missing_values, settlement, verification
 from firmloop.policy.context import CaseContext, adapter_errors, put_json, read_json
+from firmloop.policy.dead_ends import explain_dead_end
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan
-from firmloop.policy.stuck import why_stuck
 
-MOST_MISMATCHES = 3
-MOST_REFUSED_PICKS = 3
-MOST_CRASHES = 5
+MAX_MISMATCHES = 3
+MAX_REFUSED_PICKS = 3
+MAX_CRASHES = 5
 
 
 class Policy(Protocol):
@@ -36,8 +37,8 @@ def decide(policy: Policy, context: CaseContext) -> Next:
         return CallTool(workflow.request.subject, "recheck") if workflow.request.needs_recheck else Wait()
     if workflow.claim:
         return settlement.next_step(plan, context, workflow.claim)
-    if workflow.unbooked:
-        return settlement.book(plan, context)
+    if workflow.late_successes:
+        return settlement.late_success(plan, context)
     if workflow.contradiction:
         return Fail("contradiction", read_json(context, workflow.contradiction))
     if workflow.completed or workflow.erased:
@@ -45,17 +46,17 @@ def decide(policy: Policy, context: CaseContext) -> Next:
     if workflow.status == Status.REJECTED:  # It has ended, whatever newer code would allow.
         return Fail("stuck", read_json(context, workflow.reason), rejected=True)
     try:
-        decision = _held_up(context) or _go_on(policy, context)
+        decision = _stop_after_failures(context) or _next_step(policy, context)
     except DomainError as error:
         return Fail("rule", str(error))
     return decision if isinstance(decision, list) else budgets.within(plan, context, decision)
 
 
-def _held_up(context: CaseContext) -> Decision | None:
+def _stop_after_failures(context: CaseContext) -> Decision | None:
     workflow = context.case.workflow
-    if workflow.crashes >= MOST_CRASHES:
+    if workflow.crashes >= MAX_CRASHES:
         return Fail("crashes", f"The worker died {workflow.crashes} times in a row while running this case.")
-    if workflow.mismatches >= MOST_MISMATCHES:
+    if workflow.mismatches >= MAX_MISMATCHES:
         return Fail(
             "mismatch", f"{read_json(context, workflow.mismatch)} That is {workflow.mismatches} times in a row."
         )
@@ -72,7 +73,7 @@ def _held_up(context: CaseContext) -> Decision | None:
     return None
 
 
-def _go_on(policy: Policy, context: CaseContext) -> Next:
+def _next_step(policy: Policy, context: CaseContext) -> Next:
     workflow = context.case.workflow
     if workflow.consent:
         return _after_approval(policy, context, workflow.consent)
@@ -84,7 +85,7 @@ def _go_on(policy: Policy, context: CaseContext) -> Next:
     if workflow.proposal:
         return [_filter(context, read_json(context, workflow.proposal), allowed)]
     gave_up = CHOOSER in workflow.failures and workflow.failures[CHOOSER].retry_at is None
-    if decision == CallTool(CHOOSER, "choose", allowed) and (gave_up or workflow.refused_picks >= MOST_REFUSED_PICKS):
+    if decision == CallTool(CHOOSER, "choose", allowed) and (gave_up or workflow.refused_picks >= MAX_REFUSED_PICKS):
         return Ask("choose", CHOOSER, allowed, allowed=allowed)
     return decision
 
@@ -130,7 +131,7 @@ def _wind_up(freshness: Freshness) -> Next:
         if not workflow.compensable:
             return Complete()
         last = workflow.compensable[-1]
-        return [NewEvent(Kind.COMPENSATION_OFFERED, {"tool": last.snapshot.tool, "effect": last.seq})]
+        return [CompensationOffered(tool=last.snapshot.tool, effect=last.seq)]
     if ask := missing_values.needed_to_compensate(freshness):
         return ask
     wanted = actions.wanted(freshness)
@@ -138,15 +139,15 @@ def _wind_up(freshness: Freshness) -> Next:
         return due
     steps = actions.candidates(freshness)
     if not steps or not freshness.permits(steps[0]):
-        return [NewEvent(Kind.COMPENSATION_SKIPPED, {"effect": workflow.compensating.seq})]
+        return [CompensationSkipped(effect=workflow.compensating.seq)]
     if actions.is_allowed(freshness, steps[0]):
         return RequestApproval(steps[0].name)
-    return Fail("stuck", why_stuck(freshness, wanted))
+    return Fail("stuck", explain_dead_end(freshness, wanted))
 
 
-def _filter(context: CaseContext, proposal: dict[str, str], allowed: tuple[str, ...]) -> NewEvent:
+def _filter(context: CaseContext, proposal: dict[str, str], allowed: tuple[str, ...]) -> Chosen | PolicyBlocked:
     if proposal["action"] in allowed:
-        content = {"intent": put_json(context, proposal["intent"])} if proposal.get("intent") else {}
-        return NewEvent(Kind.CHOSEN, {"tool": CHOOSER, "action": proposal["action"], "allowed": list(allowed)}, content)
+        intent = put_json(context, proposal["intent"]) if proposal.get("intent") else None
+        return Chosen(tool=CHOOSER, action=proposal["action"], allowed=list(allowed), intent=intent)
     reason = put_json(context, f"The chooser proposed {proposal['action']!r}, which is not allowed now.")
-    return NewEvent(Kind.POLICY_BLOCKED, {"cause": "choice", "allowed": list(allowed)}, {"reason": reason})
+    return PolicyBlocked(cause="choice", allowed=list(allowed), reason=reason)

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from firmloop.cases.decided import Decided
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.lifecycle import Blocked, CaseRejected, Failed, Stopped
+from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import Purpose, Status
 from firmloop.cases.time import Instant
 from firmloop.policy.plan import ToolKind
@@ -81,9 +83,10 @@ class Fail(_Decision):
             return Status.REJECTED
         return Status.FAILED if self.cause in ("tool", "crashes") else Status.BLOCKED
 
-    @property
-    def event_kind(self) -> Kind:
-        return Kind.CASE_REJECTED if self.rejected else Kind(self.status)
+    def event(self, reason: Ref | None) -> Stopped:
+        """Make the event that records this stop. `reason` refers to the stored form of its reason."""
+        stopped = CaseRejected if self.rejected else Failed if self.status == Status.FAILED else Blocked
+        return stopped(cause=self.cause, reason=reason)
 
     @property
     def decided(self) -> Decided:
@@ -91,5 +94,5 @@ class Fail(_Decision):
 
 
 Decision = CallTool | Ask | RequestApproval | Wait | Complete | Fail
-Next = Decision | list[NewEvent]
+Next = Decision | list[CaseEvent]
 """A Decision, or events that follow from the recorded ones and must be recorded before there can be one."""

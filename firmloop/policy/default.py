@@ -1,11 +1,11 @@
 """The Policy that follows from a Domain's declarations."""
 
-from firmloop.policy import actions, closing, rejections
+from firmloop.policy import actions, rejections, versions
 from firmloop.policy.context import CaseContext
+from firmloop.policy.dead_ends import explain_dead_end
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan
-from firmloop.policy.stuck import why_stuck
 
 
 def decide(plan: Plan, context: CaseContext) -> Next:
@@ -14,12 +14,12 @@ def decide(plan: Plan, context: CaseContext) -> Next:
         return CallTool(step.name, "effect")
     wanted = actions.wanted(freshness)
     return (
-        closing.denials(freshness, wanted)
+        versions.denials(freshness, wanted)
         or freshness.next_due_check(wanted)
-        or closing.acceptances(freshness)
+        or versions.acceptances(freshness)
         or _revise(freshness)
         or _repair(freshness, wanted)
-        or closing.repeated_rejections(freshness)
+        or versions.repeated_rejections(freshness)
         or _choose(freshness, tuple(actions.allowed(freshness)))
         or _idle(freshness, wanted)
     )
@@ -54,7 +54,7 @@ def _repair(freshness: Freshness, wanted: list[str]) -> Decision | None:
             if (
                 given is not None
                 and version.repairs < step.attempts
-                and freshness.holds(step.when, freshness.is_current)
+                and freshness.is_met(step.when, freshness.is_current)
             ):
                 return CallTool(step.name, "repair", given)
     return Ask("correct", name)
@@ -81,4 +81,4 @@ def _choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
 def _idle(freshness: Freshness, wanted: list[str]) -> Decision:
     if freshness.plan.converses:
         return Wait()
-    return Fail("stuck", why_stuck(freshness, wanted), rejected=rejections.ends_case(freshness))
+    return Fail("stuck", explain_dead_end(freshness, wanted), rejected=rejections.ends_case(freshness))

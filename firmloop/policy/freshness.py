@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from firmloop.cases.sessions import Basis, Check, Version, results_in
+from firmloop.cases.sessions import Basis, Check, Target, Version, results_in
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.plan import Condition, Plan, Reads, Step, reachable
@@ -11,7 +11,7 @@ Given = tuple[str, ...]
 
 
 class Freshness:
-    """One look at a case. It remembers its answers, so make a new one after anything is recorded."""
+    """Says which Results are current and valid. It caches its answers, so make a new one after anything is recorded."""
 
     def __init__(self, plan: Plan, context: CaseContext, redo: Collection[str] = ()) -> None:
         """`redo` names the lookups and validators whose last run is not to be believed."""
@@ -26,7 +26,7 @@ class Freshness:
         return self._known[question, name]
 
     def stale_because(self, name: str) -> str | None:
-        """The generated or answered input that has moved on since this unused version was made."""
+        """Name the generated or answered input, or the target, that has changed since this unused version was made."""
         version = self.case.version(name)
         if version is None or not version.is_open:
             return None
@@ -34,9 +34,30 @@ class Freshness:
             current = self.case.version(source)
             if current is None or not current.is_judgement or name in self.plan.upstream.get(source, (name,)):
                 continue
-            if current.number != number or not current.stands or self.stale(source):
+            if current.number != number or not current.is_usable or self.stale(source):
                 return source
-        return None
+        target = version.target
+        return target.result if target and self._has_moved(target, name) else None
+
+    def _has_moved(self, target: Target, answer: str) -> bool:
+        """Whether the version that an answer is about has been replaced, declined or made stale."""
+        if self.plan.waits_for(target.result, answer):  # Or each answer would make itself stale.
+            return False
+        current = self.case.version(target.result)
+        is_declined = current is not None and not current.is_usable
+        return self.case.target(target.result) != target or is_declined or self.stale(target.result)
+
+    def has_run_on(self, step: Step, given: Iterable[str]) -> bool:
+        """Whether a generator or question has run on these very inputs, and about the same version of its target."""
+        domain = self.case.domain
+        if domain.generations.get(step.name) != self.basis(step, given):
+            return False
+        target = domain.targets.get(step.name)
+        return (
+            target is None
+            or self.case.target(target.result) == target
+            or self.plan.waits_for(target.result, step.result)
+        )
 
     def stale(self, name: str) -> bool:
         return self._once("stale", name, lambda: self.stale_because(name) is not None)
@@ -48,7 +69,7 @@ class Freshness:
             return False
         if version.source == "lookup":
             return self._once("present", name, lambda: self._fresh(name) and not self._invalid(name))
-        return version.stands and version.revision is None and not self.stale(name)
+        return version.is_usable and version.revision is None and not self.stale(name)
 
     def valid(self, name: str) -> bool:
         return self._once("valid", name, lambda: self.is_current(name) and self._passes(name))
@@ -59,7 +80,7 @@ class Freshness:
         if version.fate == "done":
             return True
         # A lookup may have run on a candidate, for that candidate's validators.
-        if version.source == "lookup" and not all(map(self.valid, results_in(self.case.domain.readings[name].basis))):
+        if version.source == "lookup" and not all(map(self.valid, results_in(self.case.domain.lookups[name].basis))):
             return False
         checked = all(self.verdict(validator) for validator in self.plan.of("validate", name))
         return checked and version.feedback is None and not self.has_problems(name)
@@ -67,9 +88,9 @@ class Freshness:
     def verdicts(self, name: str) -> dict[str, Check]:
         """The checks that hold for a Result now, by the validator or lookup that made them."""
         found = {step.name: check for step in self.plan.of("validate", name) if (check := self.verdict(step))}
-        for result, reading in self.case.domain.readings.items():
-            if (invalid := reading.invalid) and invalid.basis == self.case.basis([name]) and self._fresh(result):
-                found[reading.tool] = invalid
+        for result, lookup in self.case.domain.lookups.items():
+            if (invalid := lookup.invalid) and invalid.basis == self.case.basis([name]) and self._fresh(result):
+                found[lookup.tool] = invalid
         return found
 
     def fixes(self, name: str) -> set[str]:
@@ -94,14 +115,14 @@ class Freshness:
             return None
         return reads.needs + tuple(filter(usable, reads.optional))
 
-    def holds(self, condition: Condition | None, usable: Callable[[str], bool] | None = None) -> bool:
+    def is_met(self, condition: Condition | None, usable: Callable[[str], bool] | None = None) -> bool:
         if condition is None:
             return True
         given = self.inputs(condition.reads, usable or self.valid)
-        return given is not None and condition.holds(self.context, given)
+        return given is not None and condition.is_met(self.context, given)
 
     def permits(self, step: Step) -> bool:
-        return step.when is None or self._once("when", step.name, lambda: self.holds(step.when))
+        return step.when is None or self._once("when", step.name, lambda: self.is_met(step.when))
 
     def basis(self, step: Step, given: Iterable[str]) -> Basis:
         """What a step's answer depends on. A lookup's own last value is not part of it."""
@@ -109,18 +130,18 @@ class Freshness:
         if step.kind in ("generate", "ask"):
             # A lookup only passes on the judgement that it was given, so a new version of that makes this one stale.
             behind = self.judgements(name for name in names if self.plan.of("lookup", name)).items()
-            names += [name for name, version in behind if name != step.result and version.stands]
+            names += [name for name, version in behind if name != step.result and version.is_usable]
         basis = self.case.basis(names)
-        content, supplied = self.case.domain, step.reads.supplied
+        domain, supplied = self.case.domain, step.reads.supplied
         if step.repeat:
-            basis["~news"] = content.news
+            basis["~news"] = domain.change_count
         if "conversation" in supplied:
-            basis["~conversation"] = content.spoken
+            basis["~conversation"] = domain.user_messages
         if "outcomes" in supplied and not step.repeat:
-            basis["~outcomes"] = content.outcomes
+            basis["~outcomes"] = domain.outcomes
         return basis
 
-    def reader(self, name: str) -> tuple[Step, Given] | None:
+    def runnable_lookup(self, name: str) -> tuple[Step, Given] | None:
         """The lookup that can produce a Result now, and its inputs."""
 
         def usable(source: str) -> bool:
@@ -138,22 +159,22 @@ class Freshness:
                 each for each in step.reads.optional if each == name or name not in self.plan.through_lookups([each])
             )
             given = self.inputs(Reads(step.reads.needs, optional), usable)
-            if given is not None and self.holds(step.when, usable):
+            if given is not None and self.is_met(step.when, usable):
                 return step, given
         return None
 
     def _fresh(self, name: str) -> bool:
         def answer() -> bool:
-            reading = self.case.domain.readings.get(name)
-            if reading is None or reading.epoch != self.case.domain.epoch or reading.tool in self._redo:
+            lookup = self.case.domain.lookups.get(name)
+            if lookup is None or lookup.epoch != self.case.domain.epoch or lookup.tool in self._redo:
                 return False
-            found = self.reader(name)
-            return found is not None and (found[0].name, self.basis(*found)) == (reading.tool, reading.basis)
+            found = self.runnable_lookup(name)
+            return found is not None and (found[0].name, self.basis(*found)) == (lookup.tool, lookup.basis)
 
         return self._once("fresh", name, answer)
 
     def _invalid(self, name: str) -> bool:
-        return self.case.domain.readings[name].invalid is not None
+        return self.case.domain.lookups[name].invalid is not None
 
     def is_invalid(self, name: str) -> bool:
         """Whether a Result is current and not valid, or its lookup raised `Invalid`."""
@@ -162,7 +183,7 @@ class Freshness:
         return self._fresh(name) and self._invalid(name)
 
     def dependencies_of(self, names: Iterable[str]) -> list[str]:
-        """These Results and all that they rest on. A closed version is history, so the trail ends there."""
+        """List these Results and all that they rest on. The inputs of a closed version are left out."""
 
         def onward(name: str) -> Iterable[str]:
             version = self.case.version(name)
@@ -173,6 +194,7 @@ class Freshness:
                     yield from validator.reads.results
                 if version.is_open:
                     yield from version.inputs
+                    yield from [version.target.result] if version.target else []
 
         return reachable(names, onward)
 
@@ -180,7 +202,7 @@ class Freshness:
         """The next validation or lookup that these Results are due, in the order of declaration."""
         for step in self.plan.of("lookup"):
             due = step.result in names and not self._fresh(step.result)
-            if due and (found := self.reader(step.result)) and not self._awaits_optional(found[0], names):
+            if due and (found := self.runnable_lookup(step.result)) and not self._awaits_optional(found[0], names):
                 return CallTool(found[0].name, "lookup", found[1])
         for step in self.plan.of("validate"):
             version = self.case.version(step.result)
@@ -191,7 +213,7 @@ class Freshness:
 
     def _awaits_optional(self, step: Step, names: Collection[str]) -> bool:
         others = (name for name in step.reads.optional if name in names and step.result not in self.plan.upstream[name])
-        return any(name != step.result and not self._fresh(name) and self.reader(name) for name in others)
+        return any(name != step.result and not self._fresh(name) and self.runnable_lookup(name) for name in others)
 
     def judgements(self, names: Iterable[str]) -> dict[str, Version]:
         """The generated and answered Results among these, or behind the lookups among them."""

@@ -2,13 +2,15 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
-from firmloop.cases.asking import Approval
-from firmloop.cases.changes import MOST_CHANGES, Change, changes
-from firmloop.cases.events import Kind, NewEvent, Ref, canonical, digest
+from firmloop.cases.changes import MAX_CHANGES, Change, changes
+from firmloop.cases.events.effects import BlockCause, PolicyBlocked
 from firmloop.cases.exact_calls import EXACT_CALL
+from firmloop.cases.hashing import Ref, canonical, digest
 from firmloop.cases.people import Audience
-from firmloop.cases.sessions import Consent, Frozen, Performed, Snapshot, Version
+from firmloop.cases.request_types import Approval
+from firmloop.cases.sessions import AsOf, Consent, Performed, Snapshot, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import write
 from firmloop.policy import actions, authority, keys, rejections
@@ -34,11 +36,11 @@ class Offer:
     versions: list[Version]
 
 
-def offer(freshness: Freshness, step: Step, frozen: Frozen, approved_key: Ref | None = None) -> Offer:
-    plan, context, case, effect = freshness.plan, freshness.context, freshness.case, actions.terms(step)
+def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | None = None) -> Offer:
+    plan, context, case, effect = freshness.plan, freshness.context, freshness.case, actions.effect_of(step)
     given = actions.inputs(freshness, step) or ()
-    bodies = effect.arguments(context, given, frozen)
-    approval = effect.approval(context, given, frozen)
+    bodies = effect.arguments(context, given, as_of)
+    approval = effect.approval(context, given, as_of)
     if authority.needs_one_more(case, approval):
         approval = replace(approval, quorum=approval.quorum + 1)
     versions = {
@@ -69,9 +71,9 @@ def offer(freshness: Freshness, step: Step, frozen: Frozen, approved_key: Ref | 
         validation=digest(verdicts),
         policy=plan.version,
         rule=_rule(context, approval, audience),
-        cost=effect.cost(context, given, frozen),
+        cost=Decimal(str(effect.cost(context, given, as_of))),
         key=key,
-        frozen=frozen,
+        as_of=as_of,
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
     )
     return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()))
@@ -95,13 +97,9 @@ def _rule_without_allow_self(freshness: Freshness, current: Offer) -> Ref:
 
 
 def _forgotten_run(plan: Plan, context: CaseContext) -> Performed | None:
-    """An effect that ran under names that the domain has dropped. This one may be the same, so a person is shown it."""
+    """Find an effect that ran under names that the domain has dropped. This one may repeat it, so a person must see."""
     runs = context.case.workflow.performed.values()
     return next((run for run in runs if run.snapshot.result not in plan.schemas), None)
-
-
-def content_of(snapshot: Snapshot) -> dict[str, Ref]:
-    return {"key": snapshot.key, **{f"arguments.{name}": ref for name, ref in snapshot.arguments.items()}}
 
 
 def rereads(plan: Plan, context: CaseContext, snapshot: Snapshot) -> set[str]:
@@ -129,7 +127,7 @@ def compare(freshness: Freshness, approved: Snapshot, *, is_allowed: bool, since
         found = _changes(context, {name: ref for name, (_, ref) in approved.results.items()}, values)
         cause = f"{_paths(found)} changed {since}, and " if found else ""
         return f"{cause}it is no longer allowed."
-    current = offer(freshness, step, approved.frozen, approved.key)
+    current = offer(freshness, step, approved.as_of, approved.key)
     now = current.snapshot
     if now == approved or replace(now, rule=_rule_without_allow_self(freshness, current)) == approved:
         return None
@@ -138,13 +136,13 @@ def compare(freshness: Freshness, approved: Snapshot, *, is_allowed: bool, since
     return f"{what} changed {since}."
 
 
-def blocked(context: CaseContext, tool: str, cause: str, why: str) -> NewEvent:
+def blocked(context: CaseContext, tool: str, cause: BlockCause, why: str) -> PolicyBlocked:
     reason = put_json(context, f"policy_blocked: {tool} did not run: {why}")
-    return NewEvent(Kind.POLICY_BLOCKED, {"tool": tool, "cause": cause}, {"reason": reason})
+    return PolicyBlocked(tool=tool, cause=cause, reason=reason, why=put_json(context, why))
 
 
 def differences(context: CaseContext, before: Snapshot, after: Snapshot) -> list[Change]:
-    """What a person who saw one snapshot should know about the next."""
+    """List what differs between two snapshots, for a person who saw the first."""
 
     def refs(snapshot: Snapshot) -> dict[str, Ref]:
         results = {name: ref for name, (_, ref) in snapshot.results.items()}
@@ -166,7 +164,7 @@ def _changes(context: CaseContext, before: dict[str, Ref], after: dict[str, Ref]
         if before.get(name) != after.get(name):
             found += changes(name, read_json(context, before.get(name)), read_json(context, after.get(name)))
     found.sort(key=lambda change: change.path.count(".") + change.path.count("["))
-    return [Change(each.path, _shortened(each.before), _shortened(each.after)) for each in found[:MOST_CHANGES]]
+    return [Change(each.path, _shortened(each.before), _shortened(each.after)) for each in found[:MAX_CHANGES]]
 
 
 def _shortened(value: object) -> object:

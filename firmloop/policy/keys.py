@@ -3,7 +3,8 @@
 import hashlib
 from typing import Any
 
-from firmloop.cases.events import Kind, Ref, canonical
+from firmloop.cases.events.effects import EffectClaimed, EffectFailed, EffectUnknown
+from firmloop.cases.hashing import Ref, canonical
 from firmloop.policy.context import CaseContext, put_json, read_json
 
 _LENGTH = 40  # Some receivers take no more than 45 characters.
@@ -16,7 +17,7 @@ def key_for(context: CaseContext, identity: list[Any], approved: Ref | None) -> 
     if context.case.workflow.format == 1:
         # Format 1 used the whole hash. Once approved or sent, a key must stay what it was.
         long = put_json(context, whole)
-        if long == approved or any(entry.content["key"] == long for entry in context.entries([Kind.EFFECT_CLAIMED])):
+        if long == approved or any(event.key == long for event in context.events(EffectClaimed)):
             key = long
     return context.case.workflow.renewed_keys.get(key, key)
 
@@ -31,10 +32,10 @@ def renewed(context: CaseContext) -> Ref | None:
     if workflow.consent is None or workflow.claim is not None:
         return None
     old = workflow.consent.snapshot.key
-    story = context.entries((Kind.EFFECT_CLAIMED, Kind.EFFECT_FAILED, Kind.EFFECT_UNKNOWN))
-    claims = {entry.seq for entry in story if entry.kind == Kind.EFFECT_CLAIMED and entry.content["key"] == old}
-    failed = {entry.data["claim"] for entry in story if entry.kind == Kind.EFFECT_FAILED}
-    doubted = {entry.data["claim"] for entry in story if entry.kind == Kind.EFFECT_UNKNOWN}
+    history = context.events(EffectClaimed, EffectFailed, EffectUnknown)
+    claims = {event.seq for event in history if isinstance(event, EffectClaimed) and event.key == old}
+    failed = {event.claim for event in history if isinstance(event, EffectFailed)}
+    doubted = {event.claim for event in history if isinstance(event, EffectUnknown)}
     if not claims or not claims <= failed - doubted:
         return None
     return put_json(context, _hash([read_json(context, old), context.case.seq])[:_LENGTH])

@@ -33,7 +33,7 @@ def needed_to_compensate(freshness: Freshness) -> Ask | None:
         if due := freshness.next_due_check(actions.wanted(freshness)):
             return ask if ask.subject in plan.steps[due.tool].reads.needs else None
         if actions.is_allowed(freshness, steps[0]):
-            gate.offer(freshness, steps[0], undone.snapshot.frozen)
+            gate.offer(freshness, steps[0], undone.snapshot.as_of)
     except DomainError:
         return ask
     return None

@@ -7,10 +7,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Budget, Retry
 from firmloop.cases.people import normalize_name
-from firmloop.cases.sessions import Frozen
+from firmloop.cases.request_types import Approval
+from firmloop.cases.sessions import AsOf
 from firmloop.cases.values import ANY, Schema
 from firmloop.policy.context import CaseContext
 
@@ -40,7 +40,7 @@ class Reads:
 @dataclass(frozen=True, slots=True)
 class Condition:
     reads: Reads
-    holds: Callable[[CaseContext, Collection[str]], bool]
+    is_met: Callable[[CaseContext, Collection[str]], bool]
     """Takes the names of the Results that may be passed."""
 
 
@@ -50,10 +50,10 @@ class Effect:
 
     inputs: tuple[str, ...]
     """The Results that its arguments are made from."""
-    arguments: Callable[[CaseContext, Collection[str], Frozen], Mapping[str, bytes]]
-    approval: Callable[[CaseContext, Collection[str], Frozen], Approval]
-    cost: Callable[[CaseContext, Collection[str], Frozen], Decimal] = lambda *_: Decimal(0)
-    preview: Callable[[CaseContext, Collection[str], Frozen], Any] = lambda *_: None
+    arguments: Callable[[CaseContext, Collection[str], AsOf], Mapping[str, bytes]]
+    approval: Callable[[CaseContext, Collection[str], AsOf], Approval]
+    cost: Callable[[CaseContext, Collection[str], AsOf], Decimal] = lambda *_: Decimal(0)
+    preview: Callable[[CaseContext, Collection[str], AsOf], Any] = lambda *_: None
     per: str | None = None
     reconciles: bool = False
     settle: timedelta = timedelta(minutes=5)
@@ -160,6 +160,15 @@ class Plan:
             if step.kind in ("lookup", "generate", "ask", "effect"):
                 sources[step.result] += step.reads.results
         return {name: frozenset(reachable(direct, sources.__getitem__)) for name, direct in sources.items()}
+
+    def waits_for(self, result: str, other: str) -> bool:
+        """Whether a Result comes after another: its tools or their conditions read that, directly or not."""
+
+        def watched(name: str) -> list[str]:
+            kinds: tuple[ToolKind, ...] = ("lookup", "generate", "ask", "effect")
+            return [each for kind in kinds for step in self.of(kind, name) for each in step.watches]
+
+        return other in reachable(watched(result), watched)
 
     def checks_before(self, lookup: str, candidate: str) -> list[Step]:
         """The validators that must pass before a lookup sees a candidate, in an order that cannot deadlock."""

@@ -1,7 +1,8 @@
 """When a rejection ends a case, and what follows when an operator reopens it."""
 
 from firmloop.cases.errors import Problem
-from firmloop.cases.events import Kind
+from firmloop.cases.events.requests import AnswerEvent, ChangesRequested, Expired, Rejected, RequestDropped, Requested
+from firmloop.cases.events.results import Closed
 from firmloop.cases.time import moment
 from firmloop.policy import actions
 from firmloop.policy.context import CaseContext, read_json
@@ -11,14 +12,14 @@ from firmloop.policy.plan import Plan, Step
 
 def ends_case(freshness: Freshness) -> bool:
     """Whether a case in which nothing is allowed got there by a rejection, not by a later expiry or denial."""
-    if not _any_stands(freshness):
+    if not _has_rejection(freshness):
         return False
-    closings = freshness.context.entries((Kind.REJECTED, Kind.EXPIRED, Kind.CLOSED))
-    fates: list[str] = [entry.data["fate"] for entry in closings if entry.data["fate"] != "done"]
+    closings = freshness.context.events(Rejected, Expired, Closed)
+    fates = [each.fate for each in closings if isinstance(each, RequestDropped | Closed) and each.fate != "done"]
     return fates[-1] == "rejected"
 
 
-def _any_stands(freshness: Freshness) -> bool:
+def _has_rejection(freshness: Freshness) -> bool:
     refusals = (actions.declined(freshness, step) for step in freshness.plan.of("effect"))
     return (
         any(version.fate == "rejected" for version in freshness.case.domain.results.values())
@@ -27,23 +28,23 @@ def _any_stands(freshness: Freshness) -> bool:
     )
 
 
-def reopened_now(context: CaseContext) -> dict[str, dict[str, int]]:
-    """The data by which a retry or a revision records the rejections that it reopens."""
+def reopened_now(context: CaseContext) -> dict[str, int]:
+    """Map each rejected effect's Result to the `seq` of its rejection, for a retry or revision that reopens them."""
     case = context.case
     if case.workflow.rejections:
-        noes = context.entries([Kind.REJECTED])
+        rejected_by: type[AnswerEvent] = Rejected
     elif any(version.fate == "rejected" for version in case.domain.results.values()):
-        noes = context.entries([Kind.CHANGES_REQUESTED])  # An Adapter closed the version rather than repair it.
+        rejected_by = ChangesRequested  # An Adapter closed the version rather than repair it.
     else:
         return {}
-    asked = {entry.seq: entry.data for entry in context.entries([Kind.REQUESTED])}
-    return {"rejections": {asked[entry.decision]["snapshot"]["result"]: entry.seq for entry in noes}}
+    results = {each.seq: each.request.snapshot.result for each in context.events(Requested) if each.request.snapshot}
+    return {results[event.decision]: event.seq for event in context.events(rejected_by)}
 
 
 def reopened_for(plan: Plan, context: CaseContext, step: Step) -> list[int]:
     """The `seq` of each reopened rejection that a person must see before this effect may run."""
     workflow = context.case.workflow
-    if actions.terms(step).compensates:
+    if actions.effect_of(step).compensates:
         return []
     if step.result in workflow.reopened:
         return [workflow.reopened[step.result]]
@@ -53,14 +54,14 @@ def reopened_for(plan: Plan, context: CaseContext, step: Step) -> list[int]:
 
 
 def warnings(context: CaseContext, seqs: list[int]) -> list[Problem]:
-    """Who rejected, when and why, for the person who decides again."""
-    entries = context.entries((Kind.REJECTED, Kind.CHANGES_REQUESTED), min(seqs)) if seqs else []
+    """Say who rejected, when and why, for the person who decides again."""
+    events = context.events(Rejected, ChangesRequested, since=min(seqs)) if seqs else []
     return [
         Problem(
-            f"This was reopened after {entry.actor} rejected it on {moment(entry.at):%Y-%m-%d}: "
-            + read_json(context, entry.content["reason"]),
+            f"This was reopened after {event.actor} rejected it on {moment(event.at):%Y-%m-%d}: "
+            + read_json(context, event.reason),
             fix="warn",
         )
-        for entry in entries
-        if entry.seq in seqs
+        for event in events
+        if event.seq in seqs and isinstance(event, Rejected | ChangesRequested)
     ]

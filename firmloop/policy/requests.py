@@ -1,27 +1,31 @@
-"""Opening Requests: who is asked, what they are shown, and when it lapses."""
+"""Opening and closing Requests: who is asked, what they are shown, and when it expires."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic.errors import PydanticUserError
 
-from firmloop.cases.asking import Interaction, InteractionType, RequestTiming
 from firmloop.cases.errors import Problem
-from firmloop.cases.events import Kind, NewEvent, Ref
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.effects import EffectUnknown, StillUnknown
+from firmloop.cases.events.requests import AutoApproved, Expired, Rejected, RequestDropped, Requested, Withdrawn
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience, normalize_name
-from firmloop.cases.serialization import as_data
-from firmloop.cases.sessions import Basis, Claim, Frozen, OpenRequest, Purpose
+from firmloop.cases.request_types import Interaction, InteractionType, RequestTiming
+from firmloop.cases.sessions import AsOf, Basis, Claim, Fate, OpenRequest, Purpose, Target
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode
 from firmloop.cases.views import arguments_view, problems_view
-from firmloop.policy import actions, authority, carry_over, gate, rejections
+from firmloop.policy import actions, authority, carry_over, gate, rejections, versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
 
+_FATES: dict[type[RequestDropped], Fate] = {Rejected: "rejected", Expired: "expired", Withdrawn: "withdrawn"}
+
 
 def case_of(request_id: str) -> str:
-    """A Request's id starts with its case's, so it can be answered without naming the case."""
+    """Return the id of a Request's case, with which its own id starts."""
     return request_id.rpartition(":")[0]
 
 
@@ -38,9 +42,8 @@ def _open(
     audience: Audience,
     body: dict[str, Any],
     timing: RequestTiming | None,
-    content: dict[str, Ref] | None = None,
     **particulars: Any,
-) -> list[NewEvent]:
+) -> list[CaseEvent]:
     case, now, seq = context.case, context.now, context.case.seq + 1
     shown = put_json(context, {name: value for name, value in body.items() if value is not None and value != []})
     request = OpenRequest(
@@ -59,28 +62,22 @@ def _open(
         request.audience = audience.widened(roles=request.escalated)
         request.expires_at = now + span(timing.expires)
         request.reminders = sorted(now + span(after) for after in timing.reminders if after < timing.expires)
-    data = as_data(carry_over.with_clock_and_votes(request, carried) if carried else request)
     if carried:
-        data["carried_from"] = carried.request
-    return [NewEvent(Kind.REQUESTED, {"request": data.pop("id"), **data}, {"shown": shown, **(content or {})})]
+        return [Requested(request=carry_over.with_clock_and_votes(request, carried), carried_from=carried.request)]
+    return [Requested(request=request)]
 
 
-def frozen_now(context: CaseContext) -> Frozen:
-    return Frozen(context.now, context.case.domain.messages, context.case.domain.outcomes)
+def as_of_now(context: CaseContext) -> AsOf:
+    return AsOf(context.now, context.case.domain.messages, context.case.domain.outcomes)
 
 
-def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[NewEvent]:
+def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEvent]:
     context, snapshot, replaced = freshness.context, offer.snapshot, freshness.case.workflow.replaced
-    content = gate.content_of(snapshot)
     if offer.audience is None:
         reason = put_json(context, offer.approval.automatic_reason)
-        return [
-            NewEvent(
-                Kind.AUTO_APPROVED, {"tool": step.name, "snapshot": as_data(snapshot)}, {"reason": reason, **content}
-            )
-        ]
+        return [AutoApproved(tool=step.name, snapshot=snapshot, reason=reason)]
     verdicts = {tool: check for name in snapshot.results for tool, check in freshness.verdicts(name).items()}
-    preview = actions.terms(step).preview(context, offer.given, snapshot.frozen)
+    preview = actions.effect_of(step).preview(context, offer.given, snapshot.as_of)
     warnings = rejections.warnings(context, offer.reopened)
     if authority.approves_own_edit(offer.approval, offer.versions):
         edited = f"{freshness.case.workflow.requester} changed a generated Result, and so may not approve this alone."
@@ -105,28 +102,40 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[NewEve
     about = [name for name in snapshot.results if (version := freshness.case.version(name)) and version.is_open]
     type_ = InteractionType.CONFIRM if preview is None else InteractionType.REVIEW_DIFF
     particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about}
-    return _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, content, **particulars)
+    return _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, **particulars)
 
 
-def question(plan: Plan, context: CaseContext, step: Step, basis: Basis, asked: Interaction) -> list[NewEvent]:
+def question(plan: Plan, context: CaseContext, step: Step, basis: Basis, asked: Interaction) -> list[CaseEvent]:
     size, depth = context.limits.result_bytes, context.limits.depth
     labels = list(asked.options.values()) if isinstance(asked.options, Mapping) else None
     body = {"prompt": asked.prompt, "target": step.result if asked.target is None else asked.target}
     body |= {"options": list(asked.options), "labels": labels, "required": asked.required, "default": asked.default}
     if asked.type == InteractionType.FORM:
         body["schema"] = _json_schema(plan, step.result)
-    content: dict[str, Ref] = {}
+    target = _target(plan, context, step, asked)
+    if target and (version := context.case.version(target.result)):
+        body |= {"target_version": version.number, "target_value": read_json(context, version.value)}
+    default = None
     if not asked.required:
         schema = ANY if asked.default is None else plan.schemas[step.result]
-        content["default"] = context.put_payload(
-            encode(f"the default of {step.name}", asked.default, schema, size, depth)
-        )
+        default = context.put_payload(encode(f"the default of {step.name}", asked.default, schema, size, depth))
     about = [
         name for name in basis if (version := context.case.version(name)) and version.is_open and name != step.result
     ]
     audience = authority.answerers(context.case, asked)
-    particulars = {"inputs": basis, "about": about, "default": content.get("default")}
-    return _open(context, "ask", asked.type, step.name, audience, body, asked, content, **particulars)
+    particulars = {"inputs": basis, "about": about, "default": default, "target": target}
+    return _open(context, "ask", asked.type, step.name, audience, body, asked, **particulars)
+
+
+def _target(plan: Plan, context: CaseContext, step: Step, asked: Interaction) -> Target | None:
+    """Return the version that a question is about, if its `target` names another Result."""
+    name = asked.target
+    if not isinstance(name, str) or name == step.result or name not in plan.schemas:
+        return None
+    # "Shall I draft it?" is about no version: the draft comes of the answer.
+    return (
+        None if context.case.version(name) is None and plan.waits_for(name, step.result) else context.case.target(name)
+    )
 
 
 def problems_of(freshness: Freshness, name: str) -> list[Problem]:
@@ -140,7 +149,7 @@ def problems_of(freshness: Freshness, name: str) -> list[Problem]:
     )
 
 
-def correction(freshness: Freshness, name: str) -> list[NewEvent]:
+def correction(freshness: Freshness, name: str) -> list[CaseEvent]:
     plan, context = freshness.plan, freshness.context
     if context.case.domain.results[name].source == "effect":
         return _missing_value(plan, context, name)
@@ -154,7 +163,7 @@ def correction(freshness: Freshness, name: str) -> list[NewEvent]:
     return _open(context, "correct", InteractionType.FORM, name, audience, shown, RequestTiming(), about=[name])
 
 
-def _missing_value(plan: Plan, context: CaseContext, name: str) -> list[NewEvent]:
+def _missing_value(plan: Plan, context: CaseContext, name: str) -> list[CaseEvent]:
     undone = context.case.workflow.compensating
     assert undone is not None
     body = {
@@ -170,7 +179,7 @@ def describe(plan: Plan, action: str) -> str:
     return "Finish the case." if action == COMPLETE else plan.steps[action].description
 
 
-def choice(plan: Plan, context: CaseContext, allowed: tuple[str, ...]) -> list[NewEvent]:
+def choice(plan: Plan, context: CaseContext, allowed: tuple[str, ...]) -> list[CaseEvent]:
     labels = [describe(plan, action).partition("\n")[0] or action for action in allowed]
     body = {"prompt": "What should happen next?", "options": list(allowed), "labels": labels}
     return _open(
@@ -178,22 +187,44 @@ def choice(plan: Plan, context: CaseContext, allowed: tuple[str, ...]) -> list[N
     )
 
 
-def resolution(plan: Plan, context: CaseContext, claim: Claim) -> list[NewEvent]:
+def resolution(plan: Plan, context: CaseContext, claim: Claim) -> list[CaseEvent]:
     snapshot = claim.snapshot
-    doubts = context.entries([Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN], claim.seq)
+    doubts = context.events(EffectUnknown, StillUnknown, since=claim.seq)
     prompt = f"Was {snapshot.tool} performed? Its outcome is unknown: check with the receiver."
     if claim.needs_person or claim.running_until:
         prompt += " The call has not returned and may still be running: stop its process before you answer no."
     body = {
         "prompt": prompt,
         "target": snapshot.result,
-        "problems": [Problem(read_json(context, entry.content["error"]), fix="ask") for entry in doubts[-5:]],
+        "problems": [Problem(read_json(context, event.error), fix="ask") for event in doubts[-5:]],
         "schema": _json_schema(plan, snapshot.result) if snapshot.result in plan.schemas else None,
     }
-    audience, content = Audience(roles=[plan.operators]), gate.content_of(snapshot)
-    return _open(
-        context, "resolve", InteractionType.CONFIRM, snapshot.tool, audience, body, None, content, snapshot=snapshot
-    )
+    audience = Audience(roles=[plan.operators])
+    return _open(context, "resolve", InteractionType.CONFIRM, snapshot.tool, audience, body, None, snapshot=snapshot)
+
+
+def withdraw(context: CaseContext, reason: str) -> list[CaseEvent]:
+    """Close the open Request, if there is one, so that another can replace it."""
+    request = context.case.workflow.request
+    if request is None:
+        return []
+    return [Withdrawn(request=request.id, reason=put_json(context, reason), decision=request.seq)]
+
+
+def decline(
+    plan: Plan, context: CaseContext, request: OpenRequest, how: type[RequestDropped], reason: Ref
+) -> list[CaseEvent]:
+    """Close a Request for good, with the versions that it was about."""
+    case, fate = context.case, _FATES[how]
+    basis = request.inputs if request.purpose == "ask" else None
+    dropped = how(request=request.id, fate=fate, reason=reason, basis=basis, decision=request.seq)
+    if request.snapshot is not None:
+        names = versions.proposal_of(plan, case, request.subject, request.snapshot.uses)
+        return [dropped, *versions.close(case, names, fate, reason, request.subject)]
+    return [
+        dropped,
+        *versions.close(case, [request.subject] if request.purpose == "correct" else [], fate, reason, None),
+    ]
 
 
 def _json_schema(plan: Plan, name: str) -> dict[str, Any]:

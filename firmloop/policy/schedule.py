@@ -2,10 +2,13 @@
 
 from datetime import timedelta
 
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.calls import Recovered
+from firmloop.cases.events.requests import Escalated, Reminded
+from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import Instant, span
-from firmloop.policy import answers, budgets, closing, settlement
+from firmloop.policy import answers, budgets, requests, settlement
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan
 
@@ -13,16 +16,16 @@ _TIME_TO_RUN = timedelta(minutes=15)
 """How long an approved effect may wait for the one process that can run it, such as an agent's."""
 
 
-def abandoned(plan: Plan, context: CaseContext, lease: timedelta, renewed_until: Instant) -> list[NewEvent]:
+def abandoned(plan: Plan, context: CaseContext, lease: timedelta, renewed_until: Instant) -> list[CaseEvent]:
     """What to record on finding a running case whose worker has gone silent."""
     workflow = context.case.workflow
     ends = _lease_end(context.case, lease)
     if ends is None or context.now < max(ends, renewed_until):
         return []
     if workflow.lease is None:
-        return [NewEvent(Kind.RECOVERED)]
+        return [Recovered()]
     if workflow.claim is None:
-        return [NewEvent(Kind.RECOVERED, {"tool": workflow.lease.tool, "call": workflow.lease.seq})]
+        return [Recovered(tool=workflow.lease.tool, call=workflow.lease.seq)]
     return [settlement.doubt(plan, context, workflow.lease, "Its worker stopped answering.", at_once=True)]
 
 
@@ -33,28 +36,27 @@ def _lease_end(case: CaseState, lease: timedelta) -> Instant | None:
     return workflow.active_at + span(lease) if case.seq and workflow.status == Status.RUNNING else None
 
 
-def due(plan: Plan, context: CaseContext) -> list[NewEvent]:
+def due(plan: Plan, context: CaseContext) -> list[CaseEvent]:
     """The next events that the clock calls for. Recording them is what makes each fire once."""
     workflow, now = context.case.workflow, context.now
     if request := workflow.request:
-        about = {"request": request.id}
         if request.escalations and request.escalations[0][0] <= now:
-            return [NewEvent(Kind.ESCALATED, {**about, "role": request.escalations[0][1]}, decision=request.seq)]
+            return [Escalated(request=request.id, role=request.escalations[0][1], decision=request.seq)]
         if request.expires_at is not None and now >= request.expires_at:
             return answers.expire(plan, context, request)
         if request.purpose != "resolve" and budgets.overdue(context):
-            return closing.withdraw(context, "The case's deadline passed.")
+            return requests.withdraw(context, "The case's deadline passed.")
         if (request.purpose == "ask" and request.subject not in plan.steps) or (
             request.purpose == "correct" and request.subject not in plan.schemas
         ):
-            return closing.withdraw(context, f"The domain no longer has {request.subject}.")
+            return requests.withdraw(context, f"The domain no longer has {request.subject}.")
         if request.reminders and request.reminders[0] <= now:
-            return [NewEvent(Kind.REMINDED, about, decision=request.seq)]
+            return [Reminded(request=request.id, decision=request.seq)]
     for name, at in _reconsiderations(context.case).items():
         if at <= now:
             reason = "The domain re-evaluates this on a schedule."
-            asked = NewEvent(Kind.REVISION_REQUESTED, {"result": name}, {"reason": put_json(context, reason)})
-            return [*closing.withdraw(context, reason), asked]
+            asked = RevisionRequested(result=name, reason=put_json(context, reason))
+            return [*requests.withdraw(context, reason), asked]
     return []
 
 
@@ -69,7 +71,7 @@ def _reconsiderations(case: CaseState) -> dict[str, Instant]:
     ):
         return {}
     results = case.domain.results.items()
-    return {name: each.reconsider_at for name, each in results if each.reconsider_at and each.stands}
+    return {name: each.reconsider_at for name, each in results if each.reconsider_at and each.is_usable}
 
 
 def next_timer(case: CaseState, lease: timedelta) -> Instant | None:

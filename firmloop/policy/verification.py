@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from firmloop.cases.events import Kind, NewEvent
-from firmloop.policy import actions, closing, rejections
+from firmloop.cases.events.results import Accepted, Closed
+from firmloop.policy import actions, rejections, versions
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
@@ -78,7 +78,7 @@ def _checked_call(freshness: Freshness, decision: CallTool | Ask) -> Next:
     if not all(_is_usable(freshness, step, each) for each in given):
         return _unverified(freshness, step)
     # A question that is not asked is charged to no budget, so only this keeps it from being tried for ever.
-    is_repeat = kind == "ask" and freshness.case.domain.generations.get(name) == freshness.basis(step, given)
+    is_repeat = kind == "ask" and freshness.has_run_on(step, given)
     if is_repeat and step.repeat:
         return _refusal(f"{name} has been asked on these very inputs")
     return decision if given == decision.given else replace(decision, given=given)
@@ -94,12 +94,6 @@ def _is_usable(freshness: Freshness, step: Step, name: str) -> bool:
 
 
 def _is_about_own_result(freshness: Freshness, event: object) -> bool:
-    if not isinstance(event, NewEvent):
-        return False
-    if event.kind == Kind.ACCEPTED:
-        return event in closing.acceptances(freshness)
-    data = event.data
-    if event.kind != Kind.CLOSED or data.get("fate") not in ("denied", "rejected", "withdrawn"):
-        return False
-    reason = event.content.get("reason")
-    return [event] == closing.close(freshness.case, [data.get("result", "")], data["fate"], reason, data.get("tool"))
+    if isinstance(event, Closed) and event.fate in ("denied", "rejected", "withdrawn"):
+        return [event] == versions.close(freshness.case, [event.result], event.fate, event.reason, event.tool)
+    return isinstance(event, Accepted) and event in versions.acceptances(freshness)

@@ -111,8 +111,10 @@ def event_summary(data: dict[str, Any]) -> str:
         names.append("performed" if data["performed"] else "not performed")
     problems = "; ".join(str(each.get("message")) for each in data.get("problems") or ())
     why = problems or data.get("reason") or data.get("error") or data.get("text") or ""
-    what, why = " ".join(map(str, filter(None, names))), str(why).removeprefix("policy_blocked: ")
-    return why if why.startswith(f"{what} ") else ": ".join(filter(None, (what, why)))
+    what = " ".join(map(str, filter(None, names)))
+    if data.get("why"):
+        return f"{what} did not run: {data['why']}"
+    return ": ".join(filter(None, (what, str(why))))
 
 
 def parse_json(name: str, text: str) -> Any:

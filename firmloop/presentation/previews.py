@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from firmloop.cases.changes import MOST_CHANGES, Change, changes
+from firmloop.cases.changes import MAX_CHANGES, Change, changes
 from firmloop.presentation.formatting import literal
 from firmloop.presentation.linediff import unified
 
@@ -52,7 +52,7 @@ def read_preview(shown: Any) -> Preview:
         return Preview(shown)
     about, before, after = without(shown, "before", "after"), shown["before"], shown["after"]
     if not (isinstance(before, str | None) and isinstance(after, str | None)):
-        if 0 < len(found := changes("", before, after)) < MOST_CHANGES:
+        if 0 < len(found := changes("", before, after)) < MAX_CHANGES:
             return Preview(about, changes=found, is_diff=True)
         # The list of changes may have been cut short, and a reviewer must see them all.
         before, after = (json.dumps(side, indent=2, ensure_ascii=False) for side in (before, after))

@@ -9,7 +9,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from firmloop.cases.errors import OutdatedCode
 from firmloop.cases.sessions import Status
 from firmloop.loop import intake
-from firmloop.loop.calls import Work
+from firmloop.loop.calls import Calls
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
 from firmloop.nodes.policy import policy
@@ -39,7 +39,7 @@ class PlainLoop:
         return lambda run: asyncio.run_coroutine_threadsafe(self.adrive(run), event_loop).result()
 
 
-def _to_next_pause(run: Run) -> Work[None]:
+def _to_next_pause(run: Run) -> Calls[None]:
     if intake.open_run(run):
         route = policy(run)
         while route.node in TOOL_NODES:

@@ -6,8 +6,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Protocol, Self
 
-from firmloop.cases.artifacts import Artifact, artifacts
+from firmloop.cases.artifacts import ARTIFACT_KINDS, Artifact, artifacts
 from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, checked_actor, checked_case_id, checked_name
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import instant, span
@@ -62,13 +63,16 @@ class Reader(Operations):
     def events(self, case_id: str, *, by: Actor | None = None, after: int = 0, limit: int | None = None) -> list[Event]:
         """A case's audit trail, from just after the sequence number `after`."""
         case = self._load(case_id, by)
-        entries = self.ledger.entries(case.id, since=after + 1, limit=limit)
-        reader = self._fetch({(case.id, ref) for entry in entries for ref in entry.content.values()})
-        return [event_view(entry, reader(case.id)) for entry in entries]
+        events = self.ledger.events(case.id, since=after + 1, limit=limit)
+        reader = self._fetch({(case.id, ref) for event in events for ref in event.content.values()})
+        return [event_view(event, reader(case.id)) for event in events]
 
     def artifacts(self, case_id: str, *, by: Actor | None = None) -> list[Artifact]:
         """Every judgement in a case, in order: its prompt and model, what replaced it and why, and its effects."""
-        return artifacts(self.events(case_id, by=by))
+        case = self._load(case_id, by)
+        rows = self.ledger.events(case.id, ARTIFACT_KINDS)
+        reader = self._fetch({(case.id, ref) for row in rows for ref in row.content.values()})
+        return artifacts((row.typed() for row in rows), reader(case.id))
 
     def inbox(
         self,
@@ -138,7 +142,7 @@ class Reader(Operations):
             authority.check_reader(stored.case, checked_actor(by))
         return stored.case
 
-    def _fetch(self, wanted: set[tuple[str, str]]) -> Callable[[str], Read]:
+    def _fetch(self, wanted: set[tuple[str, Ref]]) -> Callable[[str], Read]:
         found = self.ledger.payloads(wanted)
         return lambda case_id: lambda ref: found.get((case_id, ref), ERASED)
 

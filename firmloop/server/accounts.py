@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from firmloop.cases.errors import NotAuthorized, StoreError
-from firmloop.cases.events import digest
+from firmloop.cases.hashing import digest
 from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.time import SECOND
 from firmloop.ledger import accounts

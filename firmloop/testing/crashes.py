@@ -11,9 +11,9 @@ from typing import Any
 
 from firmloop.cases.errors import DomainError
 from firmloop.runtime.runtime import Runtime
+from firmloop.testing.crash_runs import Trial
 from firmloop.testing.reports import Finding, Report
 from firmloop.testing.stores import throwaway_store
-from firmloop.testing.trials import Trial
 
 Scenario = Callable[[Callable[..., Runtime]], Any]
 NewStore = Callable[[], AbstractContextManager[str]]

@@ -7,16 +7,19 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.lifecycle import Stopped
+from firmloop.cases.events.requests import AutoApproved
+from firmloop.cases.events.results import Closed
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.views import Case
 from firmloop.policy.plan import Plan
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock
+from firmloop.testing.paths import PathRun, StateRepeated, Unanswerable
 from firmloop.testing.reports import Finding, Report
-from firmloop.testing.standins import GUARD, NO_MODELS, StandIns, Unexplored
 from firmloop.testing.stores import throwaway_store
-from firmloop.testing.walks import Circling, Unanswerable, Walk
+from firmloop.testing.stubs import GUARD, NO_MODELS, StubAdapter, Unexplored
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
 from firmloop.tools.registry import Registry
@@ -44,86 +47,95 @@ def explore(
     if paths < 1:
         raise DomainError(f"paths must be at least 1, not {paths}.")
     real = Registry(domain) if isinstance(domain, Domain) else domain
-    stand_ins, clock = StandIns(real, samples or {}, [run] if isinstance(run, str) else run), Clock()
-    survey, token = _Survey(stand_ins), GUARD.set(NO_MODELS)
+    stubs, clock = StubAdapter(real, samples or {}, [run] if isinstance(run, str) else run), Clock()
+    exploration, token = _Exploration(stubs), GUARD.set(NO_MODELS)
     try:
-        with throwaway_store() as store, Runtime(stand_ins, store=store, clock=clock) as runtime:
+        with throwaway_store() as store, Runtime(stubs, store=store, clock=clock) as runtime:
             runtime._services.model = lambda: model
-            runtime._services.chooser = lambda: lambda case, allowed: stand_ins.choose("the chooser picks", allowed)
-            runtime._services.listeners[:] = [survey.note_commit]  # These cases belong in nobody's logs or metrics.
-            while survey.routes and survey.walked < paths:
-                survey.take(Walk(runtime, clock, stand_ins, f"path-{survey.walked}", heapq.heappop(survey.routes)[-1]))
+            runtime._services.chooser = lambda: lambda case, allowed: stubs.choose("the chooser picks", allowed)
+            runtime._services.listeners[:] = [
+                exploration.note_commit
+            ]  # These cases belong in nobody's logs or metrics.
+            while exploration.routes and exploration.paths_tried < paths:
+                exploration.take(
+                    PathRun(
+                        runtime, clock, stubs, f"path-{exploration.paths_tried}", heapq.heappop(exploration.routes)[-1]
+                    )
+                )
     finally:
         GUARD.reset(token)
-    return survey.report()
+    return exploration.report()
 
 
-class _Survey:
-    def __init__(self, stand_ins: StandIns) -> None:
-        self._stand_ins, self.walked, self._completed = stand_ins, 0, 0
+class _Exploration:
+    def __init__(self, stubs: StubAdapter) -> None:
+        self._stubs, self.paths_tried, self._completed = stubs, 0, 0
         self.routes: list[tuple[int, int, list[int]]] = [(0, 0, [])]
         self._states: set[Any] = set()
         self._findings: dict[str, Finding] = {}
         self._limits: dict[str, None] = {}
         self._automatic: set[str] = set()
         self._denied: set[str] = set()
+        self._last_cause: dict[str, str] = {}
 
-    def note_commit(self, case: CaseState, entries: Sequence[StoredEvent]) -> None:
-        for entry in entries:
-            if entry.kind == Kind.AUTO_APPROVED:
-                self._automatic.add(entry.data["tool"])
-            elif entry.kind == Kind.CLOSED and entry.data["fate"] == "denied":
+    def note_commit(self, case: CaseState, events: Sequence[CaseEvent]) -> None:
+        for event in events:
+            if isinstance(event, AutoApproved):
+                self._automatic.add(event.tool)
+            elif isinstance(event, Closed) and event.fate == "denied":
                 self._denied.add(case.id)
+            elif isinstance(event, Stopped):
+                self._last_cause[case.id] = event.cause
 
-    def take(self, walk: Walk) -> None:
-        self.walked += 1
+    def take(self, run: PathRun) -> None:
+        self.paths_tried += 1
         try:
-            self._judge(walk, walk.finish())
+            self._judge(run, run.finish())
         except Unanswerable as error:
-            self._dead_end(walk, str(error))
+            self._dead_end(run, str(error))
         except Unexplored as limit:
             self._limits[str(limit)] = None
-        except Circling:
+        except StateRepeated:
             self._limits[
                 "A path ends where its Results repeat, so rules that count turns or outcomes may go unmet."
             ] = None
-        for depth, fork in enumerate(walk.forks):
-            if fork.state not in self._states:
-                self._states.add(fork.state)
-                for other in set(range(fork.options)) - {fork.taken}:
-                    route = [*(each.taken for each in walk.forks[:depth]), other]
+        for depth, choice in enumerate(run.choices):
+            if choice.state not in self._states:
+                self._states.add(choice.state)
+                for other in set(range(choice.options)) - {choice.taken}:
+                    route = [*(each.taken for each in run.choices[:depth]), other]
                     heapq.heappush(self.routes, (sum(map(bool, route)), depth, route))
 
-    def _judge(self, walk: Walk, case: Case) -> None:
+    def _judge(self, run: PathRun, case: Case) -> None:
         self._completed += case.status == "completed"
-        stuck = (case.reason or "").startswith("Nothing is allowed")
-        if case.status in ("blocked", "failed") and not (stuck and (walk.refused or case.id in self._denied)):
-            self._dead_end(walk, f"The case is {case.status}. {case.reason}")
+        stuck = self._last_cause.get(case.id) == "stuck"
+        if case.status in ("blocked", "failed") and not (stuck and (run.refused or case.id in self._denied)):
+            self._dead_end(run, f"The case is {case.status}. {case.reason}")
 
-    def _dead_end(self, walk: Walk, message: str) -> None:
-        path = tuple(fork.text for fork in walk.forks)
+    def _dead_end(self, run: PathRun, message: str) -> None:
+        path = tuple(choice.text for choice in run.choices)
         self._findings.setdefault(message, Finding("dead_end", "error", message, path=path))
 
     def report(self) -> Report:
-        stand_ins, limits = self._stand_ins, list(self._limits)
-        if stand_ins.invented:
-            names = ", ".join(sorted(stand_ins.invented))
+        stubs, limits = self._stubs, list(self._limits)
+        if stubs.invented:
+            names = ", ".join(sorted(stubs.invented))
             limits.append(f"Values were made up for {names}. A rule that needs other values was not met: give samples.")
-        if stand_ins.assumed:
-            limits.append(f"These take a model, and were assumed to pass: {', '.join(sorted(stand_ins.assumed))}.")
+        if stubs.assumed:
+            limits.append(f"These take a model, and were assumed to pass: {', '.join(sorted(stubs.assumed))}.")
         if self.routes:
-            limits.append(f"Stopped after {self.walked} paths, with at least {len(self.routes)} untried.")
+            limits.append(f"Stopped after {self.paths_tried} paths, with at least {len(self.routes)} untried.")
         limits.append("Edits, revisions, expiry, a changing world and crashes were not tried.")
-        findings = [*self._findings.values(), *self._of_tools(stand_ins.plan)]
+        findings = [*self._findings.values(), *self._of_tools(stubs.plan)]
         if not self._completed:
             findings.append(Finding("never_completes", "warning", "No path that was tried completes the case."))
-        paths = "1 path" if self.walked == 1 else f"{self.walked} paths"
+        paths = "1 path" if self.paths_tried == 1 else f"{self.paths_tried} paths"
         tried = f"tried {paths} through {len(self._states)} states; {self._completed} completed."
-        return Report(f"{stand_ins.plan.name}: {tried}", self.walked, findings, limits)
+        return Report(f"{stubs.plan.name}: {tried}", self.paths_tried, findings, limits)
 
     def _of_tools(self, plan: Plan) -> Iterator[Finding]:
         for name, step in plan.steps.items():
-            if name not in self._stand_ins.reached:
+            if name not in self._stubs.reached:
                 yield Finding("unreached", "warning", f"No path that was tried reaches {name}.", name)
             if name in self._automatic:
                 yield Finding("unattended", "warning", f"{name} can run with no person's approval.", name)

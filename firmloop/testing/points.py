@@ -24,7 +24,7 @@ class Point:
     def __str__(self) -> str:
         if isinstance(self.step, Call):
             return f"{self.side} calling {self.step.tool}"
-        return f"{self.side} committing {', '.join(entry.kind for entry in self.step.entries)}"
+        return f"{self.side} committing {', '.join(event.kind for event in self.step.events)}"
 
 
 def watch(services: Services, reached: Callable[[Point], None]) -> None:

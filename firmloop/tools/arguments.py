@@ -35,7 +35,7 @@ class Arguments:
         return "model" in self.reads.supplied and any(each and each.default is ABSENT for each in takers)
 
     def values(
-        self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
+        self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: AsOf | None = None
     ) -> dict[str, Any]:
         if not self._made:
             return self._inputs.assemble(context, given, supplied, frozen)
@@ -50,7 +50,7 @@ class Arguments:
                 raise DomainError(f"The arguments= of {function.name} did not give {name}.")
         return values
 
-    def written(self, context: CaseContext, given: Collection[str], frozen: Frozen) -> dict[str, bytes]:
+    def written(self, context: CaseContext, given: Collection[str], frozen: AsOf) -> dict[str, bytes]:
         """An effect's arguments as they are shown, approved and stored."""
         try:
             return self._written(context, self.values(context, given, {"key": KEY_GOES_HERE}, frozen))

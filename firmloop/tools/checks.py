@@ -5,9 +5,9 @@ from datetime import timedelta
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError
+from firmloop.cases.request_types import Approval
 from firmloop.cases.time import check_duration
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
 from firmloop.tools.domain import Declaration

@@ -14,9 +14,9 @@ from typing import Any
 
 from pydantic.errors import PydanticUserError
 
-from firmloop.cases.asking import Approval, Escalation
 from firmloop.cases.budgets import Budget, Retry, SharedBudget
-from firmloop.cases.events import digest
+from firmloop.cases.hashing import digest
+from firmloop.cases.request_types import Approval, Escalation
 from firmloop.cases.values import Schema
 from firmloop.policy.plan import Plan, Step
 from firmloop.tools.adapter import Adapter

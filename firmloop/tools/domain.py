@@ -6,10 +6,10 @@ from datetime import timedelta
 from difflib import get_close_matches
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Amount, Budget, Retry
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name, role_names
+from firmloop.cases.request_types import Approval
 from firmloop.policy.plan import ToolKind
 from firmloop.tools.functions import note_local_names
 

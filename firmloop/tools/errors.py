@@ -17,7 +17,8 @@ _PASSING_STATUSES = (408, 409, 429)
 
 def error_text(error: BaseException | None) -> str:
     """The exception's type and message, with credentials masked."""
-    return f"{type(error).__name__}: {error_message(error)}".removeprefix("NotPerformed: ").removesuffix(": ")
+    name = "" if type(error) is NotPerformed else type(error).__name__
+    return ": ".join(filter(None, (name, error_message(error))))
 
 
 def error_message(error: BaseException | None) -> str:

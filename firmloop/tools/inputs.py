@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from firmloop.cases.errors import DomainError, FirmloopError
-from firmloop.cases.events import Kind
-from firmloop.cases.sessions import Frozen
+from firmloop.cases.events.lifecycle import MessageReceived, Replied
+from firmloop.cases.events.results import Closed
+from firmloop.cases.sessions import AsOf
 from firmloop.cases.time import moment
 from firmloop.cases.values import Schema, decode, storable
 from firmloop.cases.views import Message, Outcome
@@ -23,29 +24,26 @@ SUPPLIED = FOR_ANYTHING | FOR_JUDGEMENTS | FOR_EFFECTS
 
 
 def conversation(context: CaseContext, count: int | None = None) -> list[Message]:
-    entries = context.entries((Kind.MESSAGE, Kind.REPLIED))[:count] if context.case.domain.messages else []
+    events = context.events(MessageReceived, Replied)[:count] if context.case.domain.messages else []
     return [
         Message(
-            "user" if entry.kind == Kind.MESSAGE else "assistant",
-            read_json(context, entry.content["text"]),
-            entry.actor,
+            "user" if isinstance(event, MessageReceived) else "assistant",
+            read_json(context, event.text),
+            event.actor,
         )
-        for entry in entries
+        for event in events
     ]
 
 
 def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
     found = []
-    for entry in context.entries((Kind.CLOSED,))[:count] if context.case.domain.outcomes else []:
-        data, (value, reason) = (
-            entry.data,
-            (read_json(context, entry.content.get(each)) for each in ("value", "reason")),
-        )
-        found.append(Outcome(data["result"], data["version"], value, data["fate"], reason, data["tool"]))
+    for event in context.events(Closed)[:count] if context.case.domain.outcomes else []:
+        value, reason = read_json(context, event.value), read_json(context, event.reason)
+        found.append(Outcome(event.result, event.version, value, event.fate, reason, event.tool))
     return found
 
 
-_RECORDED: dict[str, Callable[[CaseContext, Frozen | None], Any]] = {
+_RECORDED: dict[str, Callable[[CaseContext, AsOf | None], Any]] = {
     "case_id": lambda context, frozen: context.case.id,
     "requester": lambda context, frozen: context.case.workflow.requester,
     "now": lambda context, frozen: moment(frozen.now if frozen else context.now),
@@ -79,7 +77,7 @@ class Inputs:
             self.schemas[name] = schemas[name] if annotation is ABSENT else schema_of(annotation, function.name)
 
     def assemble(
-        self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: Frozen | None = None
+        self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: AsOf | None = None
     ) -> dict[str, Any]:
         context.before_user_code()
         values = {}
@@ -96,7 +94,7 @@ class Inputs:
         return values
 
     def evaluate(
-        self, context: CaseContext, given: Collection[str], frozen: Frozen | None = None, **supplied: Any
+        self, context: CaseContext, given: Collection[str], frozen: AsOf | None = None, **supplied: Any
     ) -> Any:
         """Call a pure rule. One that raises blocks the case: it is never taken for a yes or a no."""
         values = self.assemble(context, given, supplied, frozen)

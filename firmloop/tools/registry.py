@@ -8,12 +8,12 @@ from operator import or_
 from types import NoneType
 from typing import Any
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
 from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.people import normalize_name, role_names
-from firmloop.cases.sessions import Frozen, Snapshot
+from firmloop.cases.request_types import Approval
+from firmloop.cases.sessions import AsOf, Snapshot
 from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
 from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
@@ -26,7 +26,7 @@ from firmloop.tools.domain import Declaration, Domain, suggestion
 from firmloop.tools.functions import ABSENT, Function, allows_none, describe, schema_of, without_none
 from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
 
-Rule = Callable[[CaseContext, Collection[str], Frozen | None], Any]
+Rule = Callable[[CaseContext, Collection[str], AsOf | None], Any]
 _SUPPLIED = {
     "lookup": FOR_ANYTHING,
     "ask": FOR_ANYTHING,
@@ -134,7 +134,7 @@ class Registry:
 
     def _rule(self, given: Any, name: str) -> tuple[Reads, Rule]:
         if not callable(given):
-            return Reads(), lambda context, names, frozen: given
+            return Reads(), lambda context, names, as_of: given
         function = describe(given, name)
         if function.is_async:
             raise DomainError(f"{name} must be a pure function, so it cannot be async.")
@@ -169,14 +169,14 @@ class Registry:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
             checks.reconciler(self._reconcilers[name], arguments.function)
 
-        def checked_approval(context: CaseContext, given: Collection[str], frozen: Frozen) -> Approval:
-            if not isinstance(found := approval(context, given, frozen), Approval):
+        def checked_approval(context: CaseContext, given: Collection[str], as_of: AsOf) -> Approval:
+            if not isinstance(found := approval(context, given, as_of), Approval):
                 raise DomainError(f"The approval= of {name} must return an Approval, not {found!r:.80}.")
             return found
 
-        def checked_preview(context: CaseContext, given: Collection[str], frozen: Frozen) -> Any:
+        def checked_preview(context: CaseContext, given: Collection[str], as_of: AsOf) -> Any:
             try:
-                return as_json(write(preview(context, given, frozen), f"The preview= of {name}"))
+                return as_json(write(preview(context, given, as_of), f"The preview= of {name}"))
             except InvalidAnswer as error:
                 raise DomainError(str(error)) from None
 
@@ -185,7 +185,7 @@ class Registry:
             inputs=direct.results,
             arguments=arguments.written,
             approval=checked_approval,
-            cost=lambda context, given, frozen: amount(f"The cost= of {name}", cost(context, given, frozen)),
+            cost=lambda context, given, as_of: amount(f"The cost= of {name}", cost(context, given, as_of)),
             preview=checked_preview,
             per=per,
             reconciles="reconcile" in options,

@@ -160,8 +160,8 @@ def test_a_call_cancelled_between_the_claim_and_the_effect_leaves_no_doubt(world
     rt, claimed, cancelled = world.runtime(), threading.Event(), threading.Event()
     case = rt.start(Ticket(), by=ANN)
 
-    def hold_the_claim(state, entries):
-        if entries[-1].kind == "effect_claimed":
+    def hold_the_claim(state, events):
+        if events[-1].kind == "effect_claimed":
             claimed.set()
             cancelled.wait(PATIENCE)
 

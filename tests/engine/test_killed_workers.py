@@ -87,7 +87,7 @@ class Shop:
         self.dies_at, clock = point, Clock()
         clock.now = now or clock.now
         rt = Runtime(self.domain(), store=self.store, clock=clock)
-        rt._services.listeners.append(lambda case, entries: [self.passes(entry.kind) for entry in entries])
+        rt._services.listeners.append(lambda case, events: [self.passes(event.kind) for event in events])
         if point == "the commit":
             rt.ledger.commit = lambda *_: self.passes(point)
         getattr(rt.graph if call == "invoke" else rt, call)(*arguments, **options)

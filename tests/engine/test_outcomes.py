@@ -179,7 +179,7 @@ def test_an_effect_that_times_out_is_unknown_until_its_late_answer_settles_it(wo
     stall, completed = Stall(), threading.Event()
     rt, case = approved(world, stall, timeout=timedelta(milliseconds=20))
     assert case.pending.kind == "resolution"
-    rt._services.listeners.append(lambda state, entries: entries[-1].kind == "completed" and completed.set())
+    rt._services.listeners.append(lambda state, events: events[-1].kind == "completed" and completed.set())
     stall.release()
     assert completed.wait(PATIENCE)
     assert (rt.get(case.id).results["receipt"].value, rt.inbox(OPS), world.payments) == ("receipt-1", [], [10])

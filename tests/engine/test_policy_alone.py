@@ -8,8 +8,10 @@ import pytest
 
 from firmloop import Budget, Limits, NotAuthorized
 from firmloop.cases.commands import Act, Start
-from firmloop.cases.events import Kind, NewEvent, StoredEvent, reference
-from firmloop.cases.fold import apply, fold
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.events.results import Generated, LookedUp, Validated
+from firmloop.cases.fold import apply_new, fold
+from firmloop.cases.hashing import reference
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 from firmloop.policy import commands, gate, requests, schedule
@@ -41,18 +43,16 @@ class Paper:
         self._bodies[ref := reference("salt", body)] = body
         return ref
 
-    def entries(self, kinds, since=0):
-        return [entry for entry in self.log if entry.kind in kinds and entry.seq >= since]
+    def events(self, *classes, since=0):
+        return [event for event in self.log if isinstance(event, classes) and event.seq >= since]
 
     def before_user_code(self): ...
 
     def write(self, *events):
         for event in events:
             seq = self.case.seq + 1
-            self.log.append(
-                StoredEvent(seq, event.kind, self.now, event.actor, event.decision or seq, event.data, event.content)
-            )
-            apply(self.case, self.log[-1])
+            self.log.append(event.placed(seq, self.now, event.decision or seq))
+            apply_new(self.case, self.log[-1])
 
     def decide(self):
         while isinstance(decision := decide(self.adapter, self), list):
@@ -64,18 +64,21 @@ class Paper:
         decision = self.decide()
         result, inputs = self.plan.steps[decision.tool].result, self.case.basis(decision.given)
         version = self.case.basis([result]).get(result, 0) + 1
-        data |= {"tool": decision.tool, "result": result, "version": version, "inputs": inputs, "basis": inputs}
-        self.write(NewEvent(kind, data, {"value": put_json(self, value)}))
+        if kind is Generated:
+            data |= {"basis": inputs, "policy": self.plan.version}
+        if kind is not Validated:
+            data["value"] = put_json(self, value)
+        self.write(kind(tool=decision.tool, result=result, version=version, inputs=inputs, **data))
 
     def drafted(self, *fixes):
-        self.answer(Kind.LOOKED_UP, {"id": "7", "paid_cents": 500})
-        self.answer(Kind.GENERATED, {"cents": 10}, origin="original")
-        self.answer(Kind.VALIDATED, fixes=list(fixes))
+        self.answer(LookedUp, {"id": "7", "paid_cents": 500})
+        self.answer(Generated, {"cents": 10}, origin="original")
+        self.answer(Validated, fixes=list(fixes))
         return self
 
     def offered(self):
         freshness, step = Freshness(self.plan, self), self.plan.steps[self.decide().tool]
-        self.write(*requests.approval(freshness, step, gate.offer(freshness, step, requests.frozen_now(self))))
+        self.write(*requests.approval(freshness, step, gate.offer(freshness, step, requests.as_of_now(self))))
         return self.case.workflow.request
 
 
@@ -104,7 +107,7 @@ def test_the_gate_compares_facts():
 
     assert mismatch() is None
     reading = {"tool": "fetch_order", "result": "order", "version": 2, "inputs": {"task": 1}}
-    paper.write(NewEvent(Kind.LOOKED_UP, reading, {"value": put_json(paper, {"id": "7", "paid_cents": 5})}))
+    paper.write(LookedUp(**reading, value=put_json(paper, {"id": "7", "paid_cents": 5})))
     assert "order.paid_cents" in mismatch()
 
 
@@ -119,7 +122,7 @@ def test_time_is_one_of_the_facts():
 
 def test_a_budget_is_a_block_and_not_a_failure():
     paper = Paper(domain={"budget": Budget(model_calls=0)})
-    paper.answer(Kind.LOOKED_UP, {"id": "7", "paid_cents": 500})
+    paper.answer(LookedUp, {"id": "7", "paid_cents": 500})
     assert paper.decide().status == "blocked"
 
 
@@ -127,7 +130,7 @@ def test_deciding_changes_nothing_and_the_events_alone_give_the_same_decision():
     paper = Paper().drafted()
     decision, before = paper.decide(), copy.deepcopy(paper.case)
     assert (paper.decide(), paper.case) == (decision, before)
-    paper.case = fold("c", paper.log)
+    paper.case = fold("c", map(StoredEvent.of, paper.log))
     assert (paper.decide(), paper.case) == (decision, before)
 
 

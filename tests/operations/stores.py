@@ -5,9 +5,11 @@ import json
 import subprocess
 from pathlib import Path
 
-from firmloop.cases.events import StoredEvent, canonical, link
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.events.stored import link
 from firmloop.cases.fold import fold
-from firmloop.cases.serialization import STATE
+from firmloop.cases.hashing import canonical
+from firmloop.cases.serialization import as_text
 from firmloop.ledger.commits import Commit
 from tests.support.refunds import ANN, BO, Ticket
 
@@ -23,17 +25,17 @@ def finished(rt, case_id, **ticket):
 def copy(rt, original, count):
     """More cases like a finished one, under new ids and with their chains linked afresh, far faster than by running."""
     ledger, stored = rt.ledger, rt.ledger.load(original, with_payloads=True)
-    model = canonical(ledger.entries(original))
+    model = canonical(ledger.events(original))
     ids = [f"old-{number * 2654435761 % 2**32:08x}" for number in range(count)]
     with ledger.database.transaction() as connection:
         for case_id in ids:
-            entries, head = (
+            events, head = (
                 [StoredEvent(**each) for each in json.loads(model.replace(original.encode(), case_id.encode()))],
                 "",
             )
-            for entry in entries:
-                head = entry.hash = link(case_id, head, entry, ledger.audit_key)
-            ledger.commit(Commit(fold(case_id, entries), stored.salt, entries, stored.payloads, None, None), connection)
+            for event in events:
+                head = event.hash = link(case_id, head, event, ledger.audit_key)
+            ledger.commit(Commit(fold(case_id, events), stored.salt, events, stored.payloads, None, None), connection)
     return ids
 
 
@@ -63,14 +65,14 @@ def everything(rt):
 
 def rewrite(rt, case_id, change):
     """Replace a case's events with what `change` makes of them, and mend all else as well as one can with no key."""
-    entries, head = change(rt.ledger.entries(case_id)), ""
+    events, head = change(rt.ledger.events(case_id)), ""
     sql(rt, "DELETE FROM firmloop_events WHERE case_id = ?", case_id)
-    for entry in entries:
-        keeps_its_hash = entry.hash == link(case_id, head, entry, rt.ledger.audit_key)
-        head = entry.hash = entry.hash if keeps_its_hash else link(case_id, head, entry, None)
-        texts = [canonical(each).decode() for each in (entry.data, entry.content)]
-        row = [case_id, entry.seq, entry.at, entry.decision, entry.kind, entry.actor, *texts, entry.hash]
+    for event in events:
+        keeps_its_hash = event.hash == link(case_id, head, event, rt.ledger.audit_key)
+        head = event.hash = event.hash if keeps_its_hash else link(case_id, head, event, None)
+        texts = [canonical(each).decode() for each in (event.data, event.content)]
+        row = [case_id, event.seq, event.at, event.decision, event.kind, event.actor, *texts, event.hash]
         sql(rt, "INSERT INTO firmloop_events VALUES (?,?,?,?,?,?,?,?,?)", *row)
-    case = fold(case_id, entries)
-    changed = [case.seq, str(case.workflow.shown_status), STATE.dump_json(case).decode(), entries[-1].at]
+    case = fold(case_id, events)
+    changed = [case.seq, str(case.workflow.shown_status), as_text(case), events[-1].at]
     sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, state = ?, updated_at = ? WHERE id = ?", *changed, case_id)

@@ -10,7 +10,7 @@ import pytest
 from langgraph.types import Command
 
 from firmloop import Actor, Approval, Conflict, FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StoreError
-from firmloop.cases.events import reference
+from firmloop.cases.hashing import reference
 from firmloop.ledger import database
 from firmloop.operations import removal
 from tests.operations.stores import copy, everything, exported, faults, finished, sql, waiting

@@ -44,8 +44,8 @@ TAMPERING = {
 }
 
 
-def as_eve(entries):
-    return [replace(entry, actor="eve") if entry.kind == "approved" else entry for entry in entries]
+def as_eve(events):
+    return [replace(event, actor="eve") if event.kind == "approved" else event for event in events]
 
 
 def test_each_change_to_a_row_is_found_in_its_own_case_and_no_other(world):
@@ -78,7 +78,7 @@ def test_with_a_key_a_chain_cannot_be_rewritten_whole_or_in_part(world, keyed):
         finished(rt, case_id)
     rewrite(rt, "part", as_eve)
     for case_id in ("whole", "laundered"):
-        rewrite(rt, case_id, lambda entries: [replace(entries[0], actor="eve"), *entries[1:]])
+        rewrite(rt, case_id, lambda events: [replace(events[0], actor="eve"), *events[1:]])
     rt.revise("laundered", "refund", OPS, reason="The loop adds keyed events on top")
     assert faults(rt.verify()) == [("laundered", "unkeyed"), ("part", "chain"), ("whole", "unkeyed")]
 
@@ -92,7 +92,7 @@ def test_only_kept_heads_show_a_lost_ending_or_a_lost_case(world, keyed, tmp_pat
     with (tmp_path / "heads").open("wb") as file:
         assert rt.write_heads(file) == 3
     rt.revise("grown", "refund", OPS, reason="Later events are no fault")
-    rewrite(rt, "cut", lambda entries: entries[:-1])
+    rewrite(rt, "cut", lambda events: events[:-1])
     for table in ("events WHERE case_id", "payloads WHERE case_id", "cases WHERE id"):
         sql(rt, f"DELETE FROM firmloop_{table} = 'gone'")
 
@@ -129,7 +129,7 @@ def test_an_erasure_or_a_pruning_cannot_be_forged_without_the_key(world, keyed, 
     rt = world.runtime()
     finished(rt, "erased"), finished(rt, "pruned")
     rt.erase("erased", by=OPS)
-    rewrite(rt, "erased", lambda entries: [*entries[:-1], replace(entries[-1], actor="eve")])
+    rewrite(rt, "erased", lambda events: [*events[:-1], replace(events[-1], actor="eve")])
     assert rt.prune(timedelta(0), OPS).pruned == 1
     sql(rt, "UPDATE firmloop_events SET hash = substr(hash, 2) WHERE case_id = 'pruned'")
     assert faults(rt.verify()) == [("erased", "chain"), ("pruned", "chain")]

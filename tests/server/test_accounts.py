@@ -8,7 +8,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from firmloop import Actor, Approval
-from firmloop.cases.events import digest
+from firmloop.cases.hashing import digest
 from firmloop.server import Authenticator, Oidc, Server, Tokens
 from tests.server.hosts import BIN
 from tests.server.provider import TWO_NAMES, Provider

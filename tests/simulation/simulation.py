@@ -215,7 +215,7 @@ class Simulation:
     def check_folds(self):
         for case_id in self.cases:
             if stored := self.reader.ledger.load(case_id):
-                assert stored.case == fold(case_id, self.reader.ledger.entries(case_id))
+                assert stored.case == fold(case_id, self.reader.ledger.events(case_id))
 
     def figures(self):
         """How often each thing happened: in the world, to people's calls, and in the audit."""

@@ -27,7 +27,7 @@ def let_the_last_writer_win(patch):
         try:
             commit(ledger, step, transaction)
         except SequenceConflict:
-            case, known = step.case.id, step.entries[0].seq - 1
+            case, known = step.case.id, step.events[0].seq - 1
             if not known:
                 raise  # A second start, which would leave no case to judge.
             ledger.database.query("DELETE FROM firmloop_events WHERE case_id = ? AND seq > ?", case, known)

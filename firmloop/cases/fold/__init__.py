@@ -2,43 +2,46 @@
 
 from collections.abc import Iterable
 
-from firmloop.cases.decided import Decided
-from firmloop.cases.events import Kind, StoredEvent
-from firmloop.cases.fold import effects, lifecycle, requests, results  # noqa: F401 - they fill in RULES
+from firmloop.cases.effect_states import IllegalTransition, allows, check_transition, effect_state
+from firmloop.cases.events import CaseEvent, StoredEvent
+from firmloop.cases.fold import calls, effects, lifecycle, requests, results  # noqa: F401 - they fill in RULES
 from firmloop.cases.fold.rules import RULES, charge
 from firmloop.cases.sessions import CaseState, Status
 
-_PASSIVE = {
-    Kind.REFUSED,
-    Kind.REMINDED,
-    Kind.ESCALATED,
-    Kind.LATE_ANSWER,
-    Kind.ERASED,
-    Kind.CODE_CHANGED,
-    Kind.RECHECKED,
-}
 
-
-def fold(case_id: str, entries: Iterable[StoredEvent]) -> CaseState:
+def fold(case_id: str, rows: Iterable[StoredEvent]) -> CaseState:
     case = CaseState(case_id)
-    for entry in entries:
-        apply(case, entry)
+    for row in rows:
+        apply_stored(case, row)
     return case
 
 
-def apply(case: CaseState, entry: StoredEvent) -> None:
-    case.seq, case.head = entry.seq, entry.hash
-    workflow = case.workflow
-    if "decided" in entry.data and Decided.from_stored(entry.data["decided"]).is_step:
+def apply_stored(case: CaseState, row: StoredEvent) -> None:
+    apply(case, row.typed())
+    case.head = row.hash
+
+
+def apply_new(case: CaseState, event: CaseEvent) -> None:
+    """Fold an event that is being recorded, or raise `IllegalTransition`. What is stored already is never refused."""
+    before = effect_state(case.workflow)
+    if not allows(before, event.kind):
+        raise IllegalTransition(f"{event.kind} cannot come while the effect is {before}.")
+    apply(case, event)
+    check_transition(before, event.kind, effect_state(case.workflow))
+
+
+def apply(case: CaseState, event: CaseEvent) -> None:
+    case.seq, workflow = event.seq, case.workflow
+    if event.decided and event.decided.is_step:
         charge(case, "steps", 1)
-    workflow.large_content += entry.data.get("content_bytes", 0)
-    if "call_id" in entry.data:
-        workflow.call_ids = [*workflow.call_ids[-3:], entry.data["call_id"]]
-    if "tokens" in entry.data:
-        charge(case, "tokens", entry.data["tokens"])
-    if workflow.lease is not None and entry.data.get("call") == workflow.lease.seq:
+    workflow.large_content += event.content_bytes
+    if event.call_id:
+        workflow.call_ids = [*workflow.call_ids[-3:], event.call_id]
+    if event.tokens:
+        charge(case, "tokens", event.tokens)
+    if workflow.lease is not None and event.call == workflow.lease.seq:
         workflow.lease = None
-    if entry.kind not in _PASSIVE and not entry.data.get("aside"):
-        workflow.status, workflow.reason, workflow.wake_at, workflow.active_at = Status.RUNNING, None, None, entry.at
-    if rule := RULES.get(entry.kind):
-        rule(case, entry)
+    if not event.is_passive:
+        workflow.status, workflow.reason, workflow.wake_at, workflow.active_at = Status.RUNNING, None, None, event.at
+    if rule := RULES.get(type(event)):
+        rule(case, event)

@@ -1,29 +1,44 @@
 """Events about effects, from the gate to their settlement."""
 
-from firmloop.cases.events import Kind, StoredEvent
+from dataclasses import replace
+
+from firmloop.cases.events.effects import (
+    ClaimRestored,
+    CompensationOffered,
+    CompensationSkipped,
+    Contradicted,
+    EffectClaimed,
+    EffectFailed,
+    EffectResent,
+    EffectSucceeded,
+    EffectUnknown,
+    PolicyBlocked,
+    Reconciling,
+    StillUnknown,
+    ValueSupplied,
+)
 from firmloop.cases.fold.rules import (
     charge,
     drop_consent,
     drop_pick,
-    fresh_start,
     new_version,
     note_failure,
     on,
+    reset_failures,
     take_lease,
 )
-from firmloop.cases.serialization import from_data
-from firmloop.cases.sessions import CaseState, Claim, Draw, Performed, Terms
+from firmloop.cases.sessions import CaseState, Claim, Performed, Version
 
 
-@on(Kind.POLICY_BLOCKED)
-def _policy_blocked(case: CaseState, entry: StoredEvent) -> None:
-    workflow, cause = case.workflow, entry.data["cause"]
+@on(PolicyBlocked)
+def _policy_blocked(case: CaseState, event: PolicyBlocked) -> None:
+    workflow, cause = case.workflow, event.cause
     if cause == "choice":
         workflow.proposal, workflow.refused_picks = None, workflow.refused_picks + 1
     elif cause != "jump":
         _release(case)
         drop_consent(case)
-        workflow.mismatch = entry.content["reason"]
+        workflow.mismatch = event.reason
         workflow.mismatches += cause != "expired"
         case.domain.epoch += cause != "mismatch"
 
@@ -35,98 +50,108 @@ def _release(case: CaseState) -> None:
         workflow.claim, workflow.lease = None, None
 
 
-@on(Kind.EFFECT_CLAIMED)
-def _effect_claimed(case: CaseState, entry: StoredEvent) -> None:
+@on(EffectClaimed)
+def _effect_claimed(case: CaseState, event: EffectClaimed) -> None:
     workflow = case.workflow
     assert workflow.consent is not None
-    draws = [from_data(Draw, each) for each in entry.data.get("draws", ())]
-    terms = from_data(Terms, entry.data["terms"]) if "terms" in entry.data else None
-    workflow.claim = Claim(entry.seq, workflow.consent.snapshot, entry.at, draws, terms=terms)
+    workflow.claim = Claim(event.seq, workflow.consent.snapshot, event.at, event.draws, terms=event.terms)
     charge(case, "spend", workflow.claim.snapshot.cost)
-    take_lease(case, entry)
+    take_lease(case, event)
 
 
-@on(Kind.EFFECT_RESENT, Kind.RECONCILING)
-def _settling(case: CaseState, entry: StoredEvent) -> None:
-    claim = case.workflow.claim
-    assert claim is not None
-    claim.sends += entry.kind == Kind.EFFECT_RESENT
-    claim.next_at = None
-    take_lease(case, entry)
+@on(EffectResent)
+def _effect_resent(case: CaseState, event: EffectResent) -> None:
+    claim = _claim(case)
+    claim.sends, claim.next_at = claim.sends + 1, None
+    take_lease(case, event)
 
 
-@on(Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN)
-def _doubted(case: CaseState, entry: StoredEvent) -> None:
-    claim = case.workflow.claim
-    assert claim is not None
-    claim.next_at = entry.data.get("next_at")
-    claim.reconcile_errors += bool(entry.data.get("reconcile_failed"))
-    claim.running_until = entry.data.get("running_until", claim.running_until)
-    claim.resend_is_hopeless |= entry.data.get("resend_is_hopeless", False)
-    claim.needs_person |= entry.data.get("needs_person", False)
-    if entry.kind == Kind.EFFECT_UNKNOWN:
-        claim.doubted_at = entry.at
+@on(Reconciling)
+def _reconciling(case: CaseState, event: Reconciling) -> None:
+    _claim(case).next_at = None
+    take_lease(case, event)
 
 
-@on(Kind.EFFECT_FAILED)
-def _effect_failed(case: CaseState, entry: StoredEvent) -> None:
+@on(EffectUnknown)
+def _effect_unknown(case: CaseState, event: EffectUnknown) -> None:
+    claim = _claim(case)
+    claim.doubted_at, claim.next_at = event.at, event.next_at
+    claim.running_until = event.running_until or claim.running_until
+    claim.resend_is_hopeless |= event.resend_is_hopeless
+
+
+@on(StillUnknown)
+def _still_unknown(case: CaseState, event: StillUnknown) -> None:
+    claim = _claim(case)
+    claim.next_at = event.next_at
+    claim.reconcile_errors += event.reconcile_failed
+    claim.needs_person |= event.needs_person
+
+
+def _claim(case: CaseState) -> Claim:
+    assert case.workflow.claim is not None
+    return case.workflow.claim
+
+
+@on(EffectFailed)
+def _effect_failed(case: CaseState, event: EffectFailed) -> None:
     _release(case)
-    note_failure(case, entry)
+    note_failure(case, event)
     case.workflow.crashes = 0
 
 
-@on(Kind.EFFECT_SUCCEEDED)
-def _effect_succeeded(case: CaseState, entry: StoredEvent) -> None:
-    workflow, data = case.workflow, entry.data
+@on(EffectSucceeded)
+def _effect_succeeded(case: CaseState, event: EffectSucceeded) -> None:
+    workflow = case.workflow
     assert workflow.claim is not None
-    performed = Performed(entry.seq, workflow.claim.snapshot, data["version"], entry.content["value"])
-    workflow.performed[data["tool"]] = performed
-    if data.get("compensable"):
+    performed = Performed(event.seq, workflow.claim.snapshot, event.version, event.value)
+    workflow.performed[event.tool] = performed
+    if event.compensable:
         workflow.compensable.append(performed)
-    new_version(case, entry, "effect")
+    new_version(case, event.result, Version(event.version, event.value, "effect", event.tool))
     workflow.claim, workflow.lease, workflow.consent, workflow.replaced = None, None, None, None
-    if data.get("compensation"):
+    if event.compensation:
         workflow.compensating = None
     case.domain.epoch += 1
-    case.domain.news += 1
+    case.domain.change_count += 1
     drop_pick(case)
-    fresh_start(case)
+    reset_failures(case)
 
 
-@on(Kind.CONTRADICTED)
-def _contradicted(case: CaseState, entry: StoredEvent) -> None:
+@on(Contradicted)
+def _contradicted(case: CaseState, event: Contradicted) -> None:
     workflow = case.workflow
-    workflow.contradiction, workflow.completed = entry.content["reason"], False
-    if "claim" in entry.data:
-        workflow.unbooked.append((from_data(Claim, entry.data["claim"]), entry.content["value"]))
+    workflow.contradiction, workflow.completed = event.reason, False
+    if event.claim and event.value:
+        workflow.late_successes.append((replace(event.claim), event.value))
 
 
-@on(Kind.CLAIM_RESTORED)
-def _claim_restored(case: CaseState, entry: StoredEvent) -> None:
-    claim, _ = case.workflow.unbooked.pop(0)
+@on(ClaimRestored)
+def _claim_restored(case: CaseState, event: ClaimRestored) -> None:
+    claim, _ = case.workflow.late_successes.pop(0)
     case.workflow.claim = claim
     charge(case, "spend", claim.snapshot.cost)
 
 
-@on(Kind.VALUE_SUPPLIED)
-def _value_supplied(case: CaseState, entry: StoredEvent) -> None:
-    workflow, name, number = case.workflow, entry.data["result"], entry.data["version"]
+@on(ValueSupplied)
+def _value_supplied(case: CaseState, event: ValueSupplied) -> None:
+    workflow, name, number = case.workflow, event.result, event.version
     for run in (*workflow.performed.values(), *workflow.compensable, workflow.compensating):
         if run and (run.snapshot.result, run.version) == (name, number):
-            run.value = entry.content["value"]
+            run.value = event.value
     if (version := case.domain.results[name]).number == number:
-        version.value, version.checks = entry.content["value"], {}
+        version.value, version.checks = event.value, {}
     case.domain.epoch += 1
     drop_consent(case)
-    fresh_start(case)
+    reset_failures(case)
 
 
-@on(Kind.COMPENSATION_OFFERED)
-def _compensation_offered(case: CaseState, entry: StoredEvent) -> None:
+@on(CompensationOffered)
+def _compensation_offered(case: CaseState, event: CompensationOffered) -> None:
     case.workflow.compensating = case.workflow.compensable.pop()
     case.workflow.declined = {}
 
 
-@on(Kind.COMPENSATION_SKIPPED)
-def _compensation_skipped(case: CaseState, entry: StoredEvent) -> None:
+@on(CompensationSkipped)
+def _compensation_skipped(case: CaseState, event: CompensationSkipped) -> None:
     case.workflow.compensating = None

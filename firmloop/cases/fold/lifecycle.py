@@ -1,89 +1,110 @@
 """Events about the case as a whole, and its conversation."""
 
 from dataclasses import replace
-from decimal import Decimal
 
-from firmloop.cases.events import Kind, Ref, StoredEvent
-from firmloop.cases.fold.rules import drop_pick, fresh_start, note_progress, on
+from firmloop.cases.events.lifecycle import (
+    Blocked,
+    Cancelled,
+    CaseRejected,
+    CodeChanged,
+    Completed,
+    Erased,
+    Failed,
+    MessageReceived,
+    Replied,
+    Retried,
+    Started,
+    Stopped,
+    Waiting,
+    WoundUp,
+)
+from firmloop.cases.events.requests import Rechecked
+from firmloop.cases.fold.rules import drop_pick, note_progress, on, reset_failures
+from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import CaseState, Status, Version
 
 
-@on(Kind.STARTED)
-def _started(case: CaseState, entry: StoredEvent) -> None:
-    workflow, data = case.workflow, entry.data
-    workflow.domain, workflow.requester, workflow.operators = data["domain"], entry.actor or "", data["operators"]
-    workflow.started_at, workflow.deadline_at = entry.at, data.get("deadline_at")
-    workflow.format = data.get("format", 1)
+@on(Started)
+def _started(case: CaseState, event: Started) -> None:
+    workflow = case.workflow
+    workflow.domain, workflow.requester, workflow.operators = event.domain, event.actor or "", event.operators
+    workflow.started_at, workflow.deadline_at = event.at, event.deadline_at
+    workflow.format = event.format
     workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
-    workflow.code = data.get("code", "")
-    workflow.excluded, workflow.requester_unknown = data.get("excluded", []), data.get("requester_unknown", False)
-    workflow.carried = entry.content.get("carried")
-    case.domain.results["task"] = Version(1, entry.content["task"], "task")
+    workflow.code, workflow.carried = event.code, event.carried
+    workflow.excluded, workflow.requester_unknown = event.excluded, event.requester_unknown
+    case.domain.results["task"] = Version(1, event.task, "task")
 
 
-@on(Kind.WAITING, Kind.BLOCKED, Kind.FAILED, Kind.COMPLETED)
-def _paused(case: CaseState, entry: StoredEvent) -> None:
+@on(Waiting)
+def _waiting(case: CaseState, event: Waiting) -> None:
+    _pause(case, Status.WAITING, event.reason)
+    case.workflow.wake_at = event.until
+
+
+@on(Blocked, Failed)
+def _stopped(case: CaseState, event: Stopped) -> None:
+    _pause(case, Status(event.kind), event.reason, event.cause)
+
+
+@on(Completed)
+def _completed(case: CaseState, event: Completed) -> None:
+    _pause(case, Status.COMPLETED)
+
+
+def _pause(case: CaseState, status: Status, reason: Ref | None = None, cause: str | None = None) -> None:
     workflow = case.workflow
-    workflow.status, workflow.reason, workflow.wake_at = (
-        Status(entry.kind),
-        entry.content.get("reason"),
-        entry.data.get("until"),
-    )
-    workflow.cause, workflow.completed = entry.data.get("cause"), entry.kind == Kind.COMPLETED
+    workflow.status, workflow.reason, workflow.cause = status, reason, cause
+    workflow.completed = status == Status.COMPLETED
 
 
-@on(Kind.CASE_REJECTED)
-def _case_rejected(case: CaseState, entry: StoredEvent) -> None:
+@on(CaseRejected)
+def _case_rejected(case: CaseState, event: CaseRejected) -> None:
     workflow = case.workflow
-    workflow.status, workflow.reason, workflow.cause = Status.REJECTED, entry.content["reason"], entry.data["cause"]
+    workflow.status, workflow.reason, workflow.cause = Status.REJECTED, event.reason, event.cause
 
 
-@on(Kind.WOUND_UP)
-def _wound_up(case: CaseState, entry: StoredEvent) -> None:
+@on(WoundUp)
+def _wound_up(case: CaseState, event: WoundUp) -> None:
     case.workflow.status = Status.CANCELLED
 
 
-@on(Kind.CODE_CHANGED)
-def _code_changed(case: CaseState, entry: StoredEvent) -> None:
-    case.workflow.code = entry.data["code"]
+@on(CodeChanged)
+def _code_changed(case: CaseState, event: CodeChanged) -> None:
+    case.workflow.code = event.code
     if (request := case.workflow.request) and request.purpose != "resolve":
         request.needs_recheck = True
 
 
-@on(Kind.RECHECKED)
-def _rechecked(case: CaseState, entry: StoredEvent) -> None:
+@on(Rechecked)
+def _rechecked(case: CaseState, event: Rechecked) -> None:
     if request := case.workflow.request:
         request.needs_recheck = False
 
 
-@on(Kind.RECOVERED)
-def _recovered(case: CaseState, entry: StoredEvent) -> None:
-    case.workflow.crashes += 1
-
-
-@on(Kind.CANCELLED)
-def _cancelled(case: CaseState, entry: StoredEvent) -> None:
+@on(Cancelled)
+def _cancelled(case: CaseState, event: Cancelled) -> None:
     workflow = case.workflow
-    workflow.cancelled, workflow.completed, workflow.consent = entry.content["reason"], False, None
-    fresh_start(case)
+    workflow.cancelled, workflow.completed, workflow.consent = event.reason, False, None
+    reset_failures(case)
 
 
-@on(Kind.RETRIED)
-def _retried(case: CaseState, entry: StoredEvent) -> None:
+@on(Retried)
+def _retried(case: CaseState, event: Retried) -> None:
     workflow = case.workflow
-    fresh_start(case)
+    reset_failures(case)
     drop_pick(case)
     case.domain.epoch += 1
-    workflow.raised.update({what: Decimal(limit) for what, limit in entry.data.get("raised", {}).items()})
-    workflow.deadline_at = entry.data.get("deadline_at", workflow.deadline_at)
+    workflow.raised |= event.raised or {}
+    workflow.deadline_at = event.deadline_at or workflow.deadline_at
     workflow.contradiction = None
-    workflow.reopened |= entry.data.get("rejections", {})
-    if "new_key" in entry.content:
-        _renew_key(case, entry.content["new_key"])
-    if "reopens" in entry.data:
+    workflow.reopened |= event.rejections
+    if event.new_key:
+        _renew_key(case, event.new_key)
+    if event.reopens is not None:
         workflow.declined, workflow.rejections = {}, []
-        for name in entry.data["reopens"]:
+        for name in event.reopens:
             version = case.domain.results[name]
             version.fate, version.fate_reason = None, None
         _ask_again(case)
@@ -103,27 +124,29 @@ def _ask_again(case: CaseState) -> None:
         case.workflow.failures.pop(tool, None)
 
 
-@on(Kind.ERASED)
-def _erased(case: CaseState, entry: StoredEvent) -> None:
+@on(Erased)
+def _erased(case: CaseState, event: Erased) -> None:
     case.workflow.erased = True
 
 
-@on(Kind.MESSAGE)
-def _message(case: CaseState, entry: StoredEvent) -> None:
-    content = case.domain
-    content.messages, content.spoken, content.news = content.messages + 1, content.spoken + 1, content.news + 1
-    content.reply, case.workflow.awaits_message = None, False
+@on(MessageReceived)
+def _message(case: CaseState, event: MessageReceived) -> None:
+    domain = case.domain
+    domain.messages += 1
+    domain.user_messages += 1
+    domain.change_count += 1
+    domain.reply, case.workflow.awaits_message = None, False
     _ask_again(case)
-    for tool in entry.data.get("retries", ()):
+    for tool in event.retries:
         del case.workflow.failures[tool]
     if case.workflow.request is None and case.workflow.consent is None:
         drop_pick(case)
 
 
-@on(Kind.REPLIED)
-def _replied(case: CaseState, entry: StoredEvent) -> None:
+@on(Replied)
+def _replied(case: CaseState, event: Replied) -> None:
     case.domain.messages += 1
-    case.domain.replied_to, case.domain.reply = entry.data["news"], entry.content["text"]
-    case.workflow.awaits_message = case.domain.replied_to == case.domain.news
+    case.domain.replied_to, case.domain.reply = event.change_count, event.text
+    case.workflow.awaits_message = case.domain.replied_to == case.domain.change_count
     drop_pick(case)
-    note_progress(case, entry)
+    note_progress(case, event)

@@ -1,16 +1,41 @@
 """Events about Requests and their answers."""
 
-from firmloop.cases.events import Kind, StoredEvent
-from firmloop.cases.fold.rules import drop_pick, new_version, on
+from dataclasses import replace
+
+from firmloop.cases.events.requests import (
+    Answered,
+    Approved,
+    AutoApproved,
+    ChangesRequested,
+    Escalated,
+    Expired,
+    Rejected,
+    Reminded,
+    RequestDropped,
+    Requested,
+    Resolved,
+    Withdrawn,
+)
+from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on
 from firmloop.cases.people import normalize_name
-from firmloop.cases.serialization import from_data
-from firmloop.cases.sessions import CaseState, Consent, Failure, OpenRequest, Question, Refusal, Snapshot, Status
+from firmloop.cases.sessions import (
+    CaseState,
+    Consent,
+    DeclinedApproval,
+    Failure,
+    OpenRequest,
+    Question,
+    Status,
+    Version,
+)
 
 
-@on(Kind.REQUESTED)
-def _requested(case: CaseState, entry: StoredEvent) -> None:
+@on(Requested)
+def _requested(case: CaseState, event: Requested) -> None:
     workflow = case.workflow
-    workflow.request = from_data(OpenRequest, {**entry.data, "id": entry.data["request"]})
+    opened = event.request
+    # The case's own copy changes as people answer, and the event's must not.
+    workflow.request = replace(opened, escalations=[*opened.escalations], escalated=[*opened.escalated], approvers=[*opened.approvers])
     workflow.status = Status.WAITING
     if workflow.request.purpose != "correct":
         workflow.replaced, workflow.carried = None, None
@@ -20,14 +45,14 @@ def _requested(case: CaseState, entry: StoredEvent) -> None:
         workflow.failures.pop(workflow.request.subject, None)
 
 
-@on(Kind.REMINDED)
-def _reminded(case: CaseState, entry: StoredEvent) -> None:
+@on(Reminded)
+def _reminded(case: CaseState, event: Reminded) -> None:
     if request := case.workflow.request:
-        request.reminders = [at for at in request.reminders if at > entry.at]
+        request.reminders = [at for at in request.reminders if at > event.at]
 
 
-@on(Kind.ESCALATED)
-def _escalated(case: CaseState, entry: StoredEvent) -> None:
+@on(Escalated)
+def _escalated(case: CaseState, event: Escalated) -> None:
     workflow = case.workflow
     if request := workflow.request:
         _, role = request.escalations.pop(0)
@@ -38,47 +63,49 @@ def _escalated(case: CaseState, entry: StoredEvent) -> None:
         )
 
 
-@on(Kind.WITHDRAWN, Kind.EXPIRED, Kind.REJECTED)
-def _unanswered(case: CaseState, entry: StoredEvent) -> None:
-    workflow, fate = case.workflow, entry.data.get("fate")
+@on(Withdrawn, Expired, Rejected)
+def _unanswered(case: CaseState, event: RequestDropped) -> None:
+    workflow, fate = case.workflow, event.fate
     request = _close_request(case, replaceable=fate is None)
     if fate is None:
         return
     drop_pick(case)
     workflow.mismatches, workflow.mismatch = 0, None
     if request.snapshot is not None:
-        workflow.declined[request.subject] = Refusal(fate, request.snapshot, entry.content.get("reason"))
+        workflow.declined[request.subject] = DeclinedApproval(fate, request.snapshot, event.reason)
         if fate == "rejected":
             workflow.rejections.append(workflow.declined[request.subject])
             workflow.compensating = None
-    elif "basis" in entry.data:
-        case.domain.generations[request.subject] = entry.data["basis"]
+    elif event.basis is not None:
+        note_generation(case, request.subject, event.basis, request.target)
         case.domain.unanswered.append(request.subject)
     elif request.purpose == "choose":
         case.domain.unanswered.append(request.subject)
-        workflow.failures[request.subject] = Failure(0, entry.content["reason"])
+        workflow.failures[request.subject] = Failure(0, event.reason)
 
 
-@on(Kind.ANSWERED)
-def _answered(case: CaseState, entry: StoredEvent) -> None:
+@on(Answered)
+def _answered(case: CaseState, event: Answered) -> None:
     request = _close_request(case)
     if request.purpose == "ask":
-        version = new_version(case, entry, "answered")
-        version.writer = entry.actor and normalize_name(entry.actor)
+        assert event.result and event.version and event.value and event.basis is not None
+        version = Version(event.version, event.value, "answered", event.tool, event.inputs or {}, target=event.target)
+        new_version(case, event.result, version)
+        version.writer = event.actor and normalize_name(event.actor)
         version.question = Question(request.type, request.body, request.audience)
-        case.domain.generations[request.subject] = entry.data["basis"]
+        note_generation(case, request.subject, event.basis, event.target)
         drop_pick(case)
-    elif request.purpose == "correct" and entry.data.get("unchanged"):
-        # The person stands by the value: perhaps they mended the world instead, so it is read again.
+    elif request.purpose == "correct" and event.unchanged:
+        # The person kept the value. They may have fixed the world instead, so lookups run again.
         case.domain.results[request.subject].feedback = None
         case.domain.epoch += 1
 
 
-@on(Kind.APPROVED)
-def _approved(case: CaseState, entry: StoredEvent) -> None:
+@on(Approved)
+def _approved(case: CaseState, event: Approved) -> None:
     workflow = case.workflow
     assert workflow.request is not None and workflow.request.snapshot is not None
-    workflow.request.approvers.append(normalize_name(entry.actor or ""))
+    workflow.request.approvers.append(normalize_name(event.actor or ""))
     if len(workflow.request.approvers) < workflow.request.quorum:
         workflow.status = Status.WAITING
         return
@@ -86,20 +113,20 @@ def _approved(case: CaseState, entry: StoredEvent) -> None:
     workflow.failures.pop(_close_request(case).subject, None)
 
 
-@on(Kind.AUTO_APPROVED)
-def _auto_approved(case: CaseState, entry: StoredEvent) -> None:
-    case.workflow.consent = Consent(from_data(Snapshot, entry.data["snapshot"]))
+@on(AutoApproved)
+def _auto_approved(case: CaseState, event: AutoApproved) -> None:
+    case.workflow.consent = Consent(event.snapshot)
 
 
-@on(Kind.CHANGES_REQUESTED)
-def _changes_requested(case: CaseState, entry: StoredEvent) -> None:
+@on(ChangesRequested)
+def _changes_requested(case: CaseState, event: ChangesRequested) -> None:
     _close_request(case, replaceable=True)
-    case.domain.results[entry.data["result"]].feedback = entry.content["reason"]
+    case.domain.results[event.result].feedback = event.reason
     case.workflow.mismatches, case.workflow.mismatch = 0, None
 
 
-@on(Kind.RESOLVED)
-def _resolved(case: CaseState, entry: StoredEvent) -> None:
+@on(Resolved)
+def _resolved(case: CaseState, event: Resolved) -> None:
     _close_request(case)
 
 

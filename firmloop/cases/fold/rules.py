@@ -2,18 +2,23 @@
 
 from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
-from firmloop.cases.events import Kind, StoredEvent
-from firmloop.cases.sessions import CaseState, Failure, Lease, Source, Version
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.base import AnyEvent, ToolEvent
+from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
+from firmloop.cases.sessions import Basis, CaseState, Failure, Lease, Target, Version
 
-Rule = Callable[[CaseState, StoredEvent], None]
+Rule = Callable[[CaseState, AnyEvent], None]
 
-RULES: dict[str, Rule] = {}
+RULES: dict[type[CaseEvent], Rule[Any]] = {}
 
 
-def on(*kinds: Kind) -> Callable[[Rule], Rule]:
-    def register(rule: Rule) -> Rule:
-        RULES.update(dict.fromkeys(kinds, rule))
+def on(*classes: type[AnyEvent]) -> Callable[[Rule[AnyEvent]], Rule[AnyEvent]]:
+    """Register the function that folds events of these classes."""
+
+    def register(rule: Rule[AnyEvent]) -> Rule[AnyEvent]:
+        RULES.update(dict.fromkeys(classes, rule))
         return rule
 
     return register
@@ -23,9 +28,9 @@ def charge(case: CaseState, what: str, amount: Decimal | int) -> None:
     case.workflow.used[what] = case.workflow.used.get(what, Decimal(0)) + amount
 
 
-def note_progress(case: CaseState, entry: StoredEvent) -> None:
+def note_progress(case: CaseState, event: ToolEvent) -> None:
     case.workflow.crashes = 0
-    case.workflow.failures.pop(entry.data.get("tool", ""), None)
+    case.workflow.failures.pop(event.tool, None)
 
 
 def drop_pick(case: CaseState) -> None:
@@ -33,25 +38,20 @@ def drop_pick(case: CaseState) -> None:
     workflow.proposal, workflow.pick, workflow.intent, workflow.refused_picks = None, None, None, 0
 
 
-def fresh_start(case: CaseState) -> None:
+def reset_failures(case: CaseState) -> None:
     workflow = case.workflow
-    workflow.failures, workflow.mismatches, workflow.mismatch, workflow.crashes, workflow.awaits_message = (
-        {},
-        0,
-        None,
-        0,
-        False,
-    )
+    workflow.failures, workflow.crashes = {}, 0
+    workflow.mismatches, workflow.mismatch, workflow.awaits_message = 0, None, False
 
 
-def new_version(case: CaseState, entry: StoredEvent, source: Source) -> Version:
-    results, data = case.domain.results, entry.data
-    version = Version(data["version"], entry.content["value"], source, data.get("tool"), data.get("inputs", {}))
+def new_version(case: CaseState, result: str, version: Version) -> Version:
+    """Make this the Result's current version, with the edits and revisions that it inherits from its inputs."""
+    results = case.domain.results
     for name in version.inputs:
         if name in results and results[name].source != "effect":
             inherit_edits(version, results[name])
             version.revised = max(version.revised, results[name].revised)
-    results[data["result"]] = version
+    results[result] = version
     return version
 
 
@@ -71,11 +71,17 @@ def drop_consent(case: CaseState) -> None:
         workflow.replaced, workflow.consent = workflow.consent.request or workflow.replaced, None
 
 
-def take_lease(case: CaseState, entry: StoredEvent) -> None:
-    case.workflow.lease = Lease(entry.seq, entry.data["tool"], entry.data["until"], entry.kind)
+def take_lease(case: CaseState, event: LeaseTaken) -> None:
+    case.workflow.lease = Lease(event.seq, event.tool, event.until, event.kind)
 
 
-@on(Kind.TOOL_FAILED)
-def note_failure(case: CaseState, entry: StoredEvent) -> None:
-    failures, tool = case.workflow.failures, entry.data["tool"]
-    failures[tool] = Failure(entry.data["attempt"], entry.content["error"], entry.data.get("retry_at"))
+def note_failure(case: CaseState, event: AttemptFailed) -> None:
+    case.workflow.failures[event.tool] = Failure(event.attempt, event.error, event.retry_at)
+
+
+def note_generation(case: CaseState, tool: str, basis: Basis, target: Target | None = None) -> None:
+    """Remember what a generator or question ran on, so that it does not run on the same again."""
+    case.domain.generations[tool] = basis
+    case.domain.targets.pop(tool, None)
+    if target is not None:
+        case.domain.targets[tool] = target

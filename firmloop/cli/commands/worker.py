@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from firmloop.cases.events import StoredEvent
+from firmloop.cases.events import CaseEvent
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import moment
 from firmloop.cli import domains
@@ -32,10 +32,10 @@ _STOPPING = (signal.SIGINT, signal.SIGTERM)
 def _runtime(shell: Shell, lease: timedelta) -> "Runtime":
     runtime = shell.runtime(*domains.to_keep_moving(shell.domain_specs), lease=lease)
 
-    def log(case: CaseState, entries: Sequence[StoredEvent]) -> None:
+    def log(case: CaseState, events: Sequence[CaseEvent]) -> None:
         if case.workflow.status != Status.RUNNING:
-            kinds = ", ".join(dict.fromkeys(entry.kind for entry in entries))
-            shell.note(f"{stamp(moment(entries[-1].at))}  {case.id}  {case.workflow.shown_status}  ({kinds})")
+            kinds = ", ".join(dict.fromkeys(event.kind for event in events))
+            shell.note(f"{stamp(moment(events[-1].at))}  {case.id}  {case.workflow.shown_status}  ({kinds})")
 
     if not shell.as_json:
         runtime._services.listeners.append(log)

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from firmloop.cases.artifacts import artifacts
 from firmloop.cases.budgets import Budget, SharedBudget
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, DomainError, FirmloopError, InvalidAnswer, NotAuthorized, NotFound
@@ -83,7 +82,7 @@ def _case_page(context: PageContext, case_id: str, refusal: FirmloopError | None
         view=view,
         case=view.case,
         events=events[: before - 1 if before else None][-_TIMELINE:],
-        artifacts=artifacts(events)[-_TIMELINE:],
+        artifacts=context.runtime.artifacts(case_id)[-_TIMELINE:],
         verdicts=_verdicts(events),
         budget=_budget_form(view),
         key=uuid.uuid4(),  # Makes a form that is sent twice act once.

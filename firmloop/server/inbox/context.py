@@ -80,9 +80,9 @@ class CaseView:
 
     def events(self, kinds: Collection[str], since: int = 0, limit: int | None = None, last: int = 0) -> list[Event]:
         ledger, case_id = self.context.runtime.ledger, self.case.id
-        entries = ledger.entries(case_id, kinds, since, limit)[-last:]
-        found = ledger.payloads({(case_id, ref) for entry in entries for ref in entry.content.values()})
-        return [event_view(entry, lambda ref: found.get((case_id, ref), ERASED)) for entry in entries]
+        events = ledger.events(case_id, kinds, since, limit)[-last:]
+        found = ledger.payloads({(case_id, ref) for event in events for ref in event.content.values()})
+        return [event_view(event, lambda ref: found.get((case_id, ref), ERASED)) for event in events]
 
     def messages(self) -> list[Event]:
         return self.events((Kind.MESSAGE, Kind.REPLIED), last=_SHOWN_MESSAGES)

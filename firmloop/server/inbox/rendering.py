@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from firmloop.cases.changes import MOST_CHANGES
+from firmloop.cases.changes import MAX_CHANGES
 from firmloop.cases.views import to_json
 from firmloop.presentation import formatting, previews
 from firmloop.server.inbox import cookies
@@ -99,7 +99,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(TITLES=formatting.TITLES, MOST_CHANGES=MOST_CHANGES)
+_templates.globals.update(TITLES=formatting.TITLES, MAX_CHANGES=MAX_CHANGES)
 _templates.tests.update(exceeding=exceeds, plain=formatting.reads_as_text)
 _templates.filters.update(
     brief=_brief,

@@ -7,11 +7,11 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from firmloop.cases.asking import InteractionType
 from firmloop.cases.commands import ANSWERS, Act
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
 from firmloop.cases.people import normalize_name
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event, Request
 from firmloop.policy import authority
@@ -148,7 +148,7 @@ def _effect_problem(view: CaseView, approval: Event) -> str | None:
     attempts = [each for each in until_asked_again if each.data.get("tool") == tool]
     if not attempts or (last := attempts[-1]).kind == Kind.EFFECT_SUCCEEDED:
         return None
-    why = str(last.data.get("reason") or last.data.get("error") or "").removeprefix("policy_blocked: ")
+    why = last.data.get("why") or last.data.get("reason") or last.data.get("error") or ""
     return f"{tool} {_EFFECT_PROBLEMS[Kind(last.kind)]}. {why}"
 
 

@@ -5,7 +5,9 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from firmloop.cases.events import Kind, StoredEvent, digest
+from firmloop.cases.events import CaseEvent, Kind
+from firmloop.cases.events.lifecycle import Stopped
+from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Audience
 from firmloop.cases.sessions import CaseState, OpenRequest, RequestKind, Status
 from firmloop.cases.time import moment
@@ -61,34 +63,35 @@ class Notification:
 
 def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> Notification | None:
     """None if there is no longer anything for a person to do about it."""
-    entries, stored = ledger.entries(notice.case_id, since=notice.seq, limit=1), ledger.load(notice.case_id)
-    if not entries or stored is None or stored.case.workflow.erased:
+    events, stored = ledger.events(notice.case_id, since=notice.seq, limit=1), ledger.load(notice.case_id)
+    if not events or stored is None or stored.case.workflow.erased:
         return None
-    entry, case, work = entries[0], stored.case, stored.case.workflow
+    row, case, workflow = events[0], stored.case, stored.case.workflow
+    event = row.typed()
     if notice.kind in _STOPS:
-        if work.status != Status(notice.kind) or ledger.entries(case.id, _STOPS, notice.seq + 1, 1):
+        if workflow.status != Status(notice.kind) or ledger.events(case.id, _STOPS, notice.seq + 1, 1):
             return None
-        request, audience, page = None, Audience(roles=[work.operators]), f"case?{urlencode({'id': case.id})}"
-    elif request := _still_open(ledger, case, entry):
+        request, audience, page = None, Audience(roles=[workflow.operators]), f"case?{urlencode({'id': case.id})}"
+    elif request := _still_open(ledger, case, event):
         audience, page = request.audience.shown(), f"request?{urlencode({'id': request.id})}"
     else:
         return None
     about = About(
         case_id=case.id,
-        domain=work.domain,
-        requester=work.requester,
+        domain=workflow.domain,
+        requester=workflow.requester,
         url=f"{inbox}/{page}",
         audience=audience,
         request=_asked(request) if request else None,
-        cause=entry.data.get("cause"),
+        cause=event.cause if isinstance(event, Stopped) else None,
         details=_details(ledger, case, request) if details else None,
     )
-    return Notification(f"msg_{digest([ledger.store_id, entry.hash])}", TYPES[entry.kind], moment(entry.at), about)
+    return Notification(f"msg_{digest([ledger.store_id, row.hash])}", TYPES[event.kind], moment(event.at), about)
 
 
-def _still_open(ledger: Ledger, case: CaseState, entry: StoredEvent) -> OpenRequest | None:
+def _still_open(ledger: Ledger, case: CaseState, event: CaseEvent) -> OpenRequest | None:
     request = case.workflow.request
-    if request is None or request.id != entry.data["request"]:
+    if request is None or request.seq != event.decision:
         return None
     # An expiry holds before any worker has recorded it.
     return request if request.expires_at is None or request.expires_at > ledger.now() else None
@@ -102,7 +105,7 @@ def _asked(request: OpenRequest) -> Asked:
 def _details(ledger: Ledger, case: CaseState, request: OpenRequest | None) -> dict[str, Any]:
     found = ledger.payloads((case.id, ref) for ref in shown_refs(case))
 
-    def read(ref: str) -> bytes:
+    def read(ref: Ref) -> bytes:
         return found.get((case.id, ref), ERASED)
 
     if request is None:

@@ -9,7 +9,7 @@ from ssl import SSLContext
 import httpx
 import standardwebhooks
 
-from firmloop.cases.events import canonical
+from firmloop.cases.hashing import canonical
 from firmloop.cases.views import to_json
 from firmloop.server.notifications.notification import Notification
 from firmloop.server.notifications.quiet import quietly

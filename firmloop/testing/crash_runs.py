@@ -107,7 +107,7 @@ class Trial:
         step = point.step
         if isinstance(step, Commit):
             if not point.in_transaction:
-                kind, claim = step.entries[-1].kind, step.case.workflow.claim
+                kind, claim = step.events[-1].kind, step.case.workflow.claim
                 self._sending[step.case.id] = claim if kind in (Kind.EFFECT_CLAIMED, Kind.EFFECT_RESENT) else None
                 self._lost_claim = claim if kind == Kind.EFFECT_CLAIMED else None
                 self._commits, self._positions = self._commits + 1, [script.position for script in self._scripts]
@@ -150,7 +150,7 @@ class Trial:
             run = runtime.loop.drive(Run(runtime._services, run.case_id, [act], Actor(OPERATOR, {workflow.operators})))
             if run.refusal is not None:
                 raise run.refusal
-        elif workflow.wake_at and not runtime.ledger.entries(run.case_id, [Kind.EFFECT_CLAIMED], claim.seq + 1):
+        elif workflow.wake_at and not runtime.ledger.events(run.case_id, [Kind.EFFECT_CLAIMED], claim.seq + 1):
             # It was found not to have happened, and has not been tried since.
             return _when_due(runtime, clock, run) if claim.snapshot.tool in workflow.failures else run
         return run

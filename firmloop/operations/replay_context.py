@@ -1,9 +1,11 @@
 """A case as it stood at some point of its record, in the form that the Policy reads."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from firmloop.cases.events import Kind, NewEvent, Ref, StoredEvent, reference
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.base import AnyEvent
 from firmloop.cases.fold import apply
+from firmloop.cases.hashing import Ref, reference
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
 from firmloop.ledger.histories import CaseHistory
@@ -11,24 +13,24 @@ from firmloop.ledger.payloads import ERASED
 from firmloop.tools.adapter import Adapter
 
 
-class Recorded:
-    """A `Recording` that stores nothing."""
+class ReplayContext:
+    """A `RecordingContext` that stores nothing."""
 
     def __init__(self, adapter: Adapter, history: CaseHistory, store_id: str) -> None:
         self.adapter, self.plan = adapter, adapter.plan
         self.case, self.store_id, self.limits = CaseState(history.row.id), store_id, Limits()
         self.now = self.leased_until = 0
-        self._history, self._past, self._kept = history, list[StoredEvent](), dict[Ref, bytes]()
+        self._history, self._past, self._kept = history, list[CaseEvent](), dict[Ref, bytes]()
 
-    def take(self, entry: StoredEvent) -> None:
-        apply(self.case, entry)
-        self._past.append(entry)
+    def add_stored(self, event: CaseEvent) -> None:
+        apply(self.case, event)
+        self._past.append(event)
         self._kept.clear()
 
-    def record(self, events: Iterable[NewEvent]) -> None:
+    def record(self, events: Iterable[CaseEvent]) -> None:
         for event in events:
             seq = self.case.seq + 1
-            self._past.append(StoredEvent(seq, event.kind, self.now, event.actor, seq, event.data, event.content))
+            self._past.append(event.placed(seq, self.now, seq))
             apply(self.case, self._past[-1])
 
     def read_clock(self) -> None:
@@ -42,8 +44,8 @@ class Recorded:
         self._kept[ref] = body
         return ref
 
-    def entries(self, kinds: Collection[Kind], since: int = 0) -> list[StoredEvent]:
-        return [entry for entry in self._past[max(since - 1, 0) :] if entry.kind in kinds]
+    def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
+        return [event for event in self._past[max(since - 1, 0) :] if isinstance(event, classes)]
 
     def before_user_code(self) -> None:
         pass

@@ -8,7 +8,7 @@ from firmloop.policy.context import read_json
 from firmloop.policy.freshness import Freshness
 
 
-def why_stuck(freshness: Freshness, wanted: list[str]) -> str:
+def explain_dead_end(freshness: Freshness, wanted: list[str]) -> str:
     reasons = (
         [*_results(freshness, wanted)] or [*_tools(freshness)] or ["every tool has run, and the goal does not hold"]
     )
@@ -16,9 +16,9 @@ def why_stuck(freshness: Freshness, wanted: list[str]) -> str:
 
 
 def _results(freshness: Freshness, wanted: list[str]) -> Iterator[str]:
-    context, content = freshness.context, freshness.case.domain
-    for name, version in content.results.items():
-        if not version.stands:
+    context, domain = freshness.context, freshness.case.domain
+    for name, version in domain.results.items():
+        if not version.is_usable:
             yield f"{name} was {version.fate}: {read_json(context, version.fate_reason)}"
         elif version.revision is not None:
             yield f"no generator can revise {name} now"
@@ -27,9 +27,9 @@ def _results(freshness: Freshness, wanted: list[str]) -> Iterator[str]:
                 yield from (
                     f"{name}: {each}" for each in problems_view(check.problems, context.read) if each.fix != "warn"
                 )
-    for reading in content.readings.values():
-        if reading.invalid and not reading.invalid.basis:
-            yield from (f"{reading.tool}: {each}" for each in problems_view(reading.invalid.problems, context.read))
+    for lookup in domain.lookups.values():
+        if lookup.invalid and not lookup.invalid.basis:
+            yield from (f"{lookup.tool}: {each}" for each in problems_view(lookup.invalid.problems, context.read))
 
 
 def _tools(freshness: Freshness) -> Iterator[str]:

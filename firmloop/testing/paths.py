@@ -5,27 +5,27 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from firmloop.cases.asking import InteractionType
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.people import Actor
+from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.views import Case, Request
 from firmloop.loop.run import Run
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock
-from firmloop.testing.standins import MESSAGES, StandIns, Unexplored
+from firmloop.testing.stubs import MESSAGES, StubAdapter, Unexplored
 
 REQUESTER = Actor("requester")
-MOST_CHOICES = 60
+MAX_CHOICES = 60
 _SKIP = "(skipped)"
 
 
-class Circling(BaseException):
+class StateRepeated(BaseException):
     """The walk has come to a state that it was in before."""
 
 
 @dataclass(frozen=True, slots=True)
-class Fork:
+class Choice:
     """A choice that was made. Two with the same `state` have the same futures, as far as the walk can tell."""
 
     state: Any
@@ -34,32 +34,32 @@ class Fork:
     text: str
 
 
-class Walk:
-    def __init__(self, runtime: Runtime, clock: Clock, stand_ins: StandIns, case_id: str, route: Sequence[int]) -> None:
+class PathRun:
+    def __init__(self, runtime: Runtime, clock: Clock, stubs: StubAdapter, case_id: str, route: Sequence[int]) -> None:
         """`route` gives the first choices. After it, each choice is the first that has not been made in that state."""
-        self._runtime, self._clock, self._stand_ins, self.case_id, self._route = (
+        self._runtime, self._clock, self._stubs, self.case_id, self._route = (
             runtime,
             clock,
-            stand_ins,
+            stubs,
             case_id,
             route,
         )
-        self.forks: list[Fork] = []
+        self.choices: list[Choice] = []
         self.refused = False
         """Whether a person said no, after which it is no fault that the case stops."""
-        stand_ins.choose, stand_ins.read = self.choose, {}
+        stubs.choose, stubs.read = self.choose, {}
 
     def choose(self, label: str, options: Sequence[Any]) -> Any:
-        state, depth = (label, len(options), self._state()), len(self.forks)
-        made = {fork.taken for fork in self.forks if fork.state == state}
+        state, depth = (label, len(options), self._state()), len(self.choices)
+        made = {choice.taken for choice in self.choices if choice.state == state}
         fresh = [at for at in range(len(options)) if at not in made]
-        if depth >= MOST_CHOICES:
-            raise Unexplored(f"Some paths were cut off after {MOST_CHOICES} choices.")
+        if depth >= MAX_CHOICES:
+            raise Unexplored(f"Some paths were cut off after {MAX_CHOICES} choices.")
         if depth >= len(self._route) and not fresh:
-            raise Circling
+            raise StateRepeated
         taken = min(self._route[depth], len(options) - 1) if depth < len(self._route) else fresh[0]
         shown = options[taken] if isinstance(options[taken], str) else repr(options[taken])
-        self.forks.append(Fork(state, taken, len(options), f"{label} {shown:.200}"))
+        self.choices.append(Choice(state, taken, len(options), f"{label} {shown:.200}"))
         return options[taken]
 
     def _stored(self) -> CaseState:
@@ -68,7 +68,7 @@ class Walk:
 
     def _state(self) -> Any:
         case = self._stored()
-        results, work = case.domain.results, case.workflow
+        results, workflow = case.domain.results, case.workflow
         # References are salted for each case, so states are compared by content.
         bodies = self._runtime.ledger.payloads((case.id, version.value) for version in results.values())
         versions = {
@@ -76,30 +76,30 @@ class Walk:
             for name, each in results.items()
         }
         # A lookup's value is not committed at once, so those that are yet to be are counted too.
-        read = sorted({(tool, repr(value)) for (tool, _), value in self._stand_ins.read.items()})
-        asked = work.request and (work.request.subject, len(work.request.approvers))
+        read = sorted({(tool, repr(value)) for (tool, _), value in self._stubs.read.items()})
+        asked = workflow.request and (workflow.request.subject, len(workflow.request.approvers))
         return repr(
             (
                 sorted(versions.items()),
                 read,
-                sorted(work.performed),
-                sorted(work.declined),
+                sorted(workflow.performed),
+                sorted(workflow.declined),
                 asked,
-                work.pick,
-                bool(work.cancelled),
-                bool(case.domain.spoken),
+                workflow.pick,
+                bool(workflow.cancelled),
+                bool(case.domain.user_messages),
             )
         )
 
     def finish(self) -> Case:
         """Play everybody's part until the case stops."""
-        runtime, plan = self._runtime, self._stand_ins.plan
-        task = self.choose("the task is", self._stand_ins.samples("task"))
+        runtime, plan = self._runtime, self._stubs.plan
+        task = self.choose("the task is", self._stubs.samples("task"))
         case = runtime.start(task, REQUESTER, case_id=self.case_id)
         undoes = any(step.effect and step.effect.compensates for step in plan.steps.values())
         while True:
-            work = self._stored().workflow
-            cancellable = undoes and work.compensable and not work.cancelled
+            workflow = self._stored().workflow
+            cancellable = undoes and workflow.compensable and not workflow.cancelled
             if cancellable and self.choose("the requester", ["lets it be", "cancels"]) == "cancels":
                 case = runtime.cancel(case.id, REQUESTER)
             elif case.pending:
@@ -108,7 +108,7 @@ class Walk:
                 case = self._wait(case.wake_at)
             elif case.status == "waiting":
                 case = runtime.send(
-                    case.id, self.choose("the requester says", self._stand_ins.samples(MESSAGES)), REQUESTER
+                    case.id, self.choose("the requester says", self._stubs.samples(MESSAGES)), REQUESTER
                 )
             else:
                 return case
@@ -120,7 +120,7 @@ class Walk:
     def _answer(self, request: Request) -> Case:
         runtime, audience = self._runtime, request.audience
         users = [user for user in audience.users if user not in request.approvers]
-        by = Actor(users[0] if users else f"person {len(self.forks)}", audience.roles)
+        by = Actor(users[0] if users else f"person {len(self.choices)}", audience.roles)
         if request.kind == "resolution":
             raise Unexplored(f"{request.tool} raised, so its outcome is unknown.")
         if request.kind == "approval":
@@ -146,9 +146,9 @@ class Walk:
         elif request.options:
             values = list(request.options)
         elif asked.purpose == "correct":
-            values = self._stand_ins.samples(asked.subject)
+            values = self._stubs.samples(asked.subject)
         else:
-            values = self._stand_ins.samples(self._stand_ins.plan.steps[asked.subject].result, asked.subject)
+            values = self._stubs.samples(self._stubs.plan.steps[asked.subject].result, asked.subject)
         values = [each for each in values if each is not None and not isinstance(each, Exception)]
         return values if request.required else [*values, _SKIP]
 

@@ -44,7 +44,7 @@ _HANDED_OVER = ContextVar("firmloop_handed_over", default=False)
 register_configure_hook(GUARD, inheritable=True)
 
 
-class StandIns:
+class StubAdapter:
     def __init__(self, real: Adapter, samples: Mapping[str, Sequence[Any]], run: Collection[str]) -> None:
         self._real, self._run = real, run
         self.choose: Choose = lambda label, options: options[0]
@@ -114,22 +114,22 @@ class StandIns:
         if step.kind == "say":
             return lambda: "sample"
         inputs = tuple(each.value for name in given if name != step.result and (each := context.case.version(name)))
-        return partial(self._stand_in, step, (tool, inputs) if step.kind == "lookup" else None)
+        return partial(self._stub_value, step, (tool, inputs) if step.kind == "lookup" else None)
 
     def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
         self.reached.add(snapshot.tool)
         if snapshot.tool in self._run:
             return partial(_unguarded, self._real.bind_effect(context, snapshot, reconcile=reconcile))
-        return lambda transaction=None: self._stand_in(self.plan.steps[snapshot.tool], None)
+        return lambda transaction=None: self._stub_value(self.plan.steps[snapshot.tool], None)
 
-    def _stand_in(self, step: Step, reading: Any) -> Any:
-        if reading in self.read:
-            value = self.read[reading]
+    def _stub_value(self, step: Step, lookup: Any) -> Any:
+        if lookup in self.read:
+            value = self.read[lookup]
         else:
             nothing = [None] if step.kind == "generate" and step.may_return_none else []
             value = self.choose(f"{step.name} gives", [*self.samples(step.result, step.name), *nothing])
-        if reading is not None:
-            self.read[reading] = value
+        if lookup is not None:
+            self.read[lookup] = value
         if isinstance(value, Exception):
             raise value
         return value

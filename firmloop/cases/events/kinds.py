@@ -1,0 +1,67 @@
+"""The name under which each kind of event is stored."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    STARTED = "started"
+    MESSAGE = "message"
+    REPLIED = "replied"
+
+    LOOKED_UP = "looked_up"
+    VALIDATED = "validated"
+    TOOL_CALLED = "tool_called"
+    GENERATED = "generated"
+    NOTHING_PROPOSED = "nothing_proposed"
+    ACCEPTED = "accepted"
+    CLOSED = "closed"
+    EDITED = "edited"
+    REVISION_REQUESTED = "revision_requested"
+    PROPOSED = "proposed"
+    CHOSEN = "chosen"
+    TOOL_FAILED = "tool_failed"
+    SUPERSEDED = "superseded"
+
+    REQUESTED = "requested"
+    REMINDED = "reminded"
+    ESCALATED = "escalated"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    ANSWERED = "answered"
+    APPROVED = "approved"
+    AUTO_APPROVED = "auto_approved"
+    REJECTED = "rejected"
+    CHANGES_REQUESTED = "changes_requested"
+    RESOLVED = "resolved"
+    REFUSED = "refused"
+
+    POLICY_BLOCKED = "policy_blocked"
+    EFFECT_CLAIMED = "effect_claimed"
+    EFFECT_RESENT = "effect_resent"
+    RECONCILING = "reconciling"
+    EFFECT_SUCCEEDED = "effect_succeeded"
+    EFFECT_FAILED = "effect_failed"
+    EFFECT_UNKNOWN = "effect_unknown"
+    STILL_UNKNOWN = "still_unknown"
+    LATE_ANSWER = "late_answer"
+    CONTRADICTED = "contradicted"
+    CLAIM_RESTORED = "claim_restored"
+    VALUE_SUPPLIED = "value_supplied"
+    COMPENSATION_OFFERED = "compensation_offered"
+    COMPENSATION_SKIPPED = "compensation_skipped"
+
+    CODE_CHANGED = "code_changed"
+    RECHECKED = "rechecked"
+    RECOVERED = "recovered"
+    RETRIED = "retried"
+    CANCELLED = "cancelled"
+    WAITING = "waiting"
+    BLOCKED = "blocked"
+    FAILED = "failed"
+    COMPLETED = "completed"
+    CASE_REJECTED = "case_rejected"
+    WOUND_UP = "wound_up"
+    ERASED = "erased"
+
+
+ANSWER_KINDS = (Kind.APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.ANSWERED, Kind.RESOLVED)

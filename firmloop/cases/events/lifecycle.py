@@ -1,0 +1,213 @@
+"""Events about the case as a whole, and its conversation."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, PassiveEvent, ToolEvent
+from firmloop.cases.events.kinds import Kind
+from firmloop.cases.time import Instant
+
+
+@dataclass(frozen=True, kw_only=True)
+class Started(CaseEvent):
+    """The requester, who is its actor, started the case."""
+
+    kind = Kind.STARTED
+
+    domain: str
+    """The domain's name."""
+    policy: str
+    """The domain's version."""
+    operators: str
+    """The role of the domain's operators."""
+    task: Content
+    """What the requester asked for."""
+    format: int = 1
+    """The store format under which the case started."""
+    code: str = ""
+    """The id of the code that started it. Empty in format 1."""
+    deadline_at: Instant | None = None
+    """When the budget for time runs out."""
+    excluded: list[str] = field(default_factory=list)
+    """Others who had a say in the task, and so cannot give a role's approval."""
+    requester_unknown: bool = False
+    """The actor may only have passed the task on, so a role's approval takes one person more."""
+    carried: Content | None = None
+    """The clock and votes of another case's withdrawn Request."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConversationEvent(CaseEvent):
+    """One turn of the conversation."""
+
+    text: Content
+    """What was said."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MessageReceived(ConversationEvent, KeyedCommand):
+    """A person wrote to the case."""
+
+    kind = Kind.MESSAGE
+
+    retries: list[str] = field(default_factory=list)
+    """The tools that had failed, and that this lets run again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replied(ConversationEvent, ToolEvent):
+    """A `say` tool answered."""
+
+    kind = Kind.REPLIED
+
+    change_count: int = field(metadata={"alias": "news"})
+    """The case's `change_count` that the reply covers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waiting(CaseEvent):
+    """The case waits, with no open Request."""
+
+    kind = Kind.WAITING
+
+    until: Instant | None = None
+    """When a worker takes it up again. None if it waits for a message."""
+    reason: Content | None = None
+    """What it waits for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stopped(CaseEvent):
+    """The case cannot go on until a person acts."""
+
+    cause: str
+    """Why, as one of the causes of a `Fail`."""
+    reason: Content | None = None
+    """Why, for people."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blocked(Stopped):
+    """The case needs a new decision from an operator."""
+
+    kind = Kind.BLOCKED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failed(Stopped):
+    """A tool or a worker kept failing. The case can be retried as it is."""
+
+    kind = Kind.FAILED
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseRejected(Stopped):
+    """The case ended, because a person's rejection left nothing allowed."""
+
+    kind = Kind.CASE_REJECTED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completed(CaseEvent):
+    """The case reached its goal."""
+
+    kind = Kind.COMPLETED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cancelled(CaseEvent):
+    """A person cancelled the case. It still settles an unknown outcome, and offers compensations."""
+
+    kind = Kind.CANCELLED
+
+    reason: Content
+    """Why they cancelled it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WoundUp(CaseEvent):
+    """A cancelled case has nothing left to settle or to compensate."""
+
+    kind = Kind.WOUND_UP
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retried(KeyedCommand):
+    """A person told a case to go on, or raised its budget."""
+
+    kind = Kind.RETRIED
+
+    reason: Content | None = None
+    """Why."""
+    raised: dict[str, Decimal] | None = None
+    """The new limits. None if no budget was given."""
+    deadline_at: Instant | None = None
+    """The new deadline."""
+    reopens: list[str] | None = None
+    """The Results whose declined versions are open again. Unless it is None, approvals and questions reopen too."""
+    rejections: dict[str, int] = field(default_factory=dict)
+    """For each effect's Result that this reopens, the `seq` of the event that rejected it."""
+    new_key: Content | None = None
+    """The idempotency key that the approved effect gets in place of its old one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RefusalEvent(CaseEvent):
+    """An event that can record a refused call. A case records only so many of those."""
+
+    last_audited: bool = False
+    """This actor's later refusals are only logged."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refused(RefusalEvent, PassiveEvent):
+    """A command was refused, and changed nothing."""
+
+    kind = Kind.REFUSED
+
+    action: str | None
+    """What the actor tried. None if the command could not be read."""
+    error: str
+    """The name of the exception that they got."""
+    roles: list[str]
+    """The roles that they had."""
+    reason: Content | None = None
+    """The exception's message."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodeChanged(PassiveEvent):
+    """Newer code took the case over."""
+
+    kind = Kind.CODE_CHANGED
+
+    code: str
+    """The code's id."""
+    policy: str
+    """The domain's version in that code."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Erased(PassiveEvent):
+    """An operator deleted the case's content. After pruning, this is the case's only event: its tombstone."""
+
+    kind = Kind.ERASED
+
+    roles: list[str]
+    """The roles that the operator had."""
+    reason: str | None = None
+    """Why. It is data, because no payload is left."""
+    pruned: bool = False
+    """The earlier events were deleted too. Only then are the fields below set."""
+    previous: str = ""
+    """The hash of the last deleted event."""
+    domain: str = ""
+    """The domain's name."""
+    operators: str = ""
+    """The role of the domain's operators."""
+    status: str = ""
+    """How the case ended."""
+    started_at: Instant | None = None
+    """When it started."""
+    ended_at: Instant | None = None
+    """When it ended."""

@@ -1,0 +1,191 @@
+"""Events about Requests and their answers."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent
+from firmloop.cases.events.kinds import Kind
+from firmloop.cases.hashing import Ref
+from firmloop.cases.sessions import Basis, Fate, OpenRequest, Snapshot, Target
+
+
+@dataclass(frozen=True, kw_only=True)
+class Requested(CaseEvent):
+    """A Request was opened."""
+
+    kind = Kind.REQUESTED
+
+    request: OpenRequest
+    """The Request as it was then. Its fields are stored as the event's own, with its id as `request`."""
+    carried_from: str | None = None
+    """The id of another case's Request, whose clock and votes this one keeps."""
+
+    def stored_data(self) -> dict[str, Any]:
+        data = super().stored_data()
+        request = data.pop("request")
+        return {"request": request.pop("id"), **request, **data}
+
+    def stored_content(self) -> dict[str, Ref]:
+        request = self.request
+        content = {**super().stored_content(), "shown": request.body}
+        if request.default:
+            content["default"] = request.default
+        return content | _content_of(request.snapshot) if request.snapshot else content
+
+    @classmethod
+    def from_stored_fields(cls, fields: dict[str, Any]) -> Self:
+        return super().from_stored_fields({**fields, "request": {**fields, "id": fields["request"]}})
+
+
+@dataclass(frozen=True, kw_only=True)
+class AutoApproved(ToolEvent):
+    """The domain's rule approved an effect, with no Request."""
+
+    kind = Kind.AUTO_APPROVED
+
+    snapshot: Snapshot
+    """Exactly what was approved."""
+    reason: Content
+    """The reason that the rule gives."""
+
+    def stored_content(self) -> dict[str, Ref]:
+        return super().stored_content() | _content_of(self.snapshot)
+
+
+def _content_of(snapshot: Snapshot) -> dict[str, Ref]:
+    return {"key": snapshot.key, **{f"arguments.{name}": ref for name, ref in snapshot.arguments.items()}}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequestEvent(CaseEvent):
+    """Something that happened to the open Request."""
+
+    request: str
+    """The Request's id."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminded(RequestEvent, PassiveEvent):
+    """One of the Request's reminders fell due."""
+
+    kind = Kind.REMINDED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Escalated(RequestEvent, PassiveEvent):
+    """The Request has waited so long that another role may answer it."""
+
+    kind = Kind.ESCALATED
+
+    role: str
+    """The role that was added."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rechecked(RequestEvent, PassiveEvent):
+    """Newer code found that it would have opened the same Request."""
+
+    kind = Kind.RECHECKED
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequestDropped(RequestEvent):
+    """The Request was closed without an approval or a value."""
+
+    reason: Content
+    """Why."""
+    fate: Fate | None = None
+    """What becomes of the versions that it was about. None if another Request may replace it."""
+    basis: Basis | None = None
+    """What a question was asked on. It is not asked again until some of that changes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withdrawn(RequestDropped):
+    """The Request no longer applies."""
+
+    kind = Kind.WITHDRAWN
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expired(RequestDropped):
+    """Nobody answered in time."""
+
+    kind = Kind.EXPIRED
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerEvent(RequestEvent):
+    """A person's answer."""
+
+    answer: Ref | None = None
+    """Stands for all that they sent, so that a repeat is recognised. No payload is stored for it."""
+    roles: list[str] | None = None
+    """The roles that they had."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Approved(AnswerEvent, ToolEvent):
+    """One person approved an effect. Its quorum may need more."""
+
+    kind = Kind.APPROVED
+
+    reason: Content | None = None
+    """Their comment."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rejected(AnswerEvent, RequestDropped):
+    """A person rejected an effect."""
+
+    kind = Kind.REJECTED
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangesRequested(AnswerEvent):
+    """An approver asked for a Result to be repaired."""
+
+    kind = Kind.CHANGES_REQUESTED
+
+    result: str
+    """The Result to repair."""
+    reason: Content
+    """What is wrong with it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answered(AnswerEvent):
+    """An Interaction was answered. After a correction or a choice, an `Edited` or a `Chosen` holds the answer."""
+
+    kind = Kind.ANSWERED
+
+    tool: str | None = None
+    """The tool that asked. This and the next five fields are set only for a tool's question."""
+    result: str | None = None
+    """The Result that the answer becomes."""
+    version: int | None = None
+    """The number of the new version."""
+    value: Content | None = None
+    """The answer."""
+    inputs: Basis | None = None
+    """The version of each Result that the tool was given."""
+    basis: Basis | None = None
+    """Those, and the counts of the messages and outcomes that it saw."""
+    target: Target | None = None
+    """The version of another Result that the answer is about."""
+    expired: bool = False
+    """Nobody answered, so the value is the question's default."""
+    unchanged: bool | None = None
+    """For a correction, whether the person kept the value as it was."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resolved(AnswerEvent):
+    """An operator said how an effect with an unknown outcome ended."""
+
+    kind = Kind.RESOLVED
+
+    performed: bool
+    """Whether it happened."""
+    reason: Content
+    """How they know."""

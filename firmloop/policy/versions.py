@@ -1,0 +1,60 @@
+"""Accepting and closing versions of generated and answered Results."""
+
+from collections.abc import Iterable
+
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.results import Accepted, Closed
+from firmloop.cases.hashing import Ref
+from firmloop.cases.sessions import CaseState, Fate
+from firmloop.cases.views import problems_view
+from firmloop.policy import actions
+from firmloop.policy.context import put_json
+from firmloop.policy.freshness import Freshness
+from firmloop.policy.plan import Plan
+
+
+def close(case: CaseState, names: Iterable[str], fate: Fate, reason: Ref | None, tool: str | None) -> list[CaseEvent]:
+    """Make an event for each of these Results that has an open version."""
+    return [
+        Closed(result=name, version=version.number, value=version.value, fate=fate, tool=tool, reason=reason)
+        for name in names
+        if (version := case.version(name)) is not None and version.is_open
+    ]
+
+
+def proposal_of(plan: Plan, case: CaseState, tool: str, uses: Iterable[str]) -> list[str]:
+    """Name the Results that a rejection of an effect closes: its `per`, or else the last generated or answered."""
+    step = plan.steps.get(tool)
+    versions = {name: version for name in uses if (version := case.version(name)) and version.is_open}
+    if step and step.effect and step.effect.per in versions:
+        return [step.effect.per]
+    names = [name for name, version in versions.items() if version.source == "generated"] or list(versions)
+    sources = {source for name in names for source in plan.upstream.get(name, ()) if source != name}
+    return [name for name in names if name not in sources] or names
+
+
+def denials(freshness: Freshness, wanted: list[str]) -> list[CaseEvent]:
+    for name in wanted:
+        version = freshness.case.version(name)
+        if version and version.is_open and "deny" in freshness.fixes(name):
+            checks = freshness.verdicts(name).values()
+            problems = [each for check in checks for each in problems_view(check.problems, freshness.context.read)]
+            reason = put_json(freshness.context, "; ".join(str(each) for each in problems if each.fix == "deny"))
+            return close(freshness.case, [name], "denied", reason, None)
+    return []
+
+
+def acceptances(freshness: Freshness) -> list[CaseEvent]:
+    return [
+        Accepted(result=name, version=version.number)
+        for name, version in freshness.case.domain.results.items()
+        if version.is_open and not version.accepted and freshness.valid(name)
+    ]
+
+
+def repeated_rejections(freshness: Freshness) -> list[CaseEvent]:
+    if (found := actions.rejected_again(freshness)) is None:
+        return []
+    step, refusal = found
+    names = proposal_of(freshness.plan, freshness.case, step.name, freshness.judgements(actions.effect_of(step).inputs))
+    return close(freshness.case, names, "rejected", refusal.reason, step.name)
