@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from firmloop import Domain, Runtime
+from firmloop.cases.effect_states import diagram
 
 
 def test_the_manual_shows_the_graph_as_it_is(tmp_path):
@@ -8,3 +9,8 @@ def test_the_manual_shows_the_graph_as_it_is(tmp_path):
         picture = runtime.graph.get_graph().draw_mermaid(with_styles=False).replace("\t", "    ").strip()
     page = (Path(__file__).parent.parent / "docs" / "concepts.md").read_text(encoding="utf-8")
     assert f"```mermaid\n{picture}\n```" in page, f"Put this in docs/concepts.md:\n{picture}"
+
+
+def test_the_manual_shows_the_states_of_an_effect_as_they_are():
+    page = (Path(__file__).parent.parent / "docs" / "effects.md").read_text(encoding="utf-8")
+    assert f"```mermaid\n{diagram()}\n```" in page, f"Put this in docs/effects.md:\n{diagram()}"

@@ -14,6 +14,7 @@ from langgraph.types import Interrupt
 from firmloop.cases.commands import Command, RawCommand, Start
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, StaleRequest
 from firmloop.cases.events import Kind
+from firmloop.cases.events.requests import Requested
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.views import Case, to_json
@@ -170,7 +171,8 @@ class CaseInGraph:
         return chat_format.as_act(given, request_id, request.subject if request else "", self._editable)
 
     def _requests(self, case_id: str) -> list[str]:
-        return [entry.data["request"] for entry in self._services.ledger.entries(case_id, [Kind.REQUESTED])]
+        events = (row.typed() for row in self._services.ledger.events(case_id, [Kind.REQUESTED]))
+        return [event.request.id for event in events if isinstance(event, Requested)]
 
     def _refuse_if_late(self, given: Any, about: str) -> Steps[None]:
         """A case that has ended is not come to again, so it cannot refuse its own answers."""

@@ -12,9 +12,9 @@ from typing import Any
 from langchain_core.messages import ToolCall
 from langchain_core.tools import BaseTool
 
-from firmloop.cases.asking import RequestTiming
 from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer
 from firmloop.cases.exact_calls import in_order_of, sent_arguments
+from firmloop.cases.request_types import RequestTiming
 from firmloop.cases.sessions import Snapshot
 from firmloop.cases.time import span
 from firmloop.integration.runs import GraphRun
@@ -25,15 +25,16 @@ from firmloop.middleware.gates import Call, Gate
 from firmloop.middleware.injection import AgentRun, ToolInputs
 from firmloop.middleware.records import calls_in
 from firmloop.middleware.rules import ARGUMENTS, CHECKED, EQUAL_CALLS, OUTPUT, RESERVED, over_results, with_signature
-from firmloop.policy import closing, requests
+from firmloop.policy import requests, versions
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.decisions import Ask, Fail, Next, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Bound
 from firmloop.tools.domain import Domain
-from firmloop.tools.functions import ABSENT, Function, describe
+from firmloop.tools.functions import describe
 from firmloop.tools.langchain import is_async
 from firmloop.tools.registry import Registry
+from firmloop.tools.signatures import ABSENT, Function
 
 RUNTIME = "$runtime"
 """The argument under which approvers see what the tool reads from its run."""

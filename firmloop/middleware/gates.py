@@ -7,6 +7,7 @@ from typing import Any
 
 from firmloop.cases.budgets import Amount, Retry
 from firmloop.cases.errors import DomainError
+from firmloop.cases.request_types import Approval
 from firmloop.integration.speakers import Speakers
 
 Rule = Callable[..., Any]

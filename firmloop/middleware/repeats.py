@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from firmloop.cases.asking import Approval
 from firmloop.cases.errors import Problem
 from firmloop.cases.exact_calls import shown_arguments
+from firmloop.cases.request_types import Approval
 from firmloop.middleware.gates import Call
 from firmloop.middleware.records import CallRecord, fingerprint
 from firmloop.middleware.rules import EQUAL_CALLS, with_signature
-from firmloop.tools.functions import ABSENT, describe
+from firmloop.tools.functions import describe
+from firmloop.tools.signatures import ABSENT
 
 
 def equal_calls(

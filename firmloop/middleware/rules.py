@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from firmloop.cases.errors import DomainError
 from firmloop.cases.exact_calls import shown_arguments
 from firmloop.cases.values import explain
-from firmloop.tools.functions import ABSENT, describe, schema_of
+from firmloop.tools.functions import describe, schema_of
+from firmloop.tools.signatures import ABSENT
 
 ARGUMENTS, CHECKED, EQUAL_CALLS, OUTPUT = "arguments", "checked", "equal_calls", "output"
 _SUPPLIED = ("case_id", "requester", "now")

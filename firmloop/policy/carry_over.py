@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 
-from firmloop.cases.events import Ref, digest
+from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import as_data, from_data
 from firmloop.cases.sessions import OpenRequest, Snapshot

@@ -7,13 +7,14 @@ from typing import Any
 
 from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
 from firmloop.cases.exact_calls import EXACT_CALL, sent_arguments
-from firmloop.cases.sessions import Frozen
+from firmloop.cases.sessions import AsOf
 from firmloop.cases.values import ANY, Schema, as_json, encode
 from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext
 from firmloop.policy.plan import Reads
-from firmloop.tools.functions import ABSENT, Function, schema_of
+from firmloop.tools.functions import schema_of
 from firmloop.tools.inputs import FOR_EFFECTS, Inputs, read_back
+from firmloop.tools.signatures import ABSENT, Function
 
 KEY_GOES_HERE = "<idempotency key>"
 """Stands for the key in what `arguments=` returns, since the key is made from the arguments."""

@@ -11,8 +11,8 @@ from firmloop.cases.request_types import Approval
 from firmloop.cases.time import check_duration
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
 from firmloop.tools.domain import Declaration
-from firmloop.tools.functions import ABSENT, Function
 from firmloop.tools.inputs import SUPPLIED
+from firmloop.tools.signatures import ABSENT, Function
 
 PRODUCERS = ("lookup", "generate", "ask", "effect")
 _FORMS: dict[str, tuple[str, Callable[[Any], bool]]] = {

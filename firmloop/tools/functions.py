@@ -1,14 +1,12 @@
-"""A user's function, and what its signature says."""
+"""Reading a user's function: its signature, and the schemas that its annotations give."""
 
 import inspect
 import re
 import traceback
 import typing
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from operator import or_
-from types import FunctionType, NoneType, SimpleNamespace, UnionType
+from types import FunctionType, NoneType, UnionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,40 +15,9 @@ from pydantic.errors import PydanticUserError
 
 from firmloop.cases.errors import DomainError
 from firmloop.cases.values import Schema
+from firmloop.tools.signatures import ABSENT, Function, Parameter
 
-ABSENT: Any = inspect.Parameter.empty
 _LOCAL_NAMES = WeakKeyDictionary[FunctionType, dict[str, Any]]()
-
-
-@dataclass(frozen=True, slots=True)
-class Parameter:
-    annotation: Any = ABSENT
-    default: Any = ABSENT
-
-
-@dataclass(frozen=True)
-class Function:
-    name: str
-    call: Callable[..., Any]
-    """Takes every parameter by name."""
-    parameters: dict[str, Parameter]
-    returns: Any = ABSENT
-    description: str = ""
-    is_async: bool = False
-    takes_any_name: bool = False
-    namespace: dict[str, Any] | None = None
-    stored_arguments: Callable[[dict[str, Any]], dict[str, Any]] | None = None
-    """For a LangChain tool: checks a call as a whole and gives it as JSON to store, or raises `InvalidAnswer`."""
-
-    def resolve(self, annotation: Any) -> Any:
-        """An annotation as a type. It is done late and one at a time, so that those never needed may be lazy."""
-        if annotation is ABSENT:
-            return ABSENT
-        try:
-            holder = SimpleNamespace(__annotations__={"it": annotation})
-            return typing.get_type_hints(holder, self.namespace or {}, include_extras=True)["it"]
-        except (NameError, TypeError) as error:
-            raise DomainError(f"{self.name}: the annotation {annotation!r} cannot be resolved: {error}.") from None
 
 
 def note_local_names(*functions: Any) -> None:

@@ -15,7 +15,8 @@ from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.plan import Reads
 from firmloop.tools.domain import suggestion
 from firmloop.tools.errors import error_text
-from firmloop.tools.functions import ABSENT, Function, schema_of
+from firmloop.tools.functions import schema_of
+from firmloop.tools.signatures import ABSENT, Function
 
 FOR_ANYTHING = frozenset({"case_id", "requester", "now", "conversation", "outcomes"})
 FOR_JUDGEMENTS = frozenset({"model", "intent", "problems", "revision"})

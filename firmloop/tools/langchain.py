@@ -17,7 +17,7 @@ from pydantic_core import to_jsonable_python
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.exact_calls import EXACT_CALL, sent_arguments, with_exact_call
 from firmloop.cases.values import explain
-from firmloop.tools.functions import ABSENT, Function, Parameter
+from firmloop.tools.signatures import ABSENT, Function, Parameter
 from firmloop.tools.validated_arguments import ValidatedArguments, with_changing_defaults
 
 _ONE_TEXT = {"type": "object", "minProperties": 1, "maxProperties": 1, "additionalProperties": {"type": "string"}}

@@ -23,8 +23,9 @@ from firmloop.tools import checks, digests
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
 from firmloop.tools.domain import Declaration, Domain, suggestion
-from firmloop.tools.functions import ABSENT, Function, allows_none, describe, schema_of, without_none
+from firmloop.tools.functions import allows_none, describe, schema_of, without_none
 from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
+from firmloop.tools.signatures import ABSENT, Function
 
 Rule = Callable[[CaseContext, Collection[str], AsOf | None], Any]
 _SUPPLIED = {

@@ -1,7 +1,7 @@
 """The Loop knows a domain only through the `Adapter` protocol, and keeps its promises whatever the Adapter says."""
 
 import json
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 
@@ -23,7 +23,8 @@ from firmloop.adapters import (
     result_value,
     result_version,
 )
-from firmloop.cases.events import Kind, NewEvent
+from firmloop.cases.events import Kind
+from firmloop.cases.events.base import EVENT_CLASSES
 from tests.engine.helpers import AUTOMATIC, after, opened, recorded, sqlite_only
 from tests.support.refunds import ANN, BO, OPS, kinds
 
@@ -186,18 +187,19 @@ def test_a_decision_that_is_not_allowed_blocks_the_case(world, decision):
 
 @pytest.mark.parametrize("kind", [kind for kind in Kind if kind not in (Kind.ACCEPTED, Kind.CLOSED)])
 def test_an_adapter_records_no_event_but_about_its_own_results(world, kind):
-    rt, case = instead_of_approval(world, [NewEvent(kind, {"tool": "pay"}, actor="bo")])
+    event = EVENT_CLASSES[kind](**{**{each.name: "pay" for each in fields(EVENT_CLASSES[kind])}, "actor": "bo"})
+    rt, case = instead_of_approval(world, [event])
     assert (case.status, world.keys, rt.verify().ok) == ("blocked", [], True)
     assert kinds(rt, case)[-3:] == ["accepted", "policy_blocked", "blocked"]
 
 
-@pytest.mark.parametrize("change", [{"actor": "bo"}, {"data": {"tokens": -9}}, {"data": {"fate": "done"}}], ids=str)
+@pytest.mark.parametrize("change", [{"actor": "bo"}, {"tokens": -9}, {"fate": "done"}], ids=str)
 def test_closing_a_result_carries_nothing_else(world, change):
     def overrule(context, decision):
         if decision != RequestApproval("pay"):
             return decision
         (closed,) = deny(context, "refund", "Too odd.")
-        return [replace(closed, actor=change.get("actor"), data=closed.data | change.get("data", {}))]
+        return [replace(closed, **change)]
 
     rt, case = opened(world, Overruled(world.domain(), overrule))
     assert "closed" not in kinds(rt, case) and "policy_blocked" in case.reason

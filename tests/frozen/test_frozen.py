@@ -9,6 +9,10 @@ import psycopg
 import pytest
 
 from firmloop import Conflict, NotPerformed, Runtime
+from firmloop.cases.effect_states import effect_state
+from firmloop.cases.events import StoredEvent
+from firmloop.cases.fold import apply_new
+from firmloop.cases.sessions import CaseState
 from firmloop.operations.export import verify_export
 from tests.engine.test_other_threads import application
 from tests.frozen.desk import ANN, AUDIT_KEYS, BO, BOSS, CY, OPS, QUESTIONS, REFUSED, Claim, Desk
@@ -162,3 +166,26 @@ def test_erasing_removes_the_checkpoints_of_format_1_and_no_others(thawed, store
         assert len(released) == 2
         assert {each.checkpoint["id"] for each in app.checkpointer.list(thread)} == own
         assert app.get_state(thread).values == values
+
+
+def stored_cases(rt):
+    return {case.id: rt.ledger.events(case.id) for case in rt.cases() if case.id != "pruned"}
+
+
+def test_the_class_of_each_event_holds_every_field_that_was_stored(thawed):
+    rows = [row for rows in stored_cases(thawed[1]).values() for row in rows]
+    assert len({row.kind for row in rows}) > 20
+    for row in rows:
+        written = StoredEvent.of(row.typed())
+        # Format 1 stored a Decision as a label.
+        assert (written.data | {"decided": None}, written.content) == (row.data | {"decided": None}, row.content)
+
+
+def test_each_history_follows_the_states_of_an_effect(thawed):
+    seen = set()
+    for case_id, rows in stored_cases(thawed[1]).items():
+        case = CaseState(case_id)
+        for row in rows:
+            apply_new(case, row.typed())
+            seen.add(effect_state(case.workflow))
+    assert seen >= {"offered", "approved", "claimed", "unknown", "awaiting_person"}

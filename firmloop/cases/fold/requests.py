@@ -35,7 +35,9 @@ def _requested(case: CaseState, event: Requested) -> None:
     workflow = case.workflow
     opened = event.request
     # The case's own copy changes as people answer, and the event's must not.
-    workflow.request = replace(opened, escalations=[*opened.escalations], escalated=[*opened.escalated], approvers=[*opened.approvers])
+    workflow.request = replace(
+        opened, escalations=[*opened.escalations], escalated=[*opened.escalated], approvers=[*opened.approvers]
+    )
     workflow.status = Status.WAITING
     if workflow.request.purpose != "correct":
         workflow.replaced, workflow.carried = None, None
