@@ -84,7 +84,7 @@ def test_any_other_change_does_make_the_gate_read_again(world):
 @sqlite_only
 def test_a_strangers_refusals_are_audited_only_up_to_a_limit(world, caplog):
     rt, case = started(world)
-    refused(rt, case, times=refusals.MOST_FOR_A_STRANGER + 5)
+    refused(rt, case, times=refusals.MAX_FOR_A_STRANGER + 5)
     audited = recorded(rt, case, "refused")
     assert [event.data.get("last_audited") for event in audited] == [None] * 9 + [True]
     assert caplog.text.count("is not in its trail") == 5
