@@ -113,7 +113,7 @@ def test_a_short_value_cannot_be_guessed_from_what_remains(world):
 def test_no_stale_copy_stays_in_the_pages_of_a_busy_sqlite_file(tmp_path):
     with closing(World(f"sqlite:///{tmp_path / 'store.db'}")) as world:
         rt, chance = world.runtime(), random.Random(1)
-        ids = copy(rt, finished(rt, "original").id, 600)
+        ids = copy(rt, finished(rt, "template").id, 600)
         with rt.ledger.database.transaction() as connection:  # Rows of many sizes, so that pages split and merge.
             for at, each in enumerate(chance.choices(ids, k=15_000)):
                 row = [each, str(at), f"<{each}>".encode() * chance.randrange(1, 40)]
