@@ -21,6 +21,10 @@ class Point:
     in_transaction: bool = False
     """The commit belongs to an effect's transaction, and a crash undoes it."""
 
+    @property
+    def is_commit(self) -> bool:
+        return isinstance(self.step, Commit)
+
     def __str__(self) -> str:
         if isinstance(self.step, Call):
             return f"{self.side} calling {self.step.tool}"

@@ -5,7 +5,7 @@ from datetime import timedelta
 from pydantic import BaseModel
 
 from firmloop import Approval, Budget, Domain, Escalation, Interaction, Invalid, Problem, Retry, SharedBudget
-from tests.simulation.terms import ESCALATES, EXPIRES, SMALL
+from tests.simulation.terms import CAP, ESCALATES, EXPIRES, NEWER, OLDER, SMALL
 
 
 class Order(BaseModel):
@@ -18,32 +18,40 @@ class Refund(BaseModel):
     note: str
 
 
-def build(shape, world, op, version, reached):
-    """`op` gives the operation that this worker is carrying out, and `reached` is told of a point inside a tool."""
+def build(shape, world, worker):
+    """The version of the domain that this worker runs."""
+    version = worker.code if shape.release and shape.release.bumps_version else OLDER
     shared = [SharedBudget("till", spend=shape.shared_spend)] if shape.shared_spend else []
     deadline = timedelta(days=3) if shape.deadline else None
     budget = Budget(spend=shape.spend, model_calls=shape.model_calls, deadline=deadline, shared=shared)
     domain = Domain("simulated", goal="notice" if shape.notify else "receipt", budget=budget, version=version)
-    _readings(domain, shape, world, op)
-    _judgements(domain, shape, world, op)
-    _effects(domain, shape, world, op, reached)
+    _readings(domain, shape, world, worker)
+    _judgements(domain, shape, world, worker)
+    _effects(domain, shape, world, worker)
     return domain
 
 
-def _readings(domain, shape, world, op):
-    @domain.lookup("order")
+def _readings(domain, shape, world, worker):
+    # So that the two versions differ, whatever else the release changes.
+    @domain.lookup("order", retry=Retry(attempts=4 if worker.code == NEWER else 3))
     def fetch_order(case_id) -> Order:
-        return world.read(op(), case_id, "order")
+        return world.read(worker.enter("fetch_order", case_id), "order")
 
     @domain.validate("refund")
     def within_paid(refund: Refund, order: Order):
         return [Problem("more than was paid", fix=shape.fix)] if refund.cents > order.paid else []
 
+    if shape.is_capped(worker.code):
+
+        @domain.validate("refund")
+        def within_cap(refund: Refund):
+            return [Problem("over the cap", fix=shape.fix)] if refund.cents > CAP else []
+
     if shape.screens:
 
         @domain.lookup("screening")
         async def screen(refund: Refund, case_id) -> bool:
-            if world.read(op(), case_id, "flagged"):
+            if world.read(worker.enter("screen", case_id, may_hang=False), "flagged"):
                 raise Invalid(Problem("the customer is flagged"))
             return True
 
@@ -66,9 +74,11 @@ def _readings(domain, shape, world, op):
             )
 
 
-def _judgements(domain, shape, world, op):
+def _judgements(domain, shape, world, worker):
+    cents = CAP if shape.is_capped(worker.code) else 100
+
     def draft(case_id, revision, order: Order, method: str = "") -> Refund:
-        return world.judge(op(), case_id, "draft", revision and revision.reason)
+        return world.judge(worker.enter("draft", case_id), revision and revision.reason, cents=cents)
 
     def draft_as_told(case_id, revision, order: Order, method: str) -> Refund:
         return draft(case_id, revision, order)
@@ -80,13 +90,13 @@ def _judgements(domain, shape, world, op):
 
     @domain.repair("refund", attempts=shape.repairs)
     def mend(case_id, refund: Refund, problems) -> Refund:
-        return world.judge(op(), case_id, "mend", lineage=refund.note)
+        return world.judge(worker.enter("mend", case_id), lineage=refund.note, cents=cents)
 
     if shape.reviews:
 
         @domain.validate("refund")
         def review(case_id, refund: Refund, model=None):
-            world.judge(op(), case_id, "review", refund.note, lineage="review")
+            world.judge(worker.enter("review", case_id), refund.note, lineage="review")
             return []
 
     if shape.converses:
@@ -96,23 +106,30 @@ def _judgements(domain, shape, world, op):
             return f"{len(conversation)} messages, {len(outcomes)} outcomes"
 
 
-def _effects(domain, shape, world, op, reached):
+def _effects(domain, shape, world, worker):
     def send(tool, case_id, key, **arguments):
-        reached(f"inside {tool}")
+        call = worker.enter(tool, case_id, may_hang=tool != "notify")
         plain = {name: each.model_dump() if isinstance(each, BaseModel) else each for name, each in arguments.items()}
-        return world.send(op(), case_id, tool, {"case_id": case_id, **plain}, key, getattr(shape, tool).idempotent)
+        receipt = world.send(call, {"case_id": case_id, **plain}, key, shape.terms(tool, worker.code))
+        worker.leave(call)
+        return receipt
 
-    def options(terms):
+    def statement(case_id, key):
+        worker.enter("statement", case_id)
+        return world.statement(key)
+
+    def options(tool):
+        terms = shape.terms(tool, worker.code)
         return {
             "approval": _approval(terms),
             "idempotent": terms.idempotent,
-            "reconcile": world.statement if terms.reconciles else None,
+            "reconcile": statement if terms.reconciles else None,
             "retry": Retry(backoff=timedelta(seconds=terms.backoff)),
         }
 
     per = "refund" if shape.converses else None
 
-    @domain.effect("receipt", per=per, cost=lambda refund: refund.cents, **options(shape.pay))
+    @domain.effect("receipt", per=per, cost=lambda refund: refund.cents, **options("pay"))
     def pay(case_id, refund: Refund, order: Order, key) -> str:
         return send("pay", case_id, key, refund=refund, order=order)
 
@@ -127,16 +144,16 @@ def _effects(domain, shape, world, op, reached):
 
     if shape.notify:
         when = paid if shape.notify_needs_receipt else None
-        domain.effect("notice", when=when, **options(shape.notify))(notify)
+        domain.effect("notice", when=when, **options("notify"))(notify)
     if shape.undo:
-        domain.effect("reversal", compensates="receipt", **options(shape.undo))(undo)
+        domain.effect("reversal", compensates="receipt", **options("undo"))(undo)
 
 
 def _approval(terms):
     escalate = [Escalation(timedelta(seconds=ESCALATES), "director")] if terms.escalates else []
     by_people = Approval(
         None if terms.rule == "requester" else "finance",
-        quorum=2 if terms.rule == "quorum" else 1,
+        quorum=terms.quorum,
         expires=timedelta(seconds=EXPIRES),
         escalate=escalate,
     )

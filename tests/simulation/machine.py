@@ -1,13 +1,18 @@
 """The simulation as a Hypothesis state machine: which moves there are, and how often each is made."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from tests.simulation.simulation import CROWD, WORKERS, Simulation
-from tests.simulation.terms import DAY, HOUR, LEASE, MINUTE, Shape, Terms
+from tests.simulation import instalments, reports
+from tests.simulation.calm import calm, check_folds
+from tests.simulation.fleet import SLOTS
+from tests.simulation.people import CROWD
+from tests.simulation.refunds import Refunds
+from tests.simulation.terms import DAY, HOUR, LEASE, MINUTE, NEWER, Release, Shape, Terms
+from tests.simulation.ways_in import BREAKPOINTS, TRICKS, WAYS
 from tests.simulation.world import MOODS
 
 
@@ -25,11 +30,15 @@ terms = st.builds(
     escalates=seldom,
     backoff=one_of(0, MINUTE),
 )
+releases = st.builds(
+    Release, **dict.fromkeys(("bumps_version", "needs_quorum", "has_cap", "idempotent", "reconciles"), st.booleans())
+)
 shapes = st.builds(
     Shape,
     pay=terms,
     notify=st.none() | terms,
     undo=st.none() | terms,
+    release=st.none() | releases,
     notify_needs_receipt=st.booleans(),
     question=one_of(None, None, "required", "optional"),
     fix=one_of("repair", "repair", "ask", "deny", "warn"),
@@ -37,107 +46,127 @@ shapes = st.builds(
     spend=one_of(None, None, 150),
     shared_spend=one_of(None, None, 150),
     model_calls=one_of(50, 50, 3),
-    **dict.fromkeys(
-        ("screens", "reviews", "two_drafters", "converses", "reconsiders", "deadline", "mid_deploy"), seldom
-    ),
+    **dict.fromkeys(("screens", "reviews", "two_drafters", "converses", "reconsiders", "deadline"), seldom),
 )
-at_the_effect = one_of(
-    "before calling pay", "inside pay", "after calling pay", "before committing effect_", "after committing effect_"
+_AT_A_COMMIT = ("before committing effect_", "after committing effect_", "committing approved")
+_IN_THE_EFFECT = ("inside pay", "leaving pay")
+at_the_effect = st.one_of(
+    st.tuples(one_of("freeze", "crash"), one_of("before calling pay", *_IN_THE_EFFECT, *_AT_A_COMMIT)),
+    st.tuples(st.just("hang"), one_of(*_IN_THE_EFFECT)),
+    st.tuples(one_of("outage", "failover"), one_of(*_AT_A_COMMIT[:2])),
 )
-mishaps = st.none() | st.tuples(one_of("crash", "freeze"), one_of(*range(1, 13)) | at_the_effect)
-anywhere = {"worker": st.integers(0, WORKERS - 1), "mishap": mishaps}
-on_a_case = {"case": st.integers(0, 1), **anywhere}
-by_any_way = {"via": one_of("runtime", "runtime", "async", "input", "resume", "fork"), **on_a_case}
+at_any_point = st.tuples(one_of("crash", "freeze", "hang", "outage", "failover"), one_of(*range(1, 16)))
+mishaps = st.none() | st.booleans().flatmap(lambda anywhere: at_any_point if anywhere else at_the_effect)
+workers, cases, nodes = st.integers(0, SLOTS - 1), st.integers(0, 1), st.integers(1, 4)
+anywhere = {"worker": workers, "mishap": mishaps}
+on_a_case = {"case": cases, **anywhere}
+by_any_way = {"via": one_of("runtime", "runtime", *WAYS), "nodes": nodes, **on_a_case}
 anyone = one_of(*CROWD)
 moods = st.one_of(
     [st.tuples(st.just(part), st.lists(one_of(*each), min_size=1, max_size=3)) for part, each in MOODS.items()]
 )
 bank_moods = st.lists(one_of(*MOODS["bank"]), max_size=3)
+waits = one_of(LEASE, LEASE, 0, MINUTE, HOUR, DAY + 2 * HOUR, 3 * DAY)
 
 
-def move(name, **arguments):
+def move(name, when=lambda simulation: True, **arguments):
     """A rule that makes the Simulation's move of this name."""
 
     def make(self, **given):
-        self.play(name, given)
+        with self.judged():
+            getattr(self.simulation, name)(**given)
 
     make.__name__ = name
-    return rule(**arguments)(make)
+    return precondition(lambda self: when(self.simulation))(rule(**arguments)(make))
 
 
-def machine(new_store, tally):
-    class Machine(RuleBasedStateMachine):
-        def __init__(self):
-            super().__init__()
-            self.open, self.simulation, self.sound = ExitStack(), None, False
-
-        @initialize(shape=shapes, bank=bank_moods, mood=st.none() | moods, mishap=mishaps)
-        def begin(self, shape, bank, mood, mishap):
-            self.simulation = Simulation(shape, self.open.enter_context(new_store()))
-            self.open.callback(self.simulation.close)
-            self.play("upset", {"mood": ("bank", bank)})
-            self.play("upset", {"mood": mood or ("bank", [])})
-            self.play("start", {"mishap": mishap})
-
-        start = move("start", **on_a_case)
-        agree = move("agree", **by_any_way)
-        disagree = move("disagree", stance=one_of("no", "other"), **by_any_way)
-        stumble = move(
-            "stumble",
-            mishap=st.tuples(one_of("freeze", "crash"), at_the_effect),
-            leases=one_of(1, 2, 3, 0),
-            bank=bank_moods,
-            case=st.integers(0, 1),
-        )
-        answer = move(
-            "answer",
-            stance=one_of("yes", "yes", "no", "other"),
-            by=anyone,
-            old=st.none() | st.integers(0, 8),
-            **by_any_way,
-        )
-        edit = move("edit", by=one_of("sam", "olga", "cy") | anyone, cents=one_of(100, 20, 9000), **by_any_way)
-        change_method = move("change_method", method=one_of("voucher", "card"), **by_any_way)
-        revise = move("revise", by=one_of("olga", "olga", "bo"), **by_any_way)
-        send = move("send", by=one_of("ann", "ann", "bo", "mallory"), **by_any_way)
-        retry = move("retry", by=one_of("olga", "olga", "ann", "mallory"), raises=seldom, **on_a_case)
-        cancel = move("cancel", by=one_of("ann", "olga", "bo"), **by_any_way)
-        tick = move("tick", after=one_of(LEASE, LEASE, 0, MINUTE, HOUR, DAY + 2 * HOUR, 3 * DAY), **anywhere)
-        thaw = move("thaw", **anywhere)
-        upset = move("upset", mood=moods)
-        shop = move("shop", paid=one_of(500, 400, 50), account=one_of("A", "B"), flagged=seldom)
-        meddle = move(
-            "meddle",
-            trick=one_of("goto", "send", "bare", "forge", "fork"),
-            node=one_of("execute", "approval", "generate", "policy", "lookup", "wait"),
-            **on_a_case,
-        )
-
-        def play(self, name, arguments):
-            self.sound = False
-            try:
-                getattr(self.simulation, name)(**arguments)
-                self.simulation.check()
-            except Exception as error:
-                error.add_note(self.simulation.account())
-                raise
-            self.sound = True
-
-        @invariant()
-        def the_stored_state_is_the_fold_of_the_events(self):
-            self.simulation.check_folds()
-
-        def teardown(self):
-            with self.open:
-                if self.sound:
-                    self.play("calm", {})
-                    self.simulation.check_folds()
-                    tally.update(self.simulation.figures())
-
-    return Machine
+def is_deployed(simulation):
+    return NEWER in simulation.fleet.codes
 
 
-def simulate(new_store, tally, *, from_seed, runs, steps=30, shrink=False):
+class Machine(RuleBasedStateMachine):
+    """The moves for any domain."""
+
+    def __init__(self, new_store, tally):
+        super().__init__()
+        self.new_store, self.tally = new_store, tally
+        self.open, self.simulation, self.sound = ExitStack(), None, False
+
+    def set_up(self, simulation_class, shape, bank, mood, mishap):
+        self.simulation = simulation_class(shape, self.open.enter_context(self.new_store()))
+        self.open.callback(self.simulation.close)
+        with self.judged():
+            self.simulation.upset(("bank", bank))
+            self.simulation.upset(mood or ("bank", []))
+            self.simulation.start(mishap=mishap)
+
+    start = move("start", **on_a_case)
+    agree = move("agree", **by_any_way)
+    disagree = move("disagree", stance=one_of("no", "other"), **by_any_way)
+    stumble = move(
+        "stumble", mishap=at_the_effect, leases=one_of(1, 2, 3, 0), bank=bank_moods, deploys=st.booleans(), case=cases
+    )
+    answer = move(
+        "answer", stance=one_of("yes", "yes", "no", "other"), by=anyone, old=st.none() | st.integers(0, 8), **by_any_way
+    )
+    retry = move("retry", by=one_of("olga", "olga", "ann", "mallory"), raises=seldom, **on_a_case)
+    cancel = move("cancel", by=one_of("ann", "olga", "bo"), **by_any_way)
+    intrude = move("intrude", after=one_of(LEASE, 0), persists=seldom, via=one_of(*WAYS), case=cases, worker=workers)
+    step = move("step", via=one_of(*BREAKPOINTS, "drained"), nodes=nodes, **on_a_case)
+    meddle = move(
+        "meddle",
+        trick=one_of(*TRICKS),
+        node=one_of("execute", "approval", "generate", "policy", "lookup", "validate", "wait"),
+        **on_a_case,
+    )
+    deploy = move("deploy", when=lambda simulation: simulation.shape.release and not is_deployed(simulation))
+    rollback = move("rollback", when=is_deployed, by=one_of("olga", "olga", "mallory"), worker=workers)
+    tick = move("tick", after=waits, **anywhere)
+    thaw = move("thaw", when=lambda simulation: simulation.fleet.frozen, **anywhere)
+    end_hang = move("end_hang", when=lambda simulation: simulation.fleet.hung, returns=st.booleans(), worker=workers)
+    upset = move("upset", mood=moods)
+    shop = move("shop", paid=one_of(500, 400, 50), account=one_of("A", "B"), flagged=seldom)
+
+    @contextmanager
+    def judged(self):
+        self.sound = False
+        try:
+            yield
+            self.simulation.check()
+            check_folds(self.simulation)
+        except Exception as error:
+            error.add_note(reports.account(self.simulation))
+            raise
+        self.sound = True
+
+    def teardown(self):
+        with self.open:
+            if self.sound:
+                with self.judged():
+                    calm(self.simulation)
+                self.tally.update(reports.figures(self.simulation))
+
+
+class RefundMachine(Machine):
+    @initialize(shape=shapes, bank=bank_moods, mood=st.none() | moods, mishap=mishaps)
+    def begin(self, shape, bank, mood, mishap):
+        self.set_up(Refunds, shape, bank, mood, mishap)
+
+    edit = move("edit", by=one_of("sam", "olga", "cy") | anyone, cents=one_of(100, 20, 9000), **by_any_way)
+    change_method = move("change_method", method=one_of("voucher", "card"), **by_any_way)
+    revise = move("revise", by=one_of("olga", "olga", "bo"), **by_any_way)
+    send = move("send", by=one_of("ann", "ann", "bo", "mallory"), **by_any_way)
+
+
+class InstalmentMachine(Machine):
+    @initialize(bank=bank_moods, mood=st.none() | moods, mishap=mishaps)
+    def begin(self, bank, mood, mishap):
+        self.set_up(instalments.Invoices, instalments.SHAPE, bank, mood, mishap)
+
+    pass_time = move("pass_time", seconds=one_of(30 * DAY, 29 * DAY))
+
+
+def simulate(new_store, tally, *, from_seed, runs, machine=RefundMachine, steps=30, shrink=False):
     """`new_store` gives a context with an empty store's URL. What happened is added to the Counter `tally`."""
     chosen = settings(
         max_examples=runs,
@@ -150,7 +179,7 @@ def simulate(new_store, tally, *, from_seed, runs, steps=30, shrink=False):
         phases=[Phase.generate, Phase.shrink] if shrink else [Phase.generate],
     )
     try:
-        run_state_machine_as_test(seed(from_seed)(machine(new_store, tally)), settings=chosen)
+        run_state_machine_as_test(seed(from_seed)(lambda: machine(new_store, tally)), settings=chosen)
     except Exception as error:
         error.add_note(f"Repeat and shrink it with FIRMLOOP_TEST_SEED={from_seed} FIRMLOOP_TEST_RUNS={runs}")
         raise

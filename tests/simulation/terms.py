@@ -1,12 +1,21 @@
 """What the simulated business agreed on, as plain data. The domain is built from it, and the checker judges by it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 LEASE = 10 * MINUTE
 EXPIRES, ESCALATES = 2 * DAY, DAY
 SMALL = 50
 """Under the rule "threshold", refunds up to this need no person."""
+CAP = 90
+"""The most that newer code refunds, if it has a cap."""
+INVOICE = 1001
+"""What is paid in instalments."""
+KEYS_KEPT = 25 * HOUR
+"""By the bank."""
+MOST_REFUSALS = 10
+"""Of one stranger, in one case's audit trail."""
+OLDER, NEWER = 1, 2
 
 ROLES = {
     "ann": {"finance"},  # The requester. Her role must not let her approve her own case.
@@ -20,7 +29,7 @@ ROLES = {
     "fay": {"finance", "operator"},
     "gus": {"finance", "operator"},
 }
-REQUESTER = "ann"
+REQUESTER, STRANGER = "ann", "mallory"
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,21 @@ class Terms:
     reconciles: bool = False
     escalates: bool = False
     backoff: int = 0
+
+    @property
+    def quorum(self):
+        return 2 if self.rule == "quorum" else 1
+
+
+@dataclass(frozen=True)
+class Release:
+    """How the newer code differs from the older."""
+
+    bumps_version: bool = False
+    needs_quorum: bool = False
+    has_cap: bool = False
+    idempotent: bool = False
+    reconciles: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,5 +80,15 @@ class Shape:
     shared_spend: int | None = None
     model_calls: int = 50
     deadline: bool = False
-    mid_deploy: bool = False
-    """One worker runs another version of the domain."""
+    release: Release | None = None
+    """What may be deployed during the run."""
+
+    def terms(self, tool, code):
+        terms, release = getattr(self, tool), self.release
+        if code == OLDER or tool != "pay":
+            return terms
+        rule = "quorum" if release.needs_quorum else terms.rule
+        return replace(terms, rule=rule, idempotent=release.idempotent, reconciles=release.reconciles)
+
+    def is_capped(self, code):
+        return code == NEWER and self.release.has_cap

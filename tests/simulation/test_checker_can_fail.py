@@ -8,12 +8,20 @@ from collections import Counter
 
 import pytest
 
+from examples import instalments
+from firmloop.ledger import commits
 from firmloop.ledger.ledger import Ledger, SequenceConflict
-from firmloop.policy import authority, gate, settlement
+from firmloop.loop import intake, refusals
+from firmloop.loop.code_versions import CodeVersions
+from firmloop.loop.heartbeat import Heartbeat
+from firmloop.nodes import policy
+from firmloop.policy import authority, gate, schedule, settlement
 from firmloop.testing import throwaway_store
-from tests.simulation.checker import Broken
-from tests.simulation.machine import simulate
-from tests.simulation.simulation import story
+from tests.simulation.checker.history import Broken
+from tests.simulation.instalments import SHAPE, Invoices
+from tests.simulation.machine import InstalmentMachine, RefundMachine, simulate
+from tests.simulation.stories import story
+from tests.simulation.terms import DAY, NEWER, OLDER, Release, Terms
 
 
 def never_read_again(patch):
@@ -49,6 +57,67 @@ def take_doubt_for_failure(patch):
     patch.setattr(settlement, "doubt", doubt)
 
 
+def let_any_code_work(patch):
+    patch.setattr(CodeVersions, "check_not_outdated", lambda versions, case: None)
+
+
+def settle_on_todays_terms(patch):
+    patch.setattr(
+        settlement, "terms_for", lambda plan, claim: settlement._declared_terms(plan.steps[claim.snapshot.tool])
+    )
+
+
+def leave_old_requests_open(patch):
+    patch.setattr(Ledger, "claim_cases_of_code", lambda *arguments: [])
+
+
+def wait_for_ever(patch):
+    patch.setattr(Heartbeat, "time_out", lambda heartbeat, watch: None)
+
+
+def set_no_timer(patch):
+    patch.setattr(schedule, "next_timer", lambda case, lease: None)
+
+
+def tell_nobody_of_a_doubt(patch):
+    rows = commits.inbox_rows
+    patch.setattr(
+        commits,
+        "inbox_rows",
+        lambda case: [("nobody", *row[1:]) for row in rows(case)[:1]] if case.workflow.claim else rows(case),
+    )
+
+
+def take_a_hung_call_for_dead(patch):
+    patch.setattr(Ledger, "mark_still_running", lambda *arguments: None)
+
+
+def go_on_after_a_refusal(patch):
+    patch.setattr(policy, "_may_go_on", lambda run: bool(run.case.seq))
+
+
+def keep_what_a_refused_call_staged(patch):
+    audit = refusals.audit
+
+    def catch_up_and_audit(run, refusal):
+        intake.catch_up(run)
+        audit(run, refusal)
+
+    patch.setattr(refusals, "audit", catch_up_and_audit)
+
+
+def audit_every_refusal(patch):
+    patch.setattr(refusals, "MAX_FOR_A_STRANGER", 1000)
+
+
+def take_a_repeated_commit_for_anothers(patch):
+    patch.setattr(Ledger, "_holds", lambda ledger, case_id, entry: False)
+
+
+def pay_both_instalments_at_once(patch):
+    patch.setattr(instalments, "MONTH", 0)
+
+
 def the_order_changes_before_approval(simulation):
     simulation.shop(account="B")
     simulation.answer(by="bo")
@@ -69,24 +138,96 @@ def two_people_answer_together(simulation):
     simulation.thaw()
 
 
+def older_code_is_asked_after_a_deploy(simulation):
+    simulation.deploy()
+    simulation.answer(worker=simulation.fleet.codes.index(NEWER))
+    simulation.answer(worker=simulation.fleet.codes.index(OLDER))
+
+
+def a_deploy_follows_a_death_while_paying(simulation):
+    simulation.stumble(mishap=("crash", "leaving pay"), deploys=True, leases=2)
+
+
+def stricter_code_is_deployed(simulation):
+    simulation.deploy()
+
+
+def the_model_hangs(simulation):
+    simulation.revise(mishap=("hang", "inside draft"))
+
+
+def a_worker_dies_paying(simulation):
+    simulation.answer(mishap=("crash", "leaving pay"))
+
+
+def a_hung_payment_lands_late(simulation):
+    simulation.stumble(mishap=("hang", "inside pay"), leases=5)
+    simulation.end_hang()
+
+
+def a_stranger_calls_on_a_case_that_a_dead_worker_left(simulation):
+    simulation.answer(mishap=("crash", "after committing approved"))
+    simulation.intrude()
+
+
+def a_stranger_calls_after_the_request_expired(simulation):
+    simulation.intrude(after=3 * DAY)
+
+
+def a_stranger_persists(simulation):
+    simulation.intrude(persists=True)
+
+
+def the_acknowledgement_of_a_commit_is_lost(simulation):
+    simulation.disagree()
+    simulation.retry(mishap=("failover", "after committing"))
+
+
+def finance_approves_at_once(simulation):
+    simulation.answer()
+    simulation.answer()
+
+
+STRICTER = {"release": Release(needs_quorum=True)}
+INSTALMENTS = {"of": Invoices, "pay": SHAPE.pay}
 BREAKS = [
-    (never_read_again, the_order_changes_before_approval, "stale"),
-    (let_the_last_writer_win, two_people_answer_together, "answered twice"),
-    (believe_anyone, the_requester_approves, "unapproved"),
-    (take_doubt_for_failure, the_banks_reply_is_lost, "doubled"),
+    (never_read_again, {}, the_order_changes_before_approval, "stale"),
+    (let_the_last_writer_win, {}, two_people_answer_together, "answered twice"),
+    (believe_anyone, {}, the_requester_approves, "unapproved"),
+    (take_doubt_for_failure, {}, the_banks_reply_is_lost, "doubled"),
+    # Older code never overrules newer code, and a doubt is settled on the terms of its send.
+    (let_any_code_work, STRICTER, older_code_is_asked_after_a_deploy, "overruled"),
+    (leave_old_requests_open, STRICTER, stricter_code_is_deployed, "outdated request"),
+    (settle_on_todays_terms, {"release": Release(idempotent=True)}, a_deploy_follows_a_death_while_paying, "doubled"),
+    (settle_on_todays_terms, {"release": Release(reconciles=True)}, a_deploy_follows_a_death_while_paying, "doubled"),
+    # Nothing waits unseen.
+    (wait_for_ever, {}, the_model_hangs, "stranded"),
+    (set_no_timer, {}, a_worker_dies_paying, "stranded"),
+    (tell_nobody_of_a_doubt, {}, a_worker_dies_paying, "stranded"),
+    (take_a_hung_call_for_dead, {"pay": Terms(reconciles=True)}, a_hung_payment_lands_late, "doubled"),
+    # A refused call changes nothing.
+    (go_on_after_a_refusal, {}, a_stranger_calls_on_a_case_that_a_dead_worker_left, "refusal ran a tool"),
+    (keep_what_a_refused_call_staged, {}, a_stranger_calls_after_the_request_expired, "refusal changed a case"),
+    (audit_every_refusal, {}, a_stranger_persists, "unbounded trail"),
+    (take_a_repeated_commit_for_anothers, {}, the_acknowledgement_of_a_commit_is_lost, "refusal changed a case"),
+    # An Adapter has the same safeguards, and a rule of its own.
+    (never_read_again, INSTALMENTS, the_order_changes_before_approval, "stale"),
+    (believe_anyone, INSTALMENTS, the_requester_approves, "unauthorised"),
+    (pay_both_instalments_at_once, INSTALMENTS, finance_approves_at_once, "too early"),
 ]
 
 
-@pytest.mark.parametrize(("sabotage", "moves", "verdict"), BREAKS)
-def test_a_broken_safeguard_is_caught(sabotage, moves, verdict, monkeypatch):
-    with story() as simulation:
+@pytest.mark.parametrize(("sabotage", "shape", "moves", "verdict"), BREAKS)
+def test_a_broken_safeguard_is_caught(sabotage, shape, moves, verdict, monkeypatch):
+    with story(**shape) as simulation:
         moves(simulation)
     sabotage(monkeypatch)
-    with pytest.raises(Broken, match=f"^{verdict}:"), story() as simulation:
+    with pytest.raises(Broken, match=f"^{verdict}:"), story(**shape) as simulation:
         moves(simulation)
     if runs := os.environ.get("FIRMLOOP_TEST_RUNS"):
+        machine, tally = InstalmentMachine if shape is INSTALMENTS else RefundMachine, Counter()
         with pytest.raises(Broken) as caught:
-            simulate(throwaway_store, tally := Counter(), from_seed=1, runs=int(runs))
+            simulate(throwaway_store, tally, from_seed=1, runs=int(runs), machine=machine)
         print(f"\n{sabotage.__name__}: {caught.value.promise} after {tally['runs']} sound runs")
 
 

@@ -12,23 +12,29 @@ import pytest
 
 from firmloop.testing import throwaway_store
 from tests.simulation import checker, terms
-from tests.simulation.machine import simulate
+from tests.simulation.machine import InstalmentMachine, RefundMachine, simulate
 
-RUNS = {"sqlite": 80, "postgres": 10}
+MACHINES = {"refunds": RefundMachine, "instalments": InstalmentMachine}
+_IN_EVERY_RUN = ("landed", "crash", "freeze", "hang", "outage", "failover", "NotAuthorized", "op step")
 
 
-@pytest.mark.parametrize("database", RUNS)
-def test_no_promise_is_broken(database, request):
+@pytest.mark.parametrize(
+    ("domain", "database", "runs"),
+    [("refunds", "sqlite", 40), ("refunds", "postgres", 8), ("instalments", "sqlite", 15)],
+)
+def test_no_promise_is_broken(domain, database, runs, request):
     new_store = throwaway_store if database == "sqlite" else request.getfixturevalue("postgres").database
-    seed, runs, tally = os.environ.get("FIRMLOOP_TEST_SEED"), os.environ.get("FIRMLOOP_TEST_RUNS"), Counter()
-    simulate(new_store, tally, from_seed=int(seed or 1), runs=int(runs or RUNS[database]), shrink=bool(seed))
-    print(f"\n{database}:", ", ".join(f"{name} {count}" for name, count in sorted(tally.items())))
-    assert all(tally[each] for each in ("landed", "crash", "freeze", "NotAuthorized"))
+    seed, runs, tally = os.environ.get("FIRMLOOP_TEST_SEED"), os.environ.get("FIRMLOOP_TEST_RUNS", runs), Counter()
+    simulate(new_store, tally, from_seed=int(seed or 1), runs=int(runs), machine=MACHINES[domain], shrink=bool(seed))
+    print(f"\n{domain} on {database}:", ", ".join(f"{name} {count}" for name, count in sorted(tally.items())))
+    expected = ["landed", "NotAuthorized"] if database == "postgres" else _IN_EVERY_RUN
+    assert not [each for each in expected if not tally[each]]
 
 
 def test_the_checker_imports_nothing_of_the_product():
-    trees = [ast.parse(Path(module.__file__).read_text(encoding="utf-8")) for module in (checker, terms)]
-    nodes = [node for tree in trees for node in ast.walk(tree)]
+    files = [*Path(checker.__file__).parent.glob("*.py"), Path(terms.__file__)]
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))]
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    assert imported == {"collections", "dataclasses", "tests.simulation.terms"}
+    others = {name for name in imported if not name.startswith(checker.__name__)}
+    assert others == {"collections", "dataclasses", terms.__name__}

@@ -1,7 +1,10 @@
 """Interleavings that chance seldom finds, judged by the same checker."""
 
-from tests.simulation.simulation import story
-from tests.simulation.terms import DAY, LEASE, Terms
+import pytest
+
+from tests.simulation.instalments import SHAPE, Invoices
+from tests.simulation.stories import story
+from tests.simulation.terms import DAY, LEASE, NEWER, OLDER, Release, Terms
 
 ABOUT_TO_PAY = ("freeze", "inside pay")
 
@@ -52,3 +55,41 @@ def test_a_conversation_asks_an_expired_question_again():
     with story(question="required", converses=True) as simulation:
         simulation.tick(after=3 * DAY)
     assert len(simulation.world.landed) == 1
+
+
+@pytest.mark.parametrize("tool", ["fetch_order", "chooser", "draft"])
+def test_a_case_goes_on_past_a_call_that_never_returns(tool):
+    with story(two_drafters=True, question="required") as simulation:
+        if tool == "fetch_order":
+            simulation.answer()
+        simulation.answer(mishap=("hang", f"inside {tool}"))
+        for _ in range(4):
+            simulation.tick(after=LEASE)
+        simulation.agree()
+        assert simulation.fleet.hung
+        assert len(simulation.world.landed) == 1
+
+
+@pytest.mark.parametrize("side", ["before", "after"])
+def test_an_effects_answer_outlasts_a_failover(side):
+    with story() as simulation:
+        simulation.answer(mishap=("outage", f"{side} committing effect_succeeded"))
+        assert simulation.people.get("case0").results["receipt"].value == simulation.world.landed[0].receipt
+
+
+def test_after_a_rollback_the_older_code_pays_on_its_own_terms():
+    with story(release=Release(bumps_version=True, needs_quorum=True)) as simulation:
+        simulation.deploy()
+        assert simulation.people.get("case0").pending.quorum == 2
+        simulation.rollback(worker=simulation.fleet.codes.index(OLDER))
+        simulation.tick()
+        simulation.answer(worker=simulation.fleet.codes.index(NEWER))
+        assert len(simulation.world.landed) == 1
+
+
+def test_an_adapter_pays_each_instalment_once_although_its_worker_dies_paying():
+    with story(Invoices, pay=SHAPE.pay) as simulation:
+        simulation.stumble(mishap=("crash", "leaving pay"))
+        simulation.tick(after=30 * DAY)
+        simulation.stumble(mishap=("crash", "leaving pay"))
+    assert [each.sent.arguments["cents"] for each in simulation.world.landed] == [501, 500]

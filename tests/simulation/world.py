@@ -1,4 +1,7 @@
-"""Everything outside the loop: a shop, a model and a bank. Each writes what it sees to the journal."""
+"""Everything outside the loop: a shop, a model and a bank. Each writes what it sees to the journal.
+
+Each takes a `call`, which is the journal's entry for a worker entering a tool.
+"""
 
 from collections import deque
 from datetime import UTC, datetime
@@ -7,10 +10,9 @@ from types import SimpleNamespace
 
 from firmloop import Changed, NotPerformed
 from firmloop.testing import Clock
-from tests.simulation.terms import HOUR, MINUTE
+from tests.simulation.terms import KEYS_KEPT, MINUTE
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
-KEYS_KEPT = 25 * HOUR
 SLOWEST = 4 * MINUTE
 MOODS = {
     "bank": ("loses_reply", "loses_request", "slow", "declines", "declines_for_good", "changed", "garbles"),
@@ -27,6 +29,8 @@ class World:
         self.clock, self.journal, self.serial = Clock(START), [], count(1)
         self.paid, self.account, self.flagged = 500, "A", False
         self.moods = {part: deque() for part in MOODS}
+        self.running_code = None
+        """The code of the worker that ran last."""
         self.landed, self.in_flight, self._last_draft = [], [], None
 
     @property
@@ -36,6 +40,11 @@ class World:
     def note(self, kind, op=None, **facts):
         self.journal.append(SimpleNamespace(n=len(self.journal), at=self.now, kind=kind, op=op, **facts))
         return self.journal[-1]
+
+    def begin(self, action, code, case=None, by=None, request=None, given=None, mark=None):
+        """Note an operation: one call to a worker with this version of the code. Its outcome is filled in later."""
+        about = {"case": case, "action": action, "by": by, "given": given, "mark": mark}
+        return self.note("op", **about, code=code, outcome=None, ended=None, request=request)
 
     def mood(self, part):
         return self.moods[part].popleft() if self.moods[part] else None
@@ -52,34 +61,38 @@ class World:
             self._land(self.in_flight.pop(0))
         self.clock.advance(seconds=end - self.now)
 
-    def read(self, op, case, what):
+    def read(self, call, what):
         if self.mood("shop"):
             raise ConnectionError("the shop is down")
         value = {"paid": self.paid, "account": self.account} if what == "order" else self.flagged
-        return self.note("read", op, case=case, what=what, value=value).value
+        return self.note("read", call.op, case=call.case, what=what, value=value).value
 
-    def judge(self, op, case, tool, about=None, lineage=None):
+    def judge(self, call, about=None, lineage=None, cents=100):
         """A refund whose note no other answer has, so that it can be followed wherever it goes."""
         mood, note = self.mood("model"), f"{lineage + '>' if lineage else ''}model{next(self.serial)}"
-        answer = {"cents": {"too_much": 9_000, "small": 20}.get(mood, 100), "note": note}
+        answer = {"cents": {"too_much": 9_000, "small": 20}.get(mood, cents), "note": note}
         if mood == "repeats" and not lineage:
             answer = self._last_draft or answer
         self._last_draft = self._last_draft if lineage else answer
-        self.note("asked", op, case=case, tool=tool, about=about, note=None if mood == "repeats" else note)
+        self.note(
+            "asked", call.op, case=call.case, tool=call.tool, about=about, note=None if mood == "repeats" else note
+        )
         if mood == "raises":
             raise TimeoutError("the model is overloaded")
         return {"garbage": {"cents": "lots"}, "nothing": None}.get(mood, answer)
 
-    def choose(self, case, allowed):
+    def choose(self, allowed):
         mood = self.mood("chooser")
         if mood == "raises":
             raise TimeoutError("the chooser is overloaded")
         picks = {"last": allowed[-1], "effect": "pay", "complete": "complete", "garbage": {"pay": "everyone"}}
         return picks.get(mood) or min(allowed, key=lambda name: (name != "complete", name == "reply"))
 
-    def send(self, op, case, tool, arguments, key, dedupes):
-        mood = self.mood("bank")
-        sent = self.note("sent", op, case=case, tool=tool, arguments=arguments, key=key, dedupes=dedupes, mood=mood)
+    def send(self, call, arguments, key, terms):
+        """Code passes its key on only for what its terms need: to stop a repeat, or to be found on the statement."""
+        mood, about = self.mood("bank"), {"call": call.n, "case": call.case, "tool": call.tool}
+        uses = {"dedupes": terms.idempotent, "on_statement": terms.reconciles}
+        sent = self.note("sent", call.op, **about, arguments=arguments, key=key, **uses, mood=mood)
         if mood in ("declines", "declines_for_good"):
             raise NotPerformed("declined", retry=mood == "declines")
         if mood == "changed":
@@ -92,18 +105,19 @@ class World:
         return object() if mood == "garbles" else receipt
 
     def _land(self, sent):
-        earlier = self.find(sent.key)
+        earlier = self.find(sent.key, dedupes=True)
         if sent.dedupes and earlier and self.now - earlier.at < KEYS_KEPT:
             return earlier.receipt
         self.landed.append(self.note("landed", sent=sent, receipt=f"receipt{next(self.serial)}"))
         return self.landed[-1].receipt
 
-    def find(self, key):
-        return next((each for each in reversed(self.landed) if each.sent.key == key), None)
+    def find(self, key, **how_sent):
+        wanted = {"key": key, **how_sent}.items()
+        return next((each for each in reversed(self.landed) if wanted <= vars(each.sent).items()), None)
 
     def statement(self, key):
         if self.mood("statement"):
             raise ConnectionError("statements are down")
-        if found := self.find(key):
+        if found := self.find(key, on_statement=True):
             return found.receipt
         raise NotPerformed("not on the statement")

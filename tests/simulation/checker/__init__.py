@@ -1,0 +1,10 @@
+"""The judge. It knows the terms and the journal of the shop, the model, the bank and the people, and nothing else.
+
+It imports nothing of the product, so a mistake there cannot be repeated here. Each module has a `check(history)`.
+"""
+
+from tests.simulation.checker import answers, audit, code_versions, consent, effects, instalments, refusals, waiting
+
+_ANY_DOMAIN = (code_versions.check, waiting.check, refusals.check, audit.check)
+FOR_REFUNDS = (answers.check, answers.check_model, consent.check, effects.check, *_ANY_DOMAIN)
+FOR_INSTALMENTS = (answers.check, instalments.check, *_ANY_DOMAIN)
