@@ -39,7 +39,7 @@ class EffectState(StrEnum):
     """Its approval was not given, or no longer holds."""
 
 
-_S = EffectState
+_S = EffectState  # Keeps each row of the table on one line.
 
 TRANSITIONS: list[tuple[EffectState, list[Kind], EffectState]] = [
     (_S.IDLE, [Kind.REQUESTED], _S.OFFERED),

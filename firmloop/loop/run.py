@@ -175,10 +175,11 @@ class Run:
         """Stage events, and fold them into the case."""
         case = self.case
         for new in events:
-            seq = case.seq + 1
-            self._decision_id = new.decision or self._decision_id or seq
-            event = new.placed(seq, self.now, self._decision_id, self._decided, budgets.content_size(self, new))
-            self._decided, row, draws = None, StoredEvent.of(event), budgets.counter_changes(case, event)
+            seq, content = case.seq + 1, new.stored_content()
+            decision = new.decision or self._decision_id or seq
+            event = new.placed(seq, self.now, decision, self._decided, budgets.content_size(self, content))
+            row = StoredEvent(seq, event.kind, self.now, event.actor, decision, event.stored_data(), content)
+            self._decision_id, self._decided, draws = decision, None, budgets.counter_changes(case, event)
             apply_new(case, event)
             case.head = row.hash = link(case.id, case.head, row, self.services.ledger.audit_key)
             self._draws += draws

@@ -148,21 +148,21 @@ def _effect_waits_for(freshness: Freshness, name: str) -> bool:
 
 def declined(freshness: Freshness, step: Step) -> DeclinedApproval | None:
     """An approval that was not given, while the versions that it was for are still the current ones."""
-    refusal = freshness.case.workflow.declined.get(step.name)
-    if refusal is None:
+    declined_approval = freshness.case.workflow.declined.get(step.name)
+    if declined_approval is None:
         return None
-    then = {name: refusal.snapshot.results[name][0] for name in refusal.snapshot.uses}
-    return refusal if freshness.case.basis(then) == then else None
+    then = {name: declined_approval.snapshot.results[name][0] for name in declined_approval.snapshot.uses}
+    return declined_approval if freshness.case.basis(then) == then else None
 
 
 def rejection(freshness: Freshness, step: Step, given: Given) -> DeclinedApproval | None:
     """An earlier rejection of these very arguments."""
     if effect_of(step).compensates:
         return None
-    for refusal in freshness.case.workflow.rejections:
-        then = refusal.snapshot
+    for declined_approval in freshness.case.workflow.rejections:
+        then = declined_approval.snapshot
         if then.result == step.result and _same_arguments(freshness, step, given, then.arguments, then.as_of):
-            return refusal
+            return declined_approval
     return None
 
 
@@ -172,8 +172,8 @@ def rejected_again(freshness: Freshness) -> tuple[Step, DeclinedApproval] | None
         for step in candidates(freshness):
             ready = step.effect and _outstanding(freshness, step) and not declined(freshness, step)
             given = inputs(freshness, step) if ready else None
-            if given is not None and (refusal := rejection(freshness, step, given)):
-                return step, refusal
+            if given is not None and (declined_approval := rejection(freshness, step, given)):
+                return step, declined_approval
     return None
 
 

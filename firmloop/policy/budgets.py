@@ -9,6 +9,7 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
 from firmloop.cases.events.effects import ClaimRestored, EffectFailed, PolicyBlocked
 from firmloop.cases.events.lifecycle import Retried, Started
+from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import CaseState, Draw, WorkflowSession
 from firmloop.cases.time import Instant, moment, span
 from firmloop.policy.context import CaseContext
@@ -65,9 +66,9 @@ def within(plan: Plan, context: CaseContext, decision: Decision) -> Decision:
     return exceeded(plan, case, steps=1) or (for_model_call(plan, case) if step.asks_model else None) or decision
 
 
-def content_size(context: CaseContext, event: CaseEvent) -> int:
+def content_size(context: CaseContext, content: dict[str, Ref]) -> int:
     """Return the size of an event's payloads, or zero if they are small: all small events count the same."""
-    size = sum(len(context.read(ref)) for ref in event.stored_content().values())
+    size = sum(map(len, map(context.read, content.values())))
     return size if size > _SMALL_EVENT_BYTES else 0
 
 

@@ -35,8 +35,8 @@ def _results(freshness: Freshness, wanted: list[str]) -> Iterator[str]:
 def _tools(freshness: Freshness) -> Iterator[str]:
     for step in actions.candidates(freshness):
         needs = (step.reads | step.when.reads if step.when else step.reads).needs
-        if step.effect and (refusal := actions.declined(freshness, step)):
-            yield f"{step.name} was {refusal.fate}: {read_json(freshness.context, refusal.reason)}"
+        if step.effect and (declined := actions.declined(freshness, step)):
+            yield f"{step.name} was {declined.fate}: {read_json(freshness.context, declined.reason)}"
         elif freshness.valid(step.result):
             continue
         elif actions.ruled_out(freshness, step):

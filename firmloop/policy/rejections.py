@@ -20,10 +20,10 @@ def ends_case(freshness: Freshness) -> bool:
 
 
 def _has_rejection(freshness: Freshness) -> bool:
-    refusals = (actions.declined(freshness, step) for step in freshness.plan.of("effect"))
+    declined = (actions.declined(freshness, step) for step in freshness.plan.of("effect"))
     return (
         any(version.fate == "rejected" for version in freshness.case.domain.results.values())
-        or any(refusal and refusal.fate == "rejected" for refusal in refusals)
+        or any(each and each.fate == "rejected" for each in declined)
         or actions.rejected_again(freshness) is not None
     )
 

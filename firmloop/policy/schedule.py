@@ -17,7 +17,7 @@ _TIME_TO_RUN = timedelta(minutes=15)
 
 
 def abandoned(plan: Plan, context: CaseContext, lease: timedelta, renewed_until: Instant) -> list[CaseEvent]:
-    """What to record on finding a running case whose worker has gone silent."""
+    """Make the events for a running case whose worker has gone silent. There are none while its lease lasts."""
     workflow = context.case.workflow
     ends = _lease_end(context.case, lease)
     if ends is None or context.now < max(ends, renewed_until):
@@ -37,7 +37,7 @@ def _lease_end(case: CaseState, lease: timedelta) -> Instant | None:
 
 
 def due(plan: Plan, context: CaseContext) -> list[CaseEvent]:
-    """The next events that the clock calls for. Recording them is what makes each fire once."""
+    """Make the next events that are due by the clock. Once they are recorded, they are due no more."""
     workflow, now = context.case.workflow, context.now
     if request := workflow.request:
         if request.escalations and request.escalations[0][0] <= now:

@@ -39,11 +39,11 @@ def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
 
 
 def check_effect(freshness: Freshness, step: Step) -> CallTool | Fail | None:
-    """What stands in the way of offering or running an effect, if anything."""
+    """Return the check that is due before an effect is offered or run, or a `Fail` if it may not be. Else None."""
     given = actions.inputs(freshness, step)
-    refusal = actions.declined(freshness, step) or (given is not None and actions.rejection(freshness, step, given))
-    if refusal:
-        reason = f"Nothing is allowed: {step.name} was {refusal.fate}: {read_json(freshness.context, refusal.reason)}"
+    declined = actions.declined(freshness, step) or (given is not None and actions.rejection(freshness, step, given))
+    if declined:
+        reason = f"Nothing is allowed: {step.name} was {declined.fate}: {read_json(freshness.context, declined.reason)}"
         return Fail("stuck", reason, rejected=rejections.ends_case(freshness))
     if given is None or any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):
         return _unverified(freshness, step)

@@ -55,6 +55,6 @@ def acceptances(freshness: Freshness) -> list[CaseEvent]:
 def repeated_rejections(freshness: Freshness) -> list[CaseEvent]:
     if (found := actions.rejected_again(freshness)) is None:
         return []
-    step, refusal = found
+    step, declined = found
     names = proposal_of(freshness.plan, freshness.case, step.name, freshness.judgements(actions.effect_of(step).inputs))
-    return close(freshness.case, names, "rejected", refusal.reason, step.name)
+    return close(freshness.case, names, "rejected", declined.reason, step.name)

@@ -30,7 +30,7 @@ _STEPS = {
 }
 
 
-class Trial:
+class CrashRun:
     def __init__(self, resources: ExitStack, store: str, crash_at: int | None) -> None:
         self._resources, self._store, self._crash_at, self._clock = resources, store, crash_at, Clock()
         self.points: list[str] = []
@@ -58,7 +58,7 @@ class Trial:
         runtime._services.chooser = lambda: options.get("chooser") or model
         self._scripts += [each for each in (model, options.get("chooser")) if isinstance(each, ScriptedModel)]
         self._positions = [script.position for script in self._scripts]
-        runtime._services.listeners.clear()  # Or each planned crash would be logged as trouble.
+        runtime._services.listeners.clear()  # Or each planned crash would be logged as a warning.
         watch(runtime._services, self._reached)
         drive, adrive = runtime.loop.drive, runtime.loop.adrive
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from firmloop.cases.errors import DomainError
 from firmloop.runtime.runtime import Runtime
-from firmloop.testing.crash_runs import Trial
+from firmloop.testing.crash_runs import CrashRun
 from firmloop.testing.reports import Finding, Report
 from firmloop.testing.stores import throwaway_store
 
@@ -21,7 +21,7 @@ NewStore = Callable[[], AbstractContextManager[str]]
 
 @dataclass(frozen=True, slots=True)
 class _Ending:
-    trial: Trial
+    crash_run: CrashRun
     paths: list[list[str]]
     log: Any
 
@@ -36,15 +36,15 @@ def crash_everywhere(scenario: Scenario, *, store: NewStore = throwaway_store) -
         store: Gives a context with the URL of an empty store, once for each run.
     """
     usual, again = _play(scenario, store, None), _play(scenario, store, None)
-    if not usual.trial.points:
+    if not usual.crash_run.points:
         raise DomainError("The scenario ran no case through the Runtime that it was given, so nothing can crash.")
-    if (usual.trial.points, usual.paths, usual.log) != (again.trial.points, again.paths, again.log):
+    if (usual.crash_run.points, usual.paths, usual.log) != (again.crash_run.points, again.paths, again.log):
         raise DomainError(
             "The scenario ends differently from run to run with no crash at all. Make its world inside it, "
             f"and keep keys and generated ids out of what it returns: {usual.log!r:.300} and {again.log!r:.300}."
         )
     findings: list[Finding] = []
-    for number, point in enumerate(usual.trial.points):
+    for number, point in enumerate(usual.crash_run.points):
         path = (f"crash {number + 1}: {point}",)
         try:
             findings += _differences(usual, _play(scenario, store, number), path)
@@ -54,25 +54,25 @@ def crash_everywhere(scenario: Scenario, *, store: NewStore = throwaway_store) -
     limits = []
     if usual.log is None:
         limits.append("The scenario returned no log, so repeats were judged only by what its effects returned.")
-    if usual.trial.unwatched:
+    if usual.crash_run.unwatched:
         limits.append("Calls made straight to the graph were not crashed.")
-    count = len(usual.trial.points)
+    count = len(usual.crash_run.points)
     return Report(f"Crashed at each of {count} points.", count, _merged(findings), limits)
 
 
 def _play(scenario: Scenario, store: NewStore, crash_at: int | None) -> _Ending:
     with ExitStack() as resources:
-        trial = Trial(resources, resources.enter_context(store()), crash_at)
-        log = scenario(trial.runtime)
+        crash_run = CrashRun(resources, resources.enter_context(store()), crash_at)
+        log = scenario(crash_run.runtime)
         # A copy, or a log that outlives the scenario would always equal itself.
         log = deepcopy(asyncio.run(log) if inspect.iscoroutine(log) else log)
-        return _Ending(trial, trial.paths(), log)
+        return _Ending(crash_run, crash_run.paths(), log)
 
 
 def _differences(usual: _Ending, crashed: _Ending, path: tuple[str, ...]) -> Iterator[Finding]:
     repeated = False
-    for tool, values in crashed.trial.performed.items():
-        if len(values) > (expected := len(usual.trial.performed[tool])):
+    for tool, values in crashed.crash_run.performed.items():
+        if len(values) > (expected := len(usual.crash_run.performed[tool])):
             repeated = True
             message = f"{tool} was performed {len(values)} times, not {expected}. It returned {values!r:.300}."
             yield Finding("repeated_effect", "error", message, tool, path)
@@ -82,7 +82,7 @@ def _differences(usual: _Ending, crashed: _Ending, path: tuple[str, ...]) -> Ite
         if took != takes:
             yield Finding("changed_path", "error", f"The case came to {took!r} in place of {takes!r}.", path=path)
             break
-    for tool in crashed.trial.resolved:
+    for tool in crashed.crash_run.resolved:
         message = f"A person must find out whether {tool} was performed. reconcile= or idempotent= would settle it."
         yield Finding("needs_person", "warning", message, tool, path)
 

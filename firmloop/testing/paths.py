@@ -21,12 +21,12 @@ _SKIP = "(skipped)"
 
 
 class StateRepeated(BaseException):
-    """The walk has come to a state that it was in before."""
+    """The path has come to a state that it was in before."""
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A choice that was made. Two with the same `state` have the same futures, as far as the walk can tell."""
+    """A choice that was made. Two with the same `state` have the same futures, as far as the path can tell."""
 
     state: Any
     taken: int

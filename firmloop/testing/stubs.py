@@ -23,7 +23,7 @@ MESSAGES = "conversation"
 
 
 class Unexplored(BaseException):
-    """The walk cannot go on from here. It is no failure of the tool, so the loop must not record it as one."""
+    """The path cannot go on from here. It is no failure of the tool, so the loop must not record it as one."""
 
 
 class _NoModels(BaseCallbackHandler):
@@ -49,7 +49,7 @@ class StubAdapter:
         self._real, self._run = real, run
         self.choose: Choose = lambda label, options: options[0]
         self.read: dict[Any, Any] = {}
-        """What each lookup found on this walk. The world holds still, or no effect would pass the gate."""
+        """What each lookup found on this path. The world holds still, or no effect would pass the gate."""
         self.reached: set[str] = set()
         self.invented: set[str] = set()
         self.assumed: set[str] = set()

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args, get_origin
 
 from firmloop.cases.decided import Decided
@@ -76,6 +77,8 @@ class CaseEvent:
         }
         if self.prompts:
             data["model"] = self.model  # Even a model without a name has the field.
+        if self.decided:
+            data["decided"] = _decided_data(self.decided)
         return data
 
     def stored_content(self) -> dict[str, Ref]:
@@ -141,11 +144,16 @@ def _read_layout(event_class: type[CaseEvent]) -> _Layout:
         types = list(_types_in(field.type))
         if Content in types:
             (layout.content_groups if get_origin(field.type) is dict else layout.content).append(field.name)
-        elif field.name not in _COLUMNS:
+        elif field.name not in (*_COLUMNS, "decided"):
             default = field.default_factory() if callable(field.default_factory) else field.default
             is_record = any(dataclasses.is_dataclass(each) or each is Decimal for each in types)
             layout.data.append((field.name, stored_name(field), default, is_record))
     return layout
+
+
+@lru_cache(maxsize=1024)
+def _decided_data(decided: Decided) -> Any:
+    return as_data(decided)  # Cached, since a domain makes the same few Decisions over and over.
 
 
 def _types_in(annotation: Any) -> Iterator[Any]:
