@@ -43,7 +43,6 @@ class Instalments(Adapter):
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
         payment = Effect(
-            inputs=("task", "account"),
             arguments=lambda context, *_: encode_arguments(**_next_payment(context)),
             approval=lambda *_: Approval(role="finance"),
             idempotent=timedelta(days=1),

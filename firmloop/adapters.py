@@ -8,7 +8,9 @@ from firmloop.cases.views import arguments_view
 from firmloop.policy import versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
-from firmloop.policy.plan import CHOOSER, COMPLETE, Effect, Plan, Reads, Step
+from firmloop.policy.effect_terms import Effect
+from firmloop.policy.freshness import Freshness
+from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Reads, Step
 from firmloop.tools.adapter import Adapter, Bound
 from firmloop.tools.registry import Registry
 
@@ -36,6 +38,8 @@ __all__ = [
     "deny",
     "encode_arguments",
     "idempotency_key",
+    "needs_correction",
+    "needs_making",
     "result_value",
     "result_version",
 ]
@@ -50,6 +54,18 @@ def result_value(context: CaseContext, name: str) -> Any:
 def result_version(context: CaseContext, name: str) -> int:
     """How many versions a Result has had. For an effect's Result, that is how often the effect has run."""
     return context.case.next_number(name) - 1
+
+
+def needs_correction(plan: Plan, context: CaseContext, name: str) -> bool:
+    """Whether a Result is current, and its validators found a problem or someone asked for changes."""
+    freshness = Freshness(plan, context)
+    version = context.case.version(name)
+    return version is not None and freshness.is_current(name) and bool(version.feedback or freshness.has_problems(name))
+
+
+def needs_making(plan: Plan, context: CaseContext, name: str) -> bool:
+    """Whether a Result is missing, closed or out of date, or someone asked to have it revised."""
+    return not Freshness(plan, context).is_current(name)
 
 
 def encode_arguments(**arguments: Any) -> dict[str, bytes]:
@@ -67,4 +83,5 @@ def idempotency_key(context: CaseContext, snapshot: Snapshot) -> str:
 
 def deny(context: CaseContext, name: str, reason: str) -> Next:
     """Close the open version of a Result, so that no tool receives it. Return this from `decide`."""
-    return versions.close(context.case, [name], "denied", put_json(context, reason), None)
+    closed = versions.close(context.case, [name], "denied", put_json(context, reason), None)
+    return closed or Fail("stuck", f"{name} has no open version to deny: {reason}")

@@ -37,17 +37,17 @@ _WHY = {
 
 
 class Display:
-    """The updates to state in one run. A guarded one shows a case only to those who may read it."""
+    """The updates to state in one run. They are blank if the caller is named, and may not read the case."""
 
-    def __init__(self, run: Run, *, guarded: bool) -> None:
-        self._run, self._guarded = run, guarded
+    def __init__(self, run: Run) -> None:
+        self._run = run
         self._shown_results: object = None
         self._shown_messages: int | None = None
 
     @property
     def is_hidden(self) -> bool:
         run = self._run
-        return self._guarded and run.actor is not None and not run.case.workflow.readers.admits(run.actor)
+        return run.actor is not None and not run.case.workflow.readers.admits(run.actor)
 
     def where_it_stands(self) -> dict[str, Any]:
         """What every step shows: the case, and why the caller's command was refused, if it was."""

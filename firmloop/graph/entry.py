@@ -4,7 +4,8 @@ LangGraph stores inputs and resume values, and replays them after a failure, und
 a resume that no interrupt is waiting for.
 """
 
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -12,10 +13,11 @@ from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.constants import START
 from langgraph.errors import GraphDrained
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime, get_runtime
-from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot
+from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot, StateUpdate
 from pydantic import TypeAdapter
 
 from firmloop.cases.commands import ACT_SCHEMA
@@ -34,6 +36,7 @@ from firmloop.loop import intake, refusals
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.services import Services
 from firmloop.nodes.policy import END, resting_node
+from firmloop.nodes.wiring import PAUSE_NODES, POLICY, TOOL_NODES
 from firmloop.policy import gate
 
 Identify = Callable[[Run, Mapping[str, Any], Any], Actor | None]
@@ -58,20 +61,19 @@ def identify_by_context(run: Run, configurable: Mapping[str, Any], context: Any)
 class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
     services: Services
     identify: Identify
-    guarded: bool
-    """Whether a case is shown only to those who may read it."""
+    on_server: bool
 
     @classmethod
     def around(
-        cls, compiled: CompiledStateGraph[Any, Any, Any, Any], services: Services, identify: Identify, guarded: bool
+        cls, compiled: CompiledStateGraph[Any, Any, Any, Any], services: Services, identify: Identify, on_server: bool
     ) -> Self:
         graph = cls(**{name: value for name, value in vars(compiled).items() if not name.startswith("__")})
-        graph.services, graph.identify, graph.guarded = services, identify, guarded
+        graph.services, graph.identify, graph.on_server = services, identify, on_server
         return graph
 
     def copy(self, update: dict[str, Any] | None = None) -> Self:
         graph = super().copy(update)
-        graph.services, graph.identify, graph.guarded = self.services, self.identify, self.guarded
+        graph.services, graph.identify, graph.on_server = self.services, self.identify, self.on_server
         return graph
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
@@ -81,10 +83,15 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             input = self._open(graph_run, input, config, options.get("context"), thread)
             try:
                 yield from super().stream(input, config, **options)
+                if input is None and not graph_run.has_begun:  # Another run has finished the thread meanwhile.
+                    yield from super().stream(graph_run.display.where_it_stands(), config, **options)
             except (GeneratorExit, GraphDrained):
                 self._close(graph_run, at_breakpoint=False)
                 raise
-            self._close(graph_run, at_breakpoint=not graph_run.has_paused)
+            else:
+                self._close(graph_run, at_breakpoint=not graph_run.has_paused)
+            finally:
+                self._delete_if_erased(graph_run)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
         (graph_run, config), in_thread = self._new_run(input, config), self.services.caller.in_thread
@@ -92,15 +99,23 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         with self.services.observer.run(graph_run.run):
             thread = await super().aget_state(config) if self._may_continue(input, config) else None
             input = await in_thread(self._open, graph_run, input, config, options.get("context"), thread)
-            chunks: Any = super().astream(input, config, **options)
+            stream: Any = super().astream
             try:
-                async with aclosing(chunks):
+                async with aclosing(stream(input, config, **options)) as chunks:
                     async for chunk in chunks:
                         yield chunk
+                if input is None and not graph_run.has_begun:
+                    shown = await in_thread(graph_run.display.where_it_stands)
+                    async with aclosing(stream(shown, config, **options)) as chunks:
+                        async for chunk in chunks:
+                            yield chunk
             except GraphDrained:
                 await in_thread(self._close, graph_run, False)
                 raise
-            await in_thread(self._close, graph_run, not graph_run.has_paused)
+            else:
+                await in_thread(self._close, graph_run, not graph_run.has_paused)
+            finally:
+                await asyncio.shield(in_thread(self._delete_if_erased, graph_run))
 
     def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         return TypeAdapter(Input).json_schema()
@@ -112,6 +127,14 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         thread = await super().aget_state(config, subgraphs=subgraphs)
         return await self.services.caller.in_thread(self._as_in_ledger, thread, config)
 
+    def bulk_update_state(self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]) -> RunnableConfig:
+        return super().bulk_update_state(config, _as_input(supersteps))
+
+    async def abulk_update_state(
+        self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]
+    ) -> RunnableConfig:
+        return await super().abulk_update_state(config, _as_input(supersteps))
+
     def _new_run(self, given: Any, config: RunnableConfig | None) -> tuple[GraphRun, RunnableConfig]:
         configurable = self._configurable(config)
         if configurable.get("thread_id") is None:
@@ -120,7 +143,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Use rt.node, or the Runtime.")
         case_id = checked_name("A thread id", str(configurable["thread_id"]))
         run = Run(self.services, case_id, [] if jump_targets(given) else commands_in(given))
-        graph_run = GraphRun(run, guarded=self.guarded)
+        graph_run = GraphRun(run)
         configurable[GRAPH_RUN] = graph_run
         return graph_run, {**(config or {}), "configurable": configurable, "recursion_limit": _SUPERSTEPS}
 
@@ -152,9 +175,11 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             run.refusal = error
             return graph_run.display.where_it_stands()
         # A server queues a run that was cut short again, with the same id and input.
-        if run.actor and (run_id := config["configurable"].get("run_id") or config.get("metadata", {}).get("run_id")):
+        run_id = config["configurable"].get("run_id") or (config.get("metadata") or {}).get("run_id")
+        if self.on_server and run.actor and run_id:
             run.call_id = digest([str(run_id), run.actor.key, ascii(run.commands)])
         graph_run.is_open = intake.open_run(run, from_breakpoint=continues)
+        graph_run.had_content = not run.case.workflow.erased
         if graph_run.is_open and graph_run.display.is_hidden and not run.commands:
             run.load()
             run.refusal = NotAuthorized(NOT_YOURS)
@@ -176,24 +201,25 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         workflow = run.case.workflow
         if at_breakpoint and run.refusal is None and workflow.status == Status.RUNNING and not workflow.lease:
             ledger.reset_timer(run.case, run.now + span(BREAKPOINT_TIME))
-        # An ended case may have been erased just before this run's checkpoint put its Results back.
-        if run.case.seq and resting_node(run.case) == END and isinstance(self.checkpointer, Checkpointer):
-            stored = None if workflow.erased else ledger.load(run.case_id)
-            if stored and stored.case.workflow.erased:
-                self.checkpointer.delete_thread(run.case_id)
+
+    def _delete_if_erased(self, graph_run: GraphRun) -> None:
+        # A run that began on an erased case shows no content, and its thread may stay.
+        if graph_run.had_content and isinstance(self.checkpointer, Checkpointer):
+            self.checkpointer.delete_if_erased(graph_run.run.case_id)
 
     def _as_in_ledger(self, thread: StateSnapshot, config: RunnableConfig) -> StateSnapshot:
         """The thread's state, with what its case has done without it. A server runs its threads instead."""
         configurable = self._configurable(config)
-        if self.guarded or configurable.get("checkpoint_id"):
+        if self.on_server or configurable.get("checkpoint_id"):
             return thread
         run = Run(self.services, str(configurable["thread_id"]).strip())
         run.load()
         if not run.case.seq:
             return thread
-        display, node = Display(run, guarded=False), resting_node(run.case)
+        display, node = Display(run), resting_node(run.case)
         at_breakpoint = thread.next and not thread.interrupts and run.case.workflow.status == Status.RUNNING
-        if at_breakpoint or thread.values.get("seq") == run.case.seq:
+        is_current = thread.values.get("seq") == run.case.seq and (thread.interrupts or not thread.next)
+        if at_breakpoint or (is_current and bool(thread.next) == (node != END)):
             return thread._replace(values={**thread.values, **display.case()})
         tasks: tuple[PregelTask, ...] = ()
         if node != END:
@@ -206,6 +232,12 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             tasks=tasks,
             interrupts=tuple(each for task in tasks for each in task.interrupts),
         )
+
+
+def _as_input(supersteps: Sequence[Sequence[StateUpdate]]) -> list[list[StateUpdate]]:
+    """Make an edit of the state lead to `policy`. Nodes route as they run, so an edit in their name would end there."""
+    own = (None, POLICY, *TOOL_NODES, *PAUSE_NODES)
+    return [[each._replace(as_node=START) if each.as_node in own else each for each in step] for step in supersteps]
 
 
 def _audit_jump(run: Run) -> None:

@@ -12,6 +12,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
 from firmloop.cases.commands import ACT_SCHEMA
+from firmloop.cases.errors import DomainError
 from firmloop.graph.display import Display
 from firmloop.loop.calls import Calls
 from firmloop.loop.run import Reloaded, Run
@@ -31,18 +32,23 @@ class _Pause:
 class GraphRun:
     """Where one run stands in the graph."""
 
-    def __init__(self, run: Run, *, guarded: bool) -> None:
-        self.run, self.display = run, Display(run, guarded=guarded)
+    def __init__(self, run: Run) -> None:
+        self.run, self.display = run, Display(run)
         self.is_open = False
         """There is a case, and the caller may work on it."""
         self.is_state_current = False
         """The thread shows the case as it is, so a run that starts at a pause may stay there."""
         self.has_paused = False
+        self.had_content = False
         self._route: Route | None = None
         self._stop: Stop | None = None
         self._next_node: str | None = None
         """None until the first node has run, and empty while one is running."""
         self._lock = threading.Lock()
+
+    @property
+    def has_begun(self) -> bool:
+        return self._next_node is not None
 
     def visit(self, node: str) -> Calls[Command[Any] | _Pause]:
         with self._lock:
@@ -107,6 +113,8 @@ def _command_or_interrupt(step: Command[Any] | _Pause) -> Command[Any]:
 @contextmanager
 def _entered(config: RunnableConfig) -> Iterator[GraphRun]:
     """Tools keep callbacks and streaming, but a graph that one invokes has its own limit and checkpointer."""
+    if GRAPH_RUN not in config["configurable"]:
+        raise DomainError("Run rt.graph itself. For another checkpointer, use rt.graph.copy({'checkpointer': ...}).")
     for_tools = config.copy()
     for_tools.pop("recursion_limit", None)
     for_tools["configurable"] = {

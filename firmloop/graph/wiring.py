@@ -11,11 +11,11 @@ from firmloop.loop.services import Services
 from firmloop.nodes.wiring import PAUSE_NODES, POLICY, TOOL_NODES
 
 
-def build(services: Services, identify: Identify, checkpointer: Any = None, *, guarded: bool = False) -> CaseGraph:
-    """Compile the graph. A guarded one shows a case only to those who may read it."""
+def build(services: Services, identify: Identify, checkpointer: Any = None, *, on_server: bool = False) -> CaseGraph:
+    """Compile the graph."""
     builder = StateGraph(State, Context)
     builder.add_node(POLICY, Node(POLICY), input_schema=Nothing, destinations=(*TOOL_NODES, *PAUSE_NODES, END))
     for name in (*TOOL_NODES, *PAUSE_NODES):
         builder.add_node(name, Node(name), input_schema=Nothing, destinations=(POLICY,))
     builder.add_edge(START, POLICY)
-    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), services, identify, guarded)
+    return CaseGraph.around(builder.compile(checkpointer, name="firmloop"), services, identify, on_server)

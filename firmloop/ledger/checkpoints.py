@@ -7,7 +7,7 @@ starts with the store's, and no other thread is touched.
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, TypeVar, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -83,6 +83,12 @@ class Checkpointer(BaseCheckpointSaver[str]):
 
     def delete_thread(self, thread_id: str) -> None:
         self._call(lambda stock: stock.delete_thread(self._prefix + str(thread_id).strip()))
+
+    def delete_if_erased(self, case_id: str) -> None:
+        """Delete what a run has written back, if its case was erased while it ran."""
+        with suppress(StoreError):
+            if self._database.query("SELECT 1 FROM firmloop_cases WHERE id = ? AND salt = ''", case_id):
+                self.delete_thread(case_id)
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return cast("CheckpointTuple | None", await self._in_thread(self.get_tuple, config))

@@ -126,8 +126,8 @@ class Caller(ForkAware):
             try:
                 return await _awaited(call.function, call, Usage())
             except asyncio.CancelledError:
-                if call.is_effect:  # It was cut off, so its outcome is unknown at once.
-                    _pass_on(call, Reply(Usage(), error=RuntimeError("its caller was cancelled while it ran")))
+                # It was cut off, so nobody need wait for its lease to end. An effect's outcome is unknown at once.
+                _pass_on(call, Reply(Usage(), error=RuntimeError("its caller was cancelled while it ran")))
                 raise
             finally:
                 self._heartbeat.end(watch)

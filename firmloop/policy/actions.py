@@ -2,8 +2,9 @@
 
 from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import AsOf, DeclinedApproval, Performed
+from firmloop.policy.effect_terms import Effect
 from firmloop.policy.freshness import Freshness, Given
-from firmloop.policy.plan import COMPLETE, Effect, Step
+from firmloop.policy.plan import COMPLETE, Step
 
 
 def effect_of(step: Step) -> Effect:

@@ -1,8 +1,8 @@
 """Everything that the Policy may know."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from firmloop.cases.errors import DomainError, FirmloopError, NotPerformed
 from firmloop.cases.events.base import AnyEvent
@@ -47,6 +47,25 @@ def adapter_errors(what: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise DomainError(storable(f"{what} raised {type(error).__name__}: {error}")) from error
+
+
+class _OnlyReading:
+    def __init__(self, context: CaseContext, names: Collection[str]) -> None:
+        self._context, self._names = context, names
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def read(self, ref: Ref) -> bytes:
+        results = [name for name, version in self._context.case.domain.results.items() if version.value == ref]
+        if results and not any(name in self._names for name in results):
+            raise DomainError(f"An effect read {results[0]}, which was not validated for it. Add it to its Reads.")
+        return self._context.read(ref)
+
+
+def only_reading(context: CaseContext, names: Collection[str]) -> CaseContext:
+    """The same context, but reading the value of any other Result is an error."""
+    return cast("CaseContext", _OnlyReading(context, names))
 
 
 def put_json(context: CaseContext, value: Any) -> Ref:

@@ -98,7 +98,9 @@ def ask_policy(policy: Policy, context: CaseContext) -> Next:
 def _after_approval(policy: Policy, context: CaseContext, consent: Consent) -> Decision:
     """An Adapter may put an approved effect off until a time. If it has changed its mind, the gate records that."""
     decision = None if context.case.workflow.cancelled else ask_policy(policy, context)
-    return decision if isinstance(decision, Wait) and decision.until else CallTool(consent.snapshot.tool, "effect")
+    if isinstance(decision, Wait) and decision.until is not None:
+        return verification.checked_wait(context, decision)
+    return CallTool(consent.snapshot.tool, "effect")
 
 
 def still_allows(policy: Policy, context: CaseContext, tool: str) -> bool:
@@ -107,9 +109,8 @@ def still_allows(policy: Policy, context: CaseContext, tool: str) -> bool:
     if context.case.workflow.cancelled:
         return actions.may_run(freshness, policy.plan.steps[tool])
     decision = ask_policy(policy, context)
-    if isinstance(decision, list):
-        return False
-    is_wanted = decision == CallTool(tool, "effect") or tool in (allowed_by(decision) or ())
+    is_option = isinstance(decision, CallTool) and decision.mode == "choose" and tool in decision.given
+    is_wanted = is_option or decision in (CallTool(tool, "effect"), RequestApproval(tool))
     return is_wanted and verification.check_effect(freshness, policy.plan.steps[tool]) is None
 
 

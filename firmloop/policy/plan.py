@@ -1,18 +1,16 @@
 """A domain as the Policy sees it: what each tool reads and produces, and its pure rules."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from firmloop.cases.budgets import Budget, Retry
 from firmloop.cases.people import normalize_name
-from firmloop.cases.request_types import Approval
-from firmloop.cases.sessions import AsOf
 from firmloop.cases.values import ANY, Schema
 from firmloop.policy.context import CaseContext
+from firmloop.policy.effect_terms import Effect
 
 ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say"]
 CHOOSER = "chooser"
@@ -42,24 +40,6 @@ class Condition:
     reads: Reads
     is_met: Callable[[CaseContext, Collection[str]], bool]
     """Takes the names of the Results that may be passed."""
-
-
-@dataclass(frozen=True, slots=True)
-class Effect:
-    """An effect's terms, from which its snapshot is built. Each function takes the Results that may be passed."""
-
-    inputs: tuple[str, ...]
-    """The Results that its arguments are made from."""
-    arguments: Callable[[CaseContext, Collection[str], AsOf], Mapping[str, bytes]]
-    approval: Callable[[CaseContext, Collection[str], AsOf], Approval]
-    cost: Callable[[CaseContext, Collection[str], AsOf], Decimal] = lambda *_: Decimal(0)
-    preview: Callable[[CaseContext, Collection[str], AsOf], Any] = lambda *_: None
-    per: str | None = None
-    reconciles: bool = False
-    settle: timedelta = timedelta(minutes=5)
-    idempotent: timedelta | None = None
-    transactional: bool = False
-    compensates: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +97,7 @@ class Plan:
         schemas: Mapping[str, Schema] = {},
     ) -> "Plan":
         """Make the plan of an Adapter that says for itself when a case is complete. Results are any JSON by default."""
-        named = {step.name: step for step in steps}
+        named = {step.name: _guarded(step) for step in steps}
         untyped = dict.fromkeys(["task", *(step.result for step in named.values() if step.kind != "say")], ANY)
         never = Condition(Reads(), lambda context, given: False)
         return cls(name, version, normalize_name(operators), budget, never, named, {**untyped, **schemas})
@@ -184,6 +164,15 @@ class Plan:
             lookups = {name for name in reached if validator.result in self.through_lookups([name])[1:]}
             order.setdefault(validator.result, []).append((validator, lookups))
         return {name: sorted(pairs, key=lambda pair: len(pair[1])) for name, pairs in order.items()}
+
+
+def _guarded(step: Step) -> Step:
+    """Make an effect that was written by hand rest on validated Results only."""
+    if step.effect is None:
+        return step
+    reads = step.reads | Reads(tuple(name for name in step.effect.inputs if name not in step.reads.optional))
+    effect = replace(step.effect, inputs=step.effect.inputs or reads.results)
+    return replace(step, reads=reads, effect=effect.confined().checked(step.name))
 
 
 def reachable(names: Iterable[str], onward: Callable[[str], Iterable[str]]) -> list[str]:

@@ -1,8 +1,10 @@
 """Checking what an Adapter says against the rules that hold for every domain."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from firmloop.cases.events.results import Accepted, Closed
+from firmloop.cases.time import SECOND, span
 from firmloop.policy import actions, rejections, versions
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Fail, Next, RequestApproval, Wait
@@ -18,7 +20,9 @@ def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
             wrong = next((event for event in decision if not _is_about_own_result(freshness, event)), None)
             kind = getattr(wrong, "kind", type(wrong).__name__)
             return decision if wrong is None else _refusal(f"it may only accept or close Results, not record {kind}")
-        case Wait() | Complete() | Fail():
+        case Wait():
+            return checked_wait(context, decision)
+        case Complete() | Fail(cause=str(), reason=str()):
             return decision
         case CallTool(mode="choose") | Ask(purpose="choose"):
             return _check_choice(freshness, decision.given) or decision
@@ -36,6 +40,17 @@ def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
         case CallTool() | Ask(purpose="ask"):
             return _checked_call(freshness, decision)
     return _refusal(f"{decision!r:.80} is not a Decision that an Adapter may make")
+
+
+def checked_wait(context: CaseContext, wait: Wait) -> Wait | Fail:
+    """A wait is charged to no budget, so it lasts at least a second, and cannot keep a worker spinning."""
+    if not isinstance(wait.reason, str | None):
+        return _refusal(f"the reason for a wait must be text, not {wait.reason!r:.80}")
+    if wait.until is None:
+        return wait
+    if type(wait.until) is not int or not context.now < wait.until <= context.now + span(timedelta.max):
+        return _refusal(f"until= must be a time to come, in whole microseconds since 1970, not {wait.until!r:.80}")
+    return replace(wait, until=max(wait.until, context.now + SECOND))
 
 
 def check_effect(freshness: Freshness, step: Step) -> CallTool | Fail | None:
@@ -56,7 +71,16 @@ def _refusal(why: str) -> Fail:
 
 def _unverified(freshness: Freshness, step: Step) -> CallTool | Fail:
     due = freshness.next_due_check(freshness.dependencies_of(step.watches))
-    return due or _refusal(f"an input of {step.name} is missing, stale or not valid, or its condition does not hold")
+    return due or _refusal(_why_unusable(freshness, step))
+
+
+def _why_unusable(freshness: Freshness, step: Step) -> str:
+    names = freshness.dependencies_of(step.watches)
+    if invalid := next(filter(freshness.is_invalid, names), None):
+        return f"{step.name} rests on {invalid}, which has a problem or a request for changes"
+    if lacking := next((name for name in step.reads.needs if not freshness.is_current(name)), None):
+        return f"{step.name} needs {lacking}, which is missing, closed or out of date"
+    return f"an input of {step.name} is out of date, or its condition does not hold"
 
 
 def _check_choice(freshness: Freshness, options: tuple[str, ...]) -> Fail | None:

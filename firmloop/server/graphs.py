@@ -85,7 +85,7 @@ def served_graph(
                 starters.check(start.domain or starting.default, actor, run.case_id)
         return actor
 
-    return ServedGraph.around(build(starting, identify), starting, identify, guarded=True)
+    return ServedGraph.around(build(starting, identify), starting, identify, on_server=True)
 
 
 def _schemas(

@@ -8,17 +8,17 @@ from operator import or_
 from types import NoneType
 from typing import Any
 
-from firmloop.cases.budgets import Retry, amount
+from firmloop.cases.budgets import Retry
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
 from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.people import normalize_name, role_names
-from firmloop.cases.request_types import Approval
 from firmloop.cases.sessions import AsOf, Snapshot
 from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
 from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
-from firmloop.policy.plan import Condition, Effect, Plan, Reads, Step
+from firmloop.policy.effect_terms import Effect
+from firmloop.policy.plan import Condition, Plan, Reads, Step
 from firmloop.tools import checks, digests
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
@@ -170,24 +170,13 @@ class Registry:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
             checks.reconciler(self._reconcilers[name], arguments.function)
 
-        def checked_approval(context: CaseContext, given: Collection[str], as_of: AsOf) -> Approval:
-            if not isinstance(found := approval(context, given, as_of), Approval):
-                raise DomainError(f"The approval= of {name} must return an Approval, not {found!r:.80}.")
-            return found
-
-        def checked_preview(context: CaseContext, given: Collection[str], as_of: AsOf) -> Any:
-            try:
-                return as_json(write(preview(context, given, as_of), f"The preview= of {name}"))
-            except InvalidAnswer as error:
-                raise DomainError(str(error)) from None
-
         direct = arguments.reads | Reads((per,) if per else ())
         effect = Effect(
             inputs=direct.results,
             arguments=arguments.written,
-            approval=checked_approval,
-            cost=lambda context, given, as_of: amount(f"The cost= of {name}", cost(context, given, as_of)),
-            preview=checked_preview,
+            approval=approval,
+            cost=cost,
+            preview=preview,
             per=per,
             reconciles="reconcile" in options,
             settle=options.get("settle", timedelta(minutes=5)),
@@ -195,7 +184,7 @@ class Registry:
             transactional="transaction" in direct.supplied,
             compensates=options.get("compensates"),
         )
-        return effect, direct | reads_approval | reads_cost | reads_preview
+        return effect.checked(name), direct | reads_approval | reads_cost | reads_preview
 
 
 def _schemas(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[str, Schema]:

@@ -2,17 +2,20 @@
 
 import json
 from dataclasses import fields, replace
+from datetime import UTC, datetime
 
 import pytest
 
 from examples.instalments import Instalments
-from firmloop import Budget, DomainError
+from firmloop import Approval, Budget, DomainError, Problem
 from firmloop.adapters import (
     CHOOSER,
     Adapter,
     Ask,
     CallTool,
     Complete,
+    Effect,
+    Fail,
     Plan,
     Reads,
     Registry,
@@ -20,6 +23,9 @@ from firmloop.adapters import (
     Step,
     Wait,
     deny,
+    encode_arguments,
+    needs_correction,
+    needs_making,
     result_value,
     result_version,
 )
@@ -125,9 +131,10 @@ def test_a_subclass_of_a_domains_adapter_may_run_its_effect_twice(world):
     assert (case.status, world.payments, len(set(world.keys))) == ("completed", [10, 10], 2)
 
 
-def test_the_gate_asks_the_adapter_whether_it_still_wants_the_effect(world):
+@pytest.mark.parametrize("instead", [Complete(), Complete(allowed=("pay", "complete"))])
+def test_the_gate_asks_the_adapter_whether_it_still_wants_the_effect(world, instead):
     def not_after_an_hour(context, decision):
-        return Complete() if context.now > context.case.workflow.started_at + 3600 * 10**6 else decision
+        return instead if context.now > context.case.workflow.started_at + 3600 * 10**6 else decision
 
     rt, case = opened(world, Overruled(world.domain(), not_after_an_hour))
     world.clock.advance(hours=2)
@@ -173,6 +180,12 @@ def test_an_adapter_that_never_stops_is_held_to_its_budget(world, decision, budg
         Ask("resolve", "pay"),
         Ask("correct", "order"),
         Ask("ask", "pay"),
+        Wait(until=1_800_000_000),
+        Wait(until=2e15 + 0.5),
+        Wait(until=10**30),
+        Wait(until=datetime(2100, 1, 1, tzinfo=UTC)),
+        Wait(reason=3),
+        Fail("stuck", None),
         [],
         None,
         "pay",
@@ -222,6 +235,64 @@ def test_an_effect_is_not_offered_on_a_result_that_is_not_valid(world):
     rt, case = opened(world, adapter)
     assert (case.status, world.keys) == ("blocked", [])
     assert kinds(rt, case)[-3:] == ["validated", "policy_blocked", "blocked"]
+
+
+def test_a_wait_that_keeps_moving_cannot_spin_a_worker(world):
+    rt, case = opened(world, Counter(lambda context: Wait(until=context.now + 1)))
+    world.clock.advance(microseconds=2)
+    assert rt.tick() == 0
+    assert kinds(rt, after(world, rt, case, seconds=1)).count("waiting") == 2
+
+
+class Payer(Counter):
+    """Pays a drafted amount, which is valid up to 100."""
+
+    def __init__(self, amounts, reads=("amount",), **terms):
+        terms = {
+            "arguments": lambda context, *_: encode_arguments(amount=result_value(context, "amount")),
+            "approval": lambda *_: Approval(role="finance"),
+            **terms,
+        }
+        steps = [
+            Step("draft", "generate", "amount"),
+            Step("check", "validate", "amount", Reads(("amount",))),
+            Step("pay", "effect", "receipt", Reads(reads), effect=Effect(**terms)),
+        ]
+        self.plan, self.amounts = Plan.of_steps("payer", steps), iter(amounts)
+
+    def decide(self, context):
+        if needs_making(self.plan, context, "amount"):
+            return CallTool("draft", "generate")
+        return Ask("correct", "amount") if needs_correction(self.plan, context, "amount") else RequestApproval("pay")
+
+    def bind(self, context, tool, given, supplied):
+        if tool == "draft":
+            return lambda: next(self.amounts)
+        return lambda: [Problem("Too much.")] if result_value(context, "amount") > 100 else []
+
+
+@pytest.mark.parametrize("declared", [{}, {"reads": (), "inputs": ("amount",)}])
+def test_an_effects_inputs_are_validated_wherever_they_are_named(world, declared):
+    _, case = opened(world, Payer([5000], **declared))
+    assert [problem.message for problem in case.pending.problems] == ["Too much."]
+
+
+def test_an_effect_cannot_read_a_result_that_it_does_not_name(world):
+    _, case = opened(world, Payer([5000], reads=("task",)))
+    assert (case.status, case.pending, "read amount" in case.reason) == ("blocked", None, True)
+
+
+def test_an_adapter_can_tell_that_a_result_is_to_be_made_again(world):
+    rt, case = opened(world, Payer([5, 7]))
+    assert rt.revise(case.id, "amount", by=ANN, reason="More").pending.arguments == {"amount": 7}
+
+
+@pytest.mark.parametrize(
+    ("part", "answer"), [("cost", -10), ("cost", float("nan")), ("approval", None), ("arguments", {"amount": 5})]
+)
+def test_terms_of_no_use_block_the_case(world, part, answer):
+    _, case = opened(world, Payer([5], **{part: lambda *_: answer}))
+    assert (case.status, f"The {part}= of pay" in case.reason) == ("blocked", True)
 
 
 def test_an_adapter_that_raises_blocks_its_case(world):

@@ -10,13 +10,13 @@ from langgraph.errors import GraphDrained
 from langgraph.runtime import RunControl
 from langgraph.types import Command
 
-from firmloop import Approval, Domain, Interaction
+from firmloop import Actor, Approval, Domain, Interaction
 from firmloop.graph import nodes as graph_driver
 from firmloop.nodes import wiring
 from firmloop.nodes.policy import policy
 from firmloop.runtime import loop as plain_driver
 from tests.engine.helpers import after, in_turn, one_driver, sqlite_only
-from tests.support.refunds import ANN, BO, kinds
+from tests.support.refunds import ANN, BO, OPS, kinds
 
 pytestmark = one_driver
 THREAD = {"configurable": {"thread_id": "case"}}
@@ -201,15 +201,49 @@ def test_the_thread_may_come_from_with_config_or_from_the_caller(world):
 
 @sqlite_only
 @pytest.mark.parametrize("place", ["configurable", "metadata"])
-def test_a_run_that_is_queued_again_delivers_its_message_once(world, place):
+@pytest.mark.parametrize(("on_server", "delivered"), [(True, 2), (False, 4)])
+def test_only_a_servers_run_id_makes_a_message_a_repeat(world, place, on_server, delivered):
     domain = Domain("chat", goal=lambda: False)
     domain.say(lambda conversation: "Hello")
     rt = world.runtime(domain)
+    rt.graph.on_server = on_server
     for run_id in ("first", "second", "first", "second"):
         config = {"configurable": {"thread_id": "case"}}
         config.setdefault(place, {})["run_id"] = run_id
         rt.graph.invoke({"messages": ["Hi"]}, config, context={"actor": ANN})
-    assert kinds(rt, rt.get("case")).count("message") == 2
+    assert kinds(rt, rt.get("case")).count("message") == delivered
+
+
+@sqlite_only
+@pytest.mark.parametrize("as_node", [None, "policy", "approval"])
+def test_editing_the_state_leaves_a_case_where_it_stands(world, as_node):
+    rt = world.runtime()
+    request = rt.graph.invoke({"task": {}}, {**THREAD, "metadata": None}, context={"actor": ANN})["__interrupt__"][0]
+    edited = rt.graph.update_state(THREAD, {"reason": "A note."}, as_node)
+    assert (rt.graph.get_state(edited).next, rt.graph.get_state(THREAD).next) == (("policy",), ("approval",))
+    assert rt.graph.invoke(None, THREAD)["__interrupt__"][0].value["id"] == request.value["id"]
+
+
+@sqlite_only
+def test_a_named_caller_sees_only_a_case_that_they_may_read(world):
+    rt = world.runtime()
+    rt.graph.invoke({"task": {}}, THREAD, context={"actor": ANN})
+    shown = rt.graph.invoke({}, THREAD, context={"actor": Actor("eve")})
+    assert (shown["results"], "not yours" in shown["refused"], "amount" in str(shown)) == (None, True, False)
+    assert rt.graph.get_state(THREAD).values["results"]["refund"]
+
+
+@pytest.mark.parametrize("durability", ["sync", "async", "exit"])
+@pytest.mark.parametrize("finishes", [True, False])
+def test_a_run_that_is_open_during_an_erase_leaves_no_content(world, durability, finishes):
+    rt = world.runtime()
+    options = {"context": {"actor": ANN}, "stream_mode": "updates", "durability": durability}
+    stream = rt.graph.stream({"task": {}}, THREAD, **options)
+    next(each for each in stream if "validate" in each)
+    rt.cancel("case", by=ANN)
+    rt.erase("case", by=OPS)
+    list(stream) if finishes else stream.close()
+    assert "amount" not in str(list(rt.graph.checkpointer.list(None)))
 
 
 @pytest.mark.parametrize("is_async", [False, True])

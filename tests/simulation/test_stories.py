@@ -57,6 +57,14 @@ def test_a_conversation_asks_an_expired_question_again():
     assert len(simulation.world.landed) == 1
 
 
+def test_a_refusal_is_shown_although_another_run_finished_the_thread_meanwhile():
+    with story() as simulation:
+        simulation.step(nodes=3)
+        simulation.cancel(by="mallory", via="resume", mishap=("freeze", "after committing refused"))
+        simulation.answer(via="resume")
+        simulation.thaw()
+
+
 @pytest.mark.parametrize("tool", ["fetch_order", "chooser", "draft"])
 def test_a_case_goes_on_past_a_call_that_never_returns(tool):
     with story(two_drafters=True, question="required") as simulation:
