@@ -218,8 +218,8 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             return thread
         display, node = Display(run), resting_node(run.case)
         at_breakpoint = thread.next and not thread.interrupts and run.case.workflow.status == Status.RUNNING
-        is_current = thread.values.get("seq") == run.case.seq and (thread.interrupts or not thread.next)
-        if at_breakpoint or (is_current and bool(thread.next) == (node != END)):
+        was_edited = (thread.metadata or {}).get("source") == "update"
+        if at_breakpoint or (thread.values.get("seq") == run.case.seq and not was_edited):
             return thread._replace(values={**thread.values, **display.case()})
         tasks: tuple[PregelTask, ...] = ()
         if node != END:

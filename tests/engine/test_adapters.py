@@ -284,7 +284,7 @@ def test_an_effect_cannot_read_a_result_that_it_does_not_name(world):
 
 def test_an_adapter_can_tell_that_a_result_is_to_be_made_again(world):
     rt, case = opened(world, Payer([5, 7]))
-    assert rt.revise(case.id, "amount", by=ANN, reason="More").pending.arguments == {"amount": 7}
+    assert rt.revise(case.id, "amount", by=OPS, reason="More").pending.arguments == {"amount": 7}
 
 
 @pytest.mark.parametrize(
