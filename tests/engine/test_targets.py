@@ -3,6 +3,7 @@
 import pytest
 
 from firmloop import Approval, Domain, Interaction, StaleRequest
+from firmloop.cli.screens import request_lines
 from tests.engine.helpers import sqlite_only
 from tests.support.refunds import ANN, BO, OPS, kinds
 
@@ -48,6 +49,12 @@ def test_the_request_shows_the_version_and_the_answer_records_it(world, target, 
     (answered,) = [event for event in rt.events(case.id) if event.kind == "answered"]
     assert (case.status, answered.data["target"]) == ("completed", {"result": target, "version": 1})
     assert rt.verify().ok and rt.replay().ok
+
+
+def test_the_command_line_shows_the_version(world):
+    request = confirming(world, "price").start({}, ANN).pending
+    shown = "\n".join(line.plain for line in request_lines(request, world.clock()))
+    assert "About price, version 1" in shown and "500" in shown
 
 
 def test_a_new_version_withdraws_the_open_question(world):

@@ -139,6 +139,11 @@ def test_a_diff_is_drawn_and_accepted(ask, received, before, after, removed, add
     assert received == [True]
 
 
+def test_a_question_about_a_result_shows_its_version(ask):
+    page = ask(Interaction("CONFIRM", "Is this right?", target="task"))
+    expect(page.get_by_role("heading", name="About task, version 1")).to_be_visible()
+
+
 def test_a_form_keeps_types_and_all_that_was_typed_through_errors(ask, received):
     page = ask(Interaction("FORM", "Enter the invoice."), Invoice, {"java_script_enabled": False})
     page.get_by_label("Number").fill(" 123456789012345678901234567890 ")
