@@ -4,7 +4,7 @@ The two differ: people see a function's defaults and the values after validation
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 EXACT_CALL = "$call"
@@ -50,3 +50,19 @@ def key_order(value: Any) -> Any:
         return {key: key_order(item) for key, item in value.items()}
     items = [key_order(item) for item in value] if isinstance(value, list) else []
     return items if any(items) else 0
+
+
+def without_untouched_defaults(edited: Any, shown: Any, defaults: Collection[str], path: str = "") -> Any:
+    """Return an edit of the shown arguments as a call, which still leaves out each default that was not changed."""
+    if isinstance(edited, dict) and isinstance(shown, dict):
+        paths = {key: f"{path}.{key}" if path else key for key in edited}
+        return {
+            key: without_untouched_defaults(item, shown.get(key), defaults, paths[key])
+            for key, item in edited.items()
+            if paths[key] not in defaults or item != shown.get(key)
+        }
+    if isinstance(edited, list) and isinstance(shown, list):
+        pairs = enumerate(zip(edited, shown, strict=False))
+        kept = [without_untouched_defaults(new, old, defaults, f"{path}[{at}]") for at, (new, old) in pairs]
+        return [*kept, *edited[len(shown) :]]
+    return edited

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import urlencode
 
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.views import Request
@@ -29,7 +29,7 @@ def card(request: Request, refused: str | None, editable: str | None) -> dict[st
 
 def inbox_link(case_id: str) -> str:
     server = os.environ.get("FIRMLOOP_URL", "").strip() or os.environ.get("LANGGRAPH_API_URL", "").strip()
-    return f"{server.rstrip('/')}/inbox/cases/{quote(case_id, safe='')}"
+    return f"{server.rstrip('/')}/inbox/case?{urlencode({'id': case_id})}"
 
 
 def is_decision(answer: Any) -> bool:

@@ -11,13 +11,14 @@ from langgraph.errors import GraphInterrupt
 from langgraph.runtime import get_runtime
 from langgraph.types import Interrupt
 
-from firmloop.cases.commands import Command, RawCommand, Start
+from firmloop.cases.commands import ANSWERS, Command, RawCommand, Start
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, StaleRequest
 from firmloop.cases.events import Kind
 from firmloop.cases.events.requests import Requested
+from firmloop.cases.exact_calls import without_untouched_defaults
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Status
-from firmloop.cases.views import Case, to_json
+from firmloop.cases.views import Request, to_json
 from firmloop.graph.display import portable
 from firmloop.graph.users import actor_of
 from firmloop.integration import chat_format
@@ -86,13 +87,34 @@ def start_for(speakers: Speakers, task: Any, domain: str) -> Start:
     return Start(task, domain, unless_started=True, excluded=others, requester_unknown=is_unknown)
 
 
+@dataclass(frozen=True, slots=True)
+class OtherCases:
+    """Those of the same thread."""
+
+    under_way: Sequence[str]
+    rivals: Sequence[str] | None
+    """Those that an answer could be meant for if it names nothing. None if it could be for another kind of question."""
+
+
 class CaseInGraph:
     """One arrival of a node or a tool at its case. Any number of them, in any run, come to the same case."""
 
     def __init__(
-        self, services: Services, owner: CaseOwner, identify: Identify, case_id: str, editable: str | None = None
+        self,
+        services: Services,
+        owner: CaseOwner,
+        identify: Identify,
+        case_id: str,
+        *,
+        editable: str | None = None,
+        takes_other_acts: bool = False,
     ) -> None:
-        """`editable` is the Result that an edit changes if it names none."""
+        """
+        Args:
+            editable: The Result that an edit changes if it names none.
+            takes_other_acts: Also take the acts that answer no Request, such as `send` and `retry`.
+        """
+        self._takes_other_acts = takes_other_acts
         self._services, self._owner, self._identify, self._editable = services, owner, identify, editable
         self._runtime, self._graph_run = get_runtime(), current_run()
         self._graph_run.cases.add(case_id)
@@ -107,68 +129,77 @@ class CaseInGraph:
         self.run = Run(self._services, self.case_id, commands, actor)
         return self.run
 
-    def take_answers(self, rivals: Callable[[], Sequence[str] | None]) -> Steps[None]:
-        """Record this run's answers to the case, or else just bring the case up to date.
-
-        `rivals` gives the other cases whose Requests an answer that names nothing could be meant for, or None if it
-        could be meant for a question that is not Firmloop's.
-        """
+    def take_answers(self, others: OtherCases) -> Steps[None]:
+        """Record this run's answers to the case, or else just bring the case up to date."""
         self._hide_stored_answer()
         for interrupt_id, given in self._graph_run.answers.items():
             try:
-                act = yield from self._own_act(interrupt_id, given, rivals)
+                act = yield from self._own_act(interrupt_id, given, others)
             except (InvalidAnswer, StaleRequest) as error:
                 self._misdirected = error
                 continue
             if act is not None:
-                yield (run := self.next_run([RawCommand(act)], self._identify(self._runtime)))
+                if interrupt_id is None:
+                    _stored_answer(consume=True)
+                yield (run := self.next_run([RawCommand(self._completed(act))], self._identify(self._runtime)))
                 self.refusal = self.refusal or run.refusal
         if self.run is None:
             yield self.next_run()
 
-    def _own_act(
-        self, interrupt_id: str | None, given: Any, rivals: Callable[[], Sequence[str] | None]
-    ) -> Steps[dict[str, Any] | None]:
+    def _own_act(self, interrupt_id: str | None, given: Any, others: OtherCases) -> Steps[dict[str, Any] | None]:
         about = answered_case(given)
         if about is None and chat_format.is_decision(given):
-            return self._decision(interrupt_id, given, rivals)
+            return self._decision(interrupt_id, given, others)
         if about is None:
-            if interrupt_id is None or interrupt_id in map(_interrupt_id, self._requests(self.case_id)):
-                raise InvalidAnswer('An answer names its request, as in {"request": "...", "action": "approve"}.')
-            return None
+            if interrupt_id not in (None, *map(_interrupt_id, [self.case_id, *self._requests(self.case_id)])):
+                return None
+            if self._takes_other_acts and isinstance(given, Mapping) and given.get("action") not in (None, *ANSWERS):
+                return dict(given)
+            raise InvalidAnswer('An answer names its request, as in {"request": "...", "action": "approve"}.')
         if about != self.case_id:
             yield from self._refuse_if_late(given, about)
             return None
         if chat_format.is_decision(given):
             return self._as_act(given, given["request"])
-        is_edit = self._editable is not None and given.get("action") == "edit"
-        return {"result": self._editable, **given} if is_edit else dict(given)
+        return dict(given)
+
+    def _completed(self, act: dict[str, Any]) -> dict[str, Any]:
+        """An edit starts from the arguments that were shown, and must not turn their defaults into values."""
+        if self._editable is None or act.get("action") != "edit":
+            return act
+        if (request := self._open_request()) and request.defaults:
+            act = {**act, "value": without_untouched_defaults(act.get("value"), request.arguments, request.defaults)}
+        return {"result": self._editable, **act}
+
+    def _open_request(self) -> Request | None:
+        (run := Run(self._services, self.case_id)).load()
+        return run.pending() if run.case.workflow.request else None
 
     def _decision(
-        self, interrupt_id: str | None, given: Mapping[str, Any], rivals: Callable[[], Sequence[str] | None]
+        self, interrupt_id: str | None, given: Mapping[str, Any], others: OtherCases
     ) -> dict[str, Any] | None:
         """A chat front end's answer names no Request, so it counts only where it can be meant for just one."""
         asked = self._requests(self.case_id)
         if interrupt_id is not None:
             tied = [request for request in asked if _interrupt_id(request) == interrupt_id]
         else:
-            others = rivals()
-            tied = asked if len(asked) == 1 and others is not None and not any(map(self._requests, others)) else []
+            is_alone = others.rivals is not None and not any(map(self._requests, others.rivals))
+            tied = asked if len(asked) == 1 and is_alone else []
         if tied:
-            if interrupt_id is None:
-                _stored_answer(consume=True)
             return self._as_act(given, tied[0])
-        if interrupt_id is not None and len(self._graph_run.answers) > 1:
+        beside = (request for case_id in others.under_way for request in self._requests(case_id))
+        if interrupt_id is not None and (
+            len(self._graph_run.answers) > 1 or interrupt_id in map(_interrupt_id, beside)
+        ):
             return None  # It is for another of the run's interrupts.
         raise InvalidAnswer(
-            "This answer does not say which request it is for, and the thread has shown more than one. Send it under "
-            f"the id of its interrupt, or answer in the inbox: {chat_format.inbox_link(self.case_id)}"
+            "This answer cannot be tied to the request that is open. Send it under the id of that interrupt, "
+            f"or answer in the inbox: {chat_format.inbox_link(self.case_id)}"
         )
 
     def _as_act(self, given: Mapping[str, Any], request_id: str) -> dict[str, Any]:
-        stored = self._services.ledger.load(self.case_id)
-        request = stored.case.workflow.request if stored else None
-        return chat_format.as_act(given, request_id, request.subject if request else "", self._editable)
+        request = self._open_request()
+        return chat_format.as_act(given, request_id, (request and request.tool) or "", self._editable)
 
     def _requests(self, case_id: str) -> list[str]:
         events = (row.typed() for row in self._services.ledger.events(case_id, [Kind.REQUESTED]))
@@ -191,15 +222,34 @@ class CaseInGraph:
         if answered_case(_stored_answer(consume=False)) == self.case_id:
             _stored_answer(consume=True)
 
-    def pause(self, case: Case, **also_shown: Any) -> NoReturn:
-        server = self._runtime.server_info
-        owner = actor_of(server.user) if server else None
-        if owner is not None:
-            note_paused_thread(self._services.ledger, self.case_id, self.thread, owner.key)
+    @property
+    def is_outermost(self) -> bool:
+        """Whether it is in no subgraph. One of those can move on while the thread's checkpoint stays the same."""
+        return "|" not in (self._runtime.execution_info.checkpoint_ns if self._runtime.execution_info else "")
+
+    @property
+    def server_user(self) -> Actor | None:
+        """The caller, if Firmloop's `auth` let them in."""
+        return actor_of(self._runtime.server_info.user) if self._runtime.server_info else None
+
+    def note_thread(self) -> None:
+        """Record that this thread has the case, so that a server can resume it."""
+        owner = self.server_user
+        note_paused_thread(self._services.ledger, self.case_id, self.thread, owner.key if owner else None)
+
+    def pause(self, **also_shown: Any) -> NoReturn:
+        assert self.run is not None
+        case = self.run.view()
         error = self.refusal or self._misdirected
         refused = f"{type(error).__name__}: {error}" if error else None
         waiting = {"kind": "wait", "case_id": case.id, "status": case.status, "wake_at": case.wake_at}
-        shown = {**to_json(case.pending or waiting), "reason": case.reason, **also_shown, "refused": refused}
+        shown = {
+            **to_json(case.pending or waiting),
+            "reason": case.reason,
+            "seq": self.run.case.seq,
+            **also_shown,
+            "refused": refused,
+        }
         if case.pending and case.pending.kind == "approval":
             shown |= chat_format.card(case.pending, refused, self._editable)
         # Not `interrupt()`, whose id stays the same when its question changes, and which returns stored answers.

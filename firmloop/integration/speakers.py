@@ -16,9 +16,9 @@ from firmloop.cases.errors import FirmloopError
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_from_context
 
-_MOST_THREADS = 10_000
-_MOST_INPUTS = 100
-_MOST_FRAMES = 12
+_MAX_THREADS = 10_000
+_MAX_INPUTS = 100
+_MAX_FRAMES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,10 +96,10 @@ def input_history(thread: str, *, has_input: bool) -> InputHistory | None:
     own = _Input(actor) if actor else None
     with _LOCK:
         threads = _HISTORIES.setdefault(graph.checkpointer, OrderedDict())
-        inputs = [*threads.pop(thread, ()), *([own] if own else ())][-_MOST_INPUTS:]
+        inputs = [*threads.pop(thread, ()), *([own] if own else ())][-_MAX_INPUTS:]
         if inputs:
             threads[thread] = inputs
-        if len(threads) > _MOST_THREADS:
+        if len(threads) > _MAX_THREADS:
             threads.popitem(last=False)
     return InputHistory(inputs, own) if own or (inputs and not has_input) else None
 
@@ -107,7 +107,7 @@ def input_history(thread: str, *, has_input: bool) -> InputHistory | None:
 def _starting_graph() -> tuple[Pregel[Any, Any, Any, Any] | None, Any]:
     """LangGraph tells a callback neither the graph nor the context, so they are read from the call of `stream`."""
     frames = traceback.walk_stack(inspect.currentframe())
-    for _, (frame, _line) in zip(range(_MOST_FRAMES), frames, strict=False):
+    for _, (frame, _line) in zip(range(_MAX_FRAMES), frames, strict=False):
         if frame.f_code in (Pregel.stream.__code__, Pregel.astream.__code__):
             return frame.f_locals["self"], frame.f_locals["context"]
     return None, None

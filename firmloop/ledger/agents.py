@@ -1,10 +1,15 @@
 """What the store keeps for agents, and for other graphs that hold cases."""
 
+import json
+import re
 import secrets
 
+from firmloop.cases.events import Kind
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.ledger.ledger import Ledger
+
+_GATED_CALL = re.compile("call-[0-9a-f]{48}")
 
 
 def shared_secret(ledger: Ledger, name: str) -> str:
@@ -36,3 +41,22 @@ def paused_threads(ledger: Ledger, case_id: str) -> list[tuple[str, str | None]]
     """Return each thread that has paused for a case, with its owner if it is on a server."""
     rows = ledger.database.query("SELECT thread_id, owner FROM firmloop_paused_threads WHERE case_id = ?", case_id)
     return [(thread_id, owner) for thread_id, owner in rows]
+
+
+def cases_of_thread(ledger: Ledger, thread_id: str) -> list[str]:
+    rows = ledger.database.query("SELECT case_id FROM firmloop_paused_threads WHERE thread_id = ?", thread_id)
+    return [case_id for (case_id,) in rows]
+
+
+def forget_paused_threads(ledger: Ledger, case_id: str) -> None:
+    ledger.database.query("DELETE FROM firmloop_paused_threads WHERE case_id = ?", case_id)
+
+
+def waiting_threads(ledger: Ledger, case: CaseState) -> list[str]:
+    """Return the threads of agents and other graphs that have paused for a case."""
+    if not _GATED_CALL.fullmatch(case.id):
+        return sorted(thread_id for thread_id, _ in paused_threads(ledger, case.id))
+    # A gated call's task names its thread, which saves each call a write.
+    has_paused = ledger.events(case.id, [Kind.REQUESTED, Kind.WAITING], limit=1)
+    bodies = ledger.payloads([(case.id, case.domain.results["task"].value)]).values() if has_paused else ()
+    return [task["thread"] for task in map(json.loads, bodies) if isinstance(task, dict) and "thread" in task]

@@ -147,7 +147,7 @@ class ToolDomain(AgentDomain):
         until = (request and request.expires_at) or workflow.started_at + span(RequestTiming().expires)
         if context.now < until:
             return Wait(f"It goes on when the agent is resumed, since only the agent has {self.name}.", until)
-        return Fail("stuck", f"Nobody resumed the agent in time, and only it has {self.name}. Resume it, or cancel.")
+        return Fail("stuck", f"Nobody resumed the agent in time, and only it has {self.name}.")
 
     def _declare(self, domain: Domain) -> Domain:
         gate = self.gate

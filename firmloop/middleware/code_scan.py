@@ -25,7 +25,7 @@ from firmloop.tools.langchain import body_of
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _GETTERS = (get_runtime, get_config, ensure_config, get_store, get_stream_writer)
 _ONLY_IN_A_RUN = {"store", "stream_writer", "emit_output_delta", "execution_info"}
-_MOST_OBJECTS = 2000
+_MAX_OBJECTS = 2000
 
 
 @dataclass
@@ -58,7 +58,7 @@ def scan(tool: BaseTool) -> CodeScan:
     own = [MethodType(type(tool)._run, tool), MethodType(type(tool)._arun, tool)] if body is type(tool)._run else []
     pending: list[Any] = [*own, getattr(tool, "func", None), getattr(tool, "coroutine", None)]
     seen: dict[int, Any] = {}
-    while pending and len(seen) < _MOST_OBJECTS:
+    while pending and len(seen) < _MAX_OBJECTS:
         if id(each := pending.pop()) in seen:
             continue
         seen[id(each)] = each

@@ -200,9 +200,12 @@ class ToolInputs:
             source, _, name = path.partition(".")
             if source == "state":
                 is_read = has_runtime and name in code.of_state
+            elif source == "context":
+                is_read = has_runtime and {"context", name} <= code.words
             else:
-                is_read = name in code.words and (has_runtime if source == "context" else has_config)
-            if is_read:
+                is_read = has_config and {"configurable", name} <= code.words
+            # A server copies values between the context and the config, so the name may mean the one that is read.
+            if is_read and not any(each.endswith(f".{name}") for each in self.reads):
                 raise DomainError(f"{self._name} reads {path}. Add that to the reads= of its Gate, so it is recorded.")
         if has_runtime and self._gate.reads is None and any(path.startswith("context.") for path in unrecorded):
             raise self._undeclared("reads its run")

@@ -57,9 +57,9 @@ def cases_under(ledger: Ledger, prefix: str, agent: str, status: Status | None =
     return [case for case in found if f"{case.workflow.domain}.".startswith(f"{agent}.")]
 
 
-def calls_in(ledger: Ledger, agent: str, thread: str, status: Status | None = None) -> list[CallRecord]:
-    """Return the gated calls of a thread, oldest first."""
-    cases = cases_under(ledger, id_prefix(CALL, agent, thread), agent, status)
+def calls_in(ledger: Ledger, agent: str, thread: str, status: Status | None = None, but: str = "") -> list[CallRecord]:
+    """Return the gated calls of a thread, oldest first, without the case `but`."""
+    cases = [case for case in cases_under(ledger, id_prefix(CALL, agent, thread), agent, status) if case.id != but]
     refs = {
         (case.id, name): (case.id, version.value)
         for case in cases

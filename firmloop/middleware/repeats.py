@@ -25,10 +25,10 @@ def equal_calls(
     if equal_calls is not None and equal_calls["of"] == fingerprint(shown):
         return equal_calls
     found = dict.fromkeys(task.follows, "is open")
-    records: list[CallRecord] = bound["calls"](task.thread)
+    records: list[CallRecord] = bound["calls"](task.thread, but=case_id)
     for record in records:
         other = record.call
-        if other is None or other.tool != task.tool or record.case.id == case_id or case_id in other.follows:
+        if other is None or other.tool != task.tool or case_id in other.follows:
             continue
         is_equal = other.arguments == task.arguments or record.shown == shown
         if is_equal and (record.has_run or record.is_open or record.is_in_doubt):

@@ -24,7 +24,7 @@ from firmloop.middleware.injection import AgentRun, requesters_values
 from firmloop.middleware.records import CALL, CallRecord, calls_in, fingerprint, id_prefix
 from firmloop.middleware.state import MODEL_CALLS, SEAL, seal, unseal
 
-_WITHDRAWN = "It was withdrawn when the conversation went on. If it is still wanted, you may ask for it again."
+_WITHDRAWN = "The conversation went on, so the call was withdrawn. If it is still wanted, you may ask for it again."
 
 
 class Thread:

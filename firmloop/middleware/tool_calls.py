@@ -13,7 +13,7 @@ from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
 from firmloop.cases.exact_calls import key_order
 from firmloop.cases.values import check_size
 from firmloop.integration import chat_format
-from firmloop.integration.interrupts import CaseInGraph, Steps, arun_steps, run_steps, start_for
+from firmloop.integration.interrupts import CaseInGraph, OtherCases, Steps, arun_steps, run_steps, start_for
 from firmloop.loop.run import Run
 from firmloop.middleware import conversations, replies
 from firmloop.middleware.adapter import ToolInRun, providing
@@ -60,13 +60,15 @@ class GatedCall:
         inputs, case_id = ToolInputs(self._tool, self._domain.gate), self._own_case_id()
         record = find_record(thread, case_id, self._position, asked)
         case_id = record.case.id if record else case_id
-        case = CaseInGraph(keeper.runtime._services, keeper, keeper.identify, case_id, ARGUMENTS)
+        case = CaseInGraph(keeper.runtime._services, keeper, keeper.identify, case_id, editable=ARGUMENTS)
+        if case.server_user:
+            case.note_thread()
         if record:
             thread.resume_turn(record)
             # If the call has been turned into one of another tool since, the case is still about the first.
             if record.case.workflow.domain == self._domain.plan.name:
                 self._provide(case_id, inputs, record.case.workflow.requester, is_async=is_async)
-            yield from case.take_answers(lambda: self._rivals(record))
+            yield from case.take_answers(self._others(record, is_outermost=case.is_outermost))
         else:  # Its Request comes after this run's answers were given, so none of them is for it.
             turn = thread.turn()
             run = self._provide(case_id, inputs, turn.speakers.requester, is_async=is_async)
@@ -140,15 +142,16 @@ class GatedCall:
         request = run.case.workflow.replaced
         return request and carry_over.from_withdrawn(run, request, turn.speakers.actor)
 
-    def _rivals(self, record: CallRecord) -> list[str] | None:
-        """Return the other cases that an answer in the chat format, with no interrupt's id, could be meant for."""
-        others = [each for each in self._thread.calls if each is not record]
-        if self._thread.graph_run.names_checkpoint and record.call:
-            # Then only a subagent can have moved on since, within the one task.
-            others = [each for each in others if each.call is None or each.call.task == record.call.task]
-            if not record.call.scope:
-                return [each.case.id for each in others]
-        return None if record.call and record.call.follows_other_card else [each.case.id for each in others]
+    def _others(self, record: CallRecord, *, is_outermost: bool) -> OtherCases:
+        graph_run, call = self._thread.graph_run, record.call
+        others = rivals = [each for each in self._thread.calls if each is not record]
+        under_way = [each.case.id for each in others if each.is_open or each.case.id in graph_run.cases]
+        if graph_run.names_checkpoint and call:
+            # The caller saw this very step. Only within its one task can other calls have been shown since.
+            rivals = [each for each in others if each.call is None or each.call.task == call.task]
+        if call and call.follows_other_card and not (graph_run.names_checkpoint and is_outermost):
+            return OtherCases(under_way, None)
+        return OtherCases(under_way, [each.case.id for each in rivals])
 
     def _outcome(self, case: CaseInGraph) -> Any:
         run = case.run
@@ -161,7 +164,7 @@ class GatedCall:
             raise run.refusal
         output = None if case.refusal else replies.reply(run, self._asked, self._in_run.output)
         if output is None:
-            case.pause(run.view(), tool_call_id=self._asked["id"])
+            case.pause(tool_call_id=self._asked["id"])
         return output
 
     def _not_run(self, why: str) -> Any:

@@ -17,7 +17,7 @@ from firmloop.middleware.threads import Thread
 from firmloop.middleware.tool_calls import GatedCall
 from firmloop.tools.langchain import ToolSchema
 
-_ONE_TEXT = {"type": "object", "properties": {"__arg1": {"title": "__arg1", "type": "string"}}, "required": ["__arg1"]}
+_ONE_TEXT = {"type": "object", "properties": {"__arg1": {"type": "string"}}, "required": ["__arg1"]}
 """What LangChain tells a model of a tool that has no schema."""
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import as_data, from_data
-from firmloop.cases.sessions import OpenRequest, Snapshot
+from firmloop.cases.sessions import OpenRequest
 from firmloop.cases.time import Instant
 from firmloop.policy.context import CaseContext, read_json
 
@@ -31,38 +31,41 @@ def from_withdrawn(context: CaseContext, request: OpenRequest, sender: Actor) ->
         return None
     votes = [name for name in request.approvers if not sender.is_among([name])]
     timing = request.since, request.expires_at, request.reminders, request.escalated
-    carried: object = as_data(CarryOver(request.id, _terms(context, request.snapshot), *timing, votes))
+    carried: object = as_data(CarryOver(request.id, _terms(context, request, request.escalated), *timing, votes))
     return carried
 
 
-def applying_to(context: CaseContext, snapshot: Snapshot | None) -> CarryOver | None:
+def applying_to(context: CaseContext, request: OpenRequest) -> CarryOver | None:
     """Return what the case carries, if that was for this very thing and has not expired."""
-    if snapshot is None or context.case.workflow.carried is None:
+    if request.purpose != "approve" or context.case.workflow.carried is None:
         return None
     carried = from_data(CarryOver, read_json(context, context.case.workflow.carried))
-    return carried if carried.expires_at > context.now and carried.terms == _terms(context, snapshot) else None
+    is_same = carried.terms == _terms(context, request, carried.escalated)
+    return carried if is_same and carried.expires_at > context.now else None
 
 
 def with_clock_and_votes(request: OpenRequest, carried: CarryOver) -> OpenRequest:
     return replace(
         request,
-        expires_at=carried.expires_at,
+        expires_at=min(carried.expires_at, request.expires_at or carried.expires_at),
         reminders=carried.reminders,
         escalations=[(at, role) for at, role in request.escalations if at < carried.expires_at],
         approvers=[name for name in carried.approvers if name not in request.audience.excluded],
     )
 
 
-def _terms(context: CaseContext, snapshot: Snapshot) -> str:
+def _terms(context: CaseContext, request: OpenRequest, escalated: list[str]) -> str:
     """Digest the arguments, lookups, verdicts, rule and cost by their content, since references differ by case."""
 
     def content(ref: Ref | None) -> str | None:
         return ref and hashlib.sha256(context.read(ref)).hexdigest()
 
+    snapshot = request.snapshot
+    assert snapshot is not None
     versions = {name: version for name in snapshot.results if (version := context.case.version(name))}
     lookups = {name: content(snapshot.results[name][1]) for name, each in versions.items() if each.source == "lookup"}
     verdicts = {tool: content(check.problems) for each in versions.values() for tool, check in each.checks.items()}
-    who, *rest = read_json(context, snapshot.rule)
-    rule = [who and who[:2], *rest]  # Without those whom it excludes, since the sender is now one of them.
+    # Without those whom it excludes, since the sender is now one of them.
+    rule = [request.audience.users, sorted({*request.audience.roles} - {*escalated}), request.quorum]
     arguments = {name: content(ref) for name, ref in snapshot.arguments.items()}
     return digest([snapshot.tool, arguments, lookups, verdicts, rule, snapshot.policy, str(snapshot.cost)])

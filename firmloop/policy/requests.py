@@ -51,7 +51,7 @@ def _open(
     )
     if (replaced := case.workflow.replaced) and (replaced.purpose, replaced.subject) == (purpose, subject):
         request.since, request.escalated = replaced.since, list(replaced.escalated)
-    if carried := carry_over.applying_to(context, request.snapshot if purpose == "approve" else None):
+    if carried := carry_over.applying_to(context, request):
         request.since, request.escalated = carried.since, carried.escalated
     if timing is not None:
         chain = sorted((request.since + span(each.after), normalize_name(each.role)) for each in timing.escalate)

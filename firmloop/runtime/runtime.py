@@ -33,8 +33,10 @@ from firmloop.tools.registry import Registry
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
+    from langchain_core.runnables import Runnable
 
     from firmloop.graph.entry import CaseGraph
+    from firmloop.integration.identity import Identify
 
 
 class Runtime(Reader):
@@ -101,6 +103,32 @@ class Runtime(Reader):
 
         checkpointer = Checkpointer(self.ledger, self._services.caller.in_thread)
         return build(self._services, identify_by_context, checkpointer)
+
+    def node(
+        self,
+        domain: str | Domain | Adapter | None = None,
+        *,
+        task: Callable[[Any], Any],
+        case_id: Callable[[Any], Any],
+        into: str,
+        identify: "Identify | None" = None,
+    ) -> "Runnable[Any, dict[str, Any]]":
+        """Return a node for a graph of your own, which starts or wakes a case and pauses the graph while that waits.
+
+        Args:
+            task: Makes the task from the graph's state.
+            case_id: Names the case, from the state. A replay that gives the same id gets the same case.
+            into: The field of the state that gets `case_id`, `status`, `reason` and `results` when the case has ended.
+            identify: Says who is calling, from LangGraph's `Runtime`. By default the server's user, else the
+                context's `actor`.
+        """
+        from firmloop.integration.identity import caller
+        from firmloop.integration.node import DomainNode
+
+        name = (
+            domain.plan.name if isinstance(domain, Adapter) else domain.name if isinstance(domain, Domain) else domain
+        )
+        return DomainNode(self._services, self.loop, name, task, case_id, into, identify or caller).runnable()
 
     def close(self) -> None:
         super().close()

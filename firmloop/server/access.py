@@ -55,6 +55,9 @@ class Access:
             return None
         if ctx.resource == "assistants" and action in ("read", "search"):
             return None
+        if ctx.resource == "store" and self._serves_agents():
+            _keep_to_own_items(value, actor)
+            return None
         if ctx.resource != "threads":
             raise NotAuthorized(f"This server runs cases. It does not let anyone {action} {ctx.resource}.")
         if action in ("create", "create_run") and not own:
@@ -75,6 +78,9 @@ class Access:
             note_runner(self._users.services.ledger, thread_id, actor.key)
         return {OWNER: owner}
 
+    def _serves_agents(self) -> bool:
+        return any(not getattr(each, "takes_tasks", True) for each in self._users.services.adapters.values())
+
     def _owner(self, thread_id: str, actor: Actor) -> str:
         """Whose thread the actor may reach by this id. Until there is a case, only their own."""
         # Aegra takes any text, and the graph drops outer spaces: two threads could show one case.
@@ -86,6 +92,13 @@ class Access:
         if not stored.case.workflow.readers.admits(actor):
             raise NotFound(f"Thread with ID {thread_id} not found")
         return normalize_name(stored.case.workflow.requester)
+
+
+def _keep_to_own_items(value: dict[str, Any], actor: Actor) -> None:
+    """Put a client's namespace under `users/NAME`, as Aegra does by itself. A graph has the whole store."""
+    own = ("users", actor.key.replace("%", "%25").replace(".", "%2E"))  # LangGraph allows no dot in a label.
+    given = tuple(value.get("namespace") or ())
+    value["namespace"] = given if given[: len(own)] == own else (*own, *given)
 
 
 @contextmanager

@@ -6,17 +6,16 @@ import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
-from typing import Any
-from urllib.parse import quote
 
-import httpx
 from starlette.types import ASGIApp
 
 from firmloop.cases.events import Kind
-from firmloop.cases.sessions import Status
-from firmloop.ledger import threads
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.ledger import agents, threads
 from firmloop.ledger.ledger import Ledger
-from firmloop.server.outbox import Later, Notice, Outbox, Undelivered
+from firmloop.server.agent_threads import AgentThreads
+from firmloop.server.outbox import Later, Notice, Outbox
+from firmloop.server.server_api import ServerApi
 
 _SUBSCRIBER = "threads"
 _MOST_ATTEMPTS = 20
@@ -30,17 +29,15 @@ _KINDS = (
 
 
 class Threads:
-    """It calls the server's public API without leaving the process, which works alike on LangGraph's and Aegra."""
-
     def __init__(self, ledger: Ledger, app: ASGIApp, headers_for: Callable[[str], dict[str, str]]) -> None:
-        self._ledger, self._headers_for = ledger, headers_for
-        self._transport = httpx.ASGITransport(app, raise_app_exceptions=False)
+        self._ledger, self._api = ledger, ServerApi(app, headers_for)
+        self._agents = AgentThreads(self._api)
         # `langgraph dev` deletes by a position in a list, and two deletes at once can remove the wrong thread.
         self._deleting = asyncio.Lock()
 
     async def served(self) -> bool:
         """Whether a LangGraph server has added its routes to the app."""
-        return (await self._call("firmloop", "POST", "/assistants/search", {"limit": 1})).status_code != 404
+        return await self._api.exists()
 
     @asynccontextmanager
     async def following(self) -> AsyncIterator[None]:
@@ -50,8 +47,18 @@ class Threads:
             yield
 
     async def _deliver(self, notice: Notice) -> None:
-        if _may_have_thread(notice.case_id):
-            await (self._delete(notice.case_id) if notice.kind == Kind.ERASED else self._follow(notice))
+        paused = dict(await asyncio.to_thread(agents.paused_threads, self._ledger, notice.case_id))
+        has_own_thread = notice.case_id not in paused  # A user's graph may name its case after its own thread.
+        if notice.kind == Kind.ERASED:
+            if has_own_thread:
+                await self._delete(notice.case_id)
+            await asyncio.to_thread(agents.forget_paused_threads, self._ledger, notice.case_id)
+        elif case := await self._standing_still(notice):
+            for thread_id, owner in paused.items():
+                if owner is not None:
+                    await self._agents.resume(thread_id, owner, case, notice.seq)
+            if has_own_thread:
+                await self._follow(notice, case.workflow.requester)
 
     async def _delete(self, case_id: str) -> None:
         """The thread's runs and checkpoints hold what the ledger no longer does."""
@@ -62,47 +69,28 @@ class Threads:
         unnamed = [(stored and stored.case.workflow.requester) or "firmloop"] if _MADE_ID.fullmatch(case_id) else []
         for name in runners or unnamed:
             async with self._deleting:
-                _read(await self._call(name, "DELETE", _path(case_id)))
+                await self._api.on_thread(name, "DELETE", case_id)
         await asyncio.to_thread(threads.forget_runners, self._ledger, case_id)
 
-    async def _follow(self, notice: Notice) -> None:
+    async def _standing_still(self, notice: Notice) -> CaseState | None:
+        """Return the case, unless a later notice says what became of it."""
         stored = await asyncio.to_thread(self._ledger.load, notice.case_id)
         if stored is None or stored.case.workflow.erased or stored.case.workflow.status == Status.RUNNING:
-            return  # A later notice says what became of it.
-        if await asyncio.to_thread(threads.has_later_notice, self._ledger, _SUBSCRIBER, notice.case_id, notice.seq):
-            return  # One run serves them all, so it is left to whichever process takes the last.
-        workflow, path = stored.case.workflow, _path(notice.case_id)
-        thread = _read(await self._call(workflow.requester, "GET", path))
+            return None
+        # One run serves them all, so it is left to whichever process takes the last.
+        later = await asyncio.to_thread(threads.has_later_notice, self._ledger, _SUBSCRIBER, notice.case_id, notice.seq)
+        return None if later else stored.case
+
+    async def _follow(self, notice: Notice, owner: str) -> None:
+        thread = await self._api.on_thread(owner, "GET", notice.case_id)
         if not (assistant := thread.get("metadata", {}).get("assistant_id")):
             return  # There is no thread, or nothing has run on it.
         if thread["status"] == "busy":
             raise Later
-        shown = _read(await self._call(workflow.requester, "GET", f"{path}/state")).get("values") or {}
+        shown = (await self._api.on_thread(owner, "GET", notice.case_id, "/state")).get("values") or {}
         if not isinstance(seq := shown.get("seq"), int) or seq < notice.seq:
             if notice.attempt > _MOST_ATTEMPTS:
                 _log.error("Thread %s does not follow its case. See why its runs fail.", notice.case_id)
                 return
-            _read(
-                await self._call(workflow.requester, "POST", f"{path}/runs", {"assistant_id": assistant, "input": {}})
-            )
+            await self._api.on_thread(owner, "POST", notice.case_id, "/runs", {"assistant_id": assistant, "input": {}})
             raise Later  # It is done only when the thread shows it: the run may be lost with its server.
-
-    async def _call(self, owner: str, method: str, path: str, body: object = None) -> httpx.Response:
-        async with httpx.AsyncClient(transport=self._transport, base_url="http://localhost", trust_env=False) as client:
-            return await client.request(method, path, json=body, headers=self._headers_for(owner))
-
-
-def _read(response: httpx.Response) -> dict[str, Any]:
-    if response.status_code in (204, 404, 405, 422):  # The last two: an id that no thread could have.
-        return {}
-    if not response.is_success:
-        raise Undelivered(f"{response.request.method} {response.request.url.path} answered {response.status_code}.")
-    return dict(response.json())
-
-
-def _may_have_thread(case_id: str) -> bool:
-    return "/" not in case_id and case_id not in (".", "..")
-
-
-def _path(case_id: str) -> str:
-    return f"/threads/{quote(case_id, safe='')}"

@@ -7,14 +7,18 @@ from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Command, Send
 
 from firmloop import Actor, Approval, FirmloopMiddleware
+from firmloop.middleware import GatedState
 from firmloop.testing import ScriptedModel, tool_call
 
 ANN, BO, CY = Actor("ann"), Actor("bo", {"finance"}), Actor("cy", {"finance"})
 OPS = Actor("op", {"operator"})
 FINANCE = Approval(role="finance")
+ROUTES = ["middleware", "wrapped", "both", "tool_node", "send", "begin_turn"]
 THREAD = {"configurable": {"thread_id": "t"}}
 
 
@@ -62,6 +66,23 @@ def told(out):
     return [each for each in out["messages"] if isinstance(each, ToolMessage)]
 
 
+def own_graph(model, tools, *, first=None, state=MessagesState, send=False, **options):
+    """An agent built by hand. With `send`, each call is a task of its own."""
+
+    def route(state):
+        calls = state["messages"][-1].tool_calls
+        return END if not calls else [Send("tools", [call]) for call in calls] if send else "tools"
+
+    builder = StateGraph(state)
+    builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+    builder.add_node("tools", ToolNode(tools))
+    if first:
+        builder.add_node("first", first).add_edge("first", "model")
+    builder.add_edge(START, "first" if first else "model").add_edge("tools", "model")
+    builder.add_conditional_edges("model", route)
+    return builder.compile(**{"checkpointer": InMemorySaver(), **options})
+
+
 class Shop:
     def __init__(self, store, folder):
         self.store, self.bank, self.opened = store, Log(folder / "bank"), []
@@ -83,6 +104,21 @@ class Shop:
             checkpointer=checkpointer or InMemorySaver(),
             **options,
         )
+        return self
+
+    def open_by(self, route, *replies, gate=None, tools=None):
+        """Put the gate in by one of the `ROUTES`."""
+        gate, tools = gate or self.gated(), tools or [self.refund]
+        if route == "middleware":
+            return self.open(*replies, gate=gate, tools=tools)
+        self.model, tools = then_done(*replies or [refunding()]), gate.wrap(tools)
+        if route in ("wrapped", "both"):
+            middleware = [gate] if route == "both" else []
+            self.agent = create_agent(self.model, tools, middleware=middleware, checkpointer=InMemorySaver())
+        elif route == "begin_turn":
+            self.agent = own_graph(self.model, tools, first=gate.begin_turn, state=GatedState)
+        else:
+            self.agent = own_graph(self.model, tools, send=route == "send")
         return self
 
     def say(self, text="Refund order 7", by=ANN, config=THREAD, **context):

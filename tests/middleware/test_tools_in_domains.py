@@ -166,6 +166,11 @@ def test_json_schema_defaults_are_never_filled_in(shop):
     assert paused.pending.arguments == done.results["receipt"].value == {"lines": [{}]}
 
 
+def test_a_reference_to_a_definition_that_was_dropped_rules_nothing_out(shop):
+    _, done = carried_out(shop, paying(described({"to": {"$ref": "#/components/schemas/Lost"}})), {"to": "x"})
+    assert done.results["receipt"].value == {"to": "x"}
+
+
 def test_a_schema_is_never_completed_from_outside(shop, tmp_path):
     (other := tmp_path / "other.json").write_text("{}")
     case, _ = carried_out(shop, paying(described({"to": {"$ref": other.as_uri()}})), {"to": "x"})

@@ -33,5 +33,5 @@ def test_any_worker_drops_what_nobody_has_tried_for_thirty_days(world, hook, cap
         runtime.cancel(runtime.start({}, by=ANN, case_id=case_id).id, by=ANN, reason="No longer wanted")
         world.clock.advance(days=days)
     runtime.tick()
-    assert waiting(runtime) == [("notify:gone", "recent")]
+    assert set(waiting(runtime)) == {("notify:gone", "recent")}
     assert "gone" in caplog.text

@@ -50,6 +50,8 @@ def test_a_request_is_announced_as_it_opens_escalates_nears_expiry_and_blocks_it
                 "escalated": [],
             },
             "cause": None,
+            "outcome": None,
+            "threads": [],
             "details": None,
         },
     }
@@ -126,7 +128,8 @@ def test_a_rejection_raises_no_alert(runtime, hook):
     request = runtime.start({}, by=ANN).pending
     deliver()
     runtime.reject(request.id, by=BO)
-    assert (deliver(), hook.types) == (0, ["request.opened"])
+    deliver()
+    assert hook.types == ["request.opened"]
 
 
 def test_what_was_answered_replaced_erased_or_put_right_meanwhile_is_not_announced(world, hook):

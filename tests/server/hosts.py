@@ -20,6 +20,7 @@ from tests.support.postgres import NotInstalled, free_port
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 AEGRA = "aegra-cli==0.11.0", "aegra-api==0.11.0"
+FOR_AGENTS = "deepagents", "langchain-mcp-adapters"
 
 
 def eventually(look, seconds=60):
@@ -111,7 +112,7 @@ def aegra_environment():
     """Aegra needs Python 3.12, so it has an environment of its own. It is built once, and again when pins change."""
     home = ROOT / ".venv" / "aegra"
     pins = [ROOT / "pyproject.toml", ROOT / "constraints.txt"]
-    stamp = home / hashlib.sha256(repr([AEGRA, ROOT, *map(Path.read_text, pins)]).encode()).hexdigest()
+    stamp = home / hashlib.sha256(repr([AEGRA, FOR_AGENTS, ROOT, *map(Path.read_text, pins)]).encode()).hexdigest()
     home.parent.mkdir(exist_ok=True)
     with (home.parent / "aegra.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -119,7 +120,10 @@ def aegra_environment():
             if not (home / "bin/python").exists():
                 subprocess.run([BIN / "uv", "venv", "--quiet", "--python", _recent_python(), home], check=True)
             install = [BIN / "uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", home]
-            subprocess.run([*install, "--constraint", pins[1], *AEGRA, "--editable", f"{ROOT}[server]"], check=True)
+            subprocess.run(
+                [*install, "--constraint", pins[1], *AEGRA, *FOR_AGENTS, "--editable", f"{ROOT}[agents,server]"],
+                check=True,
+            )
             stamp.touch()
     return home
 

@@ -11,3 +11,4 @@ CREATE TABLE firmloop_paused_threads (
     owner TEXT,
     PRIMARY KEY (case_id, thread_id)
 );
+CREATE INDEX firmloop_paused_threads_thread ON firmloop_paused_threads (thread_id);

@@ -13,7 +13,7 @@ from firmloop.server.outbox import Undelivered
 if TYPE_CHECKING:
     from apprise import Apprise
 
-_LEVELS = {"request.opened": "info", "case.failed": "failure"}
+_LEVELS = {"request.opened": "info", "request.decided": "info", "case.ended": "info", "case.failed": "failure"}
 
 
 @dataclass

@@ -1,17 +1,20 @@
 """What is said about an event, and whether it is still worth saying."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 from firmloop.cases.events import CaseEvent, Kind
+from firmloop.cases.events.kinds import ANSWER_KINDS
 from firmloop.cases.events.lifecycle import Stopped
+from firmloop.cases.events.requests import Requested
 from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Audience
-from firmloop.cases.sessions import CaseState, OpenRequest, RequestKind, Status
+from firmloop.cases.sessions import ENDED, CaseState, OpenRequest, RequestKind, Status
 from firmloop.cases.time import moment
 from firmloop.cases.views import reason_view, request_view, shown_refs
+from firmloop.ledger.agents import waiting_threads
 from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.payloads import ERASED
 from firmloop.server.outbox import Notice
@@ -22,7 +25,11 @@ TYPES: dict[str, str] = {
     Kind.ESCALATED: "request.escalated",
     Kind.BLOCKED: "case.blocked",
     Kind.FAILED: "case.failed",
+    **dict.fromkeys((*ANSWER_KINDS, Kind.EXPIRED), "request.decided"),
+    **dict.fromkeys((Kind.COMPLETED, Kind.CASE_REJECTED, Kind.WOUND_UP), "case.ended"),
 }
+OUTCOMES = ("request.decided", "case.ended")
+"""They need nobody. Unless a receiver names them, it gets them only where a thread waits to be resumed."""
 _STOPS = (Kind.BLOCKED, Kind.FAILED)
 
 
@@ -50,6 +57,10 @@ class About:
     cause: str | None
     """Why the case stopped, as one of a few fixed words."""
     details: dict[str, Any] | None
+    outcome: str | None = None
+    """How a Request was decided, or the status in which a case ended."""
+    threads: list[str] = field(default_factory=list)
+    """Those of agents and other graphs that have paused for the case."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +73,25 @@ class Notification:
 
 
 def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> Notification | None:
-    """None if there is no longer anything for a person to do about it."""
+    """Return what to say, or None if it has been overtaken, as a Request is by its answer."""
     events, stored = ledger.events(notice.case_id, since=notice.seq, limit=1), ledger.load(notice.case_id)
     if not events or stored is None or stored.case.workflow.erased:
         return None
     row, case, workflow = events[0], stored.case, stored.case.workflow
     event = row.typed()
-    if notice.kind in _STOPS:
+    page, outcome = f"case?{urlencode({'id': case.id})}", None
+    if TYPES[notice.kind] == "case.ended":
+        if workflow.status not in ENDED:  # It has been reopened.
+            return None
+        request, audience, outcome = None, Audience([workflow.requester]), str(workflow.shown_status)
+    elif TYPES[notice.kind] == "request.decided":
+        if (request := _decided_by(ledger, case, event)) is None:
+            return None
+        audience, outcome = request.audience.shown(), str(event.kind)
+    elif notice.kind in _STOPS:
         if workflow.status != Status(notice.kind) or ledger.events(case.id, _STOPS, notice.seq + 1, 1):
             return None
-        request, audience, page = None, Audience(roles=[workflow.operators]), f"case?{urlencode({'id': case.id})}"
+        request, audience = None, Audience(roles=[workflow.operators])
     elif request := _still_open(ledger, case, event):
         audience, page = request.audience.shown(), f"request?{urlencode({'id': request.id})}"
     else:
@@ -84,7 +104,9 @@ def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> No
         audience=audience,
         request=_asked(request) if request else None,
         cause=event.cause if isinstance(event, Stopped) else None,
-        details=_details(ledger, case, request) if details else None,
+        details=_details(ledger, case, None if outcome else request) if details else None,
+        outcome=outcome,
+        threads=waiting_threads(ledger, case),
     )
     return Notification(f"msg_{digest([ledger.store_id, row.hash])}", TYPES[event.kind], moment(event.at), about)
 
@@ -95,6 +117,17 @@ def _still_open(ledger: Ledger, case: CaseState, event: CaseEvent) -> OpenReques
         return None
     # An expiry holds before any worker has recorded it.
     return request if request.expires_at is None or request.expires_at > ledger.now() else None
+
+
+def _decided_by(ledger: Ledger, case: CaseState, event: CaseEvent) -> OpenRequest | None:
+    """Return the Request that an event closed. A vote that leaves the quorum short closes none."""
+    first, *later = ledger.events(case.id, [Kind.REQUESTED, Kind.APPROVED], since=event.decision)
+    opened = first.typed()
+    assert isinstance(opened, Requested)
+    votes = len(opened.request.approvers) + sum(
+        row.decision == event.decision and row.seq <= event.seq for row in later
+    )
+    return None if event.kind == Kind.APPROVED and votes < opened.request.quorum else opened.request
 
 
 def _asked(request: OpenRequest) -> Asked:

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 
 from firmloop.cases.people import normalize_name
 from firmloop.server.errors import Misconfigured
-from firmloop.server.notifications.notification import TYPES, Notification
+from firmloop.server.notifications.notification import OUTCOMES, TYPES, Notification
 
 
 def receiver_name(name: str) -> str:
@@ -24,7 +24,7 @@ class Receiver(ABC):
     url: str = field(repr=False)
     _: KW_ONLY
     events: Collection[str] = ()
-    """Only these types, such as `case.failed`. By default all."""
+    """Only these types, such as `case.failed`. By default all that need a person, or a thread resumed."""
     roles: Collection[str] = ()
     """Only what waits for one of these roles. A case that stopped waits for its operators."""
     domains: Collection[str] = ()
@@ -35,13 +35,15 @@ class Receiver(ABC):
         self.name, self.url = receiver_name(self.name), self.url.strip()
         self.events, self.roles, self.domains = map(_names, (self.events, self.roles, self.domains))
         if unknown := sorted(set(self.events) - set(TYPES.values())):
-            raise self.refusal(f"{unknown[0]!r:.80} is not an event. Use {', '.join(TYPES.values())}.")
+            raise self.refusal(f"{unknown[0]!r:.80} is not an event. Use {', '.join(dict.fromkeys(TYPES.values()))}.")
 
     def refusal(self, why: str) -> Misconfigured:
         return Misconfigured(f"The receiver {self.name!r}: {why}")
 
     def wants(self, notification: Notification) -> bool:
         about = notification.data
+        if notification.type in OUTCOMES and not self.events and not about.threads:
+            return False
         choices = (self.events, [notification.type]), (self.roles, about.audience.roles), (self.domains, [about.domain])
         return all(not chosen or any(normalize_name(each) in chosen for each in found) for chosen, found in choices)
 

@@ -14,7 +14,9 @@ def title(notification: Notification) -> str:
     """Services escape a body but not always a title, and mail decodes `=?...?=` in one. So odd names stay out of it."""
     about, happened = notification.data, notification.type.partition(".")[2]
     what = TITLES[about.request.kind] if about.request else "Case"
-    said = {"opened": "waiting", "expiring": "about to expire"}.get(happened, happened)
+    said = {"opened": "waiting", "expiring": "about to expire"}.get(
+        happened, (about.outcome or happened).replace("_", " ")
+    )
     names = " ".join(name for name in (about.domain, about.case_id) if _PLAIN.fullmatch(name))
     return f"{what} {said}: {names}" if names else f"{what} {said}"
 
