@@ -77,14 +77,14 @@ def _swap(commit: Commit) -> Statement:
     changing = [case.seq, str(workflow.shown_status), commit.events[-1].at, commit.due_at, commit.overdue_at, state]
     changing.append(workflow.code)
     if not expected:
-        columns = "seq, status, updated_at, due_at, overdue_at, state, code, id, domain, started_at, salt"
+        columns = "seq, status, changed_at, due_at, overdue_at, state, code, id, domain, started_at, salt"
         return _insert(
             f"firmloop_cases ({columns})", [[*changing, case.id, workflow.domain, workflow.started_at, commit.salt]]
         )
     paused = "" if workflow.status == Status.RUNNING else ", pickups = 0"
     # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
     return (
-        "UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = ?, updated_at = ?, due_at = ?, "
+        "UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = ?, changed_at = ?, due_at = ?, "
         f"overdue_at = ?, state = ?, code = ?{paused} WHERE id = ?",
         [expected, *changing, case.id],
     )

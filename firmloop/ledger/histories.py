@@ -28,7 +28,7 @@ class CaseRow(NamedTuple):
     status: str
     seq: int
     started_at: Instant
-    updated_at: Instant
+    changed_at: Instant
     due_at: Instant | None
     overdue_at: Instant | None
     salt: str

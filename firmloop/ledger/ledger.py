@@ -138,6 +138,8 @@ class Ledger:
             # If the connection broke just as the commit went through, the repeat lost to the first try.
             if transaction is not None or not self._holds(commit.case.id, commit.events[-1]):
                 raise SequenceConflict from None
+            # A server shows a commit that no standby has yet. Another write waits for the standby to have both.
+            self.write([("UPDATE firmloop_cases SET seq = seq WHERE id = ?", [commit.case.id])])
 
     def _holds(self, case_id: str, event: StoredEvent) -> bool:
         return any(each.hash == event.hash for each in self.events(case_id, since=event.seq, limit=1))

@@ -134,7 +134,7 @@ class Inspection:
             "status": workflow.shown_status,
             "seq": case.seq,
             "started_at": workflow.started_at,
-            "updated_at": self._last_at,
+            "changed_at": self._last_at,
             "overdue_at": schedule.overdue_from(case),
         }
         for column, expected in columns.items():

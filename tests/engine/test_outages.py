@@ -1,6 +1,7 @@
 """PostgreSQL fails over, turns read-only, goes silent or drops a connection, under a Runtime that stays up."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from firmloop import StoreError
 from firmloop.ledger import database
 from firmloop.ledger.postgres import connection
-from tests.engine.helpers import connect, started
+from tests.engine.helpers import connect, eventually, started
 from tests.support.proxy import Proxy
 from tests.support.refunds import ANN, BO, OPS, Ticket, World, kinds
 
@@ -41,6 +42,26 @@ def test_failovers_during_a_wait_and_during_the_effect_leave_one_recorded_effect
         world.on_pay = replicated_postgres.fail_over
         assert (rt.approve(case.pending.id, by=BO).status, world.payments) == ("completed", [10])
         assert (effect_events(rt, case), rt.verify().ok) == (["effect_claimed", "effect_succeeded"], True)
+
+
+@pytest.mark.parametrize("interrupt", ["pg_cancel_backend", "pg_terminate_backend"])
+def test_no_effect_runs_until_a_standby_has_its_claim(replicated_postgres, interrupt):
+    waiting = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+    with (
+        closing(World(replicated_postgres.url)) as world,
+        connect(replicated_postgres.primary.url) as dba,
+        ThreadPoolExecutor() as threads,
+    ):
+        rt, case = started(world)
+        with replicated_postgres.without_standby():
+            approving = threads.submit(rt.approve, case.pending.id, by=BO)
+            for _ in range(8):  # More often than the approval commits.
+                eventually(lambda: dba.execute(waiting).fetchone())
+                (pid,) = dba.execute(waiting).fetchone()
+                dba.execute(f"SELECT {interrupt}(%s)", [pid])
+                eventually(lambda pid=pid: (pid,) not in dba.execute(waiting).fetchall())
+            assert world.payments == []
+        assert (approving.result().status, world.payments) == ("completed", [10])
 
 
 @both_ways

@@ -104,6 +104,25 @@ def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
     assert notes.read_text() == text
 
 
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_no_effect_runs_on_a_file_that_was_deleted(tmp_path, is_replaced):
+    world = World(f"sqlite:///{tmp_path}/store.db")
+    rt, case = started(world)
+    (tmp_path / "store.db").unlink()
+    if is_replaced:
+        (tmp_path / "store.db").touch()
+    with pytest.raises(StoreError, match="deleted, moved or replaced"):
+        rt.approve(case.pending.id, by=BO)
+    world.close()
+    assert world.payments == []
+
+
+def test_the_commits_of_format_1_no_longer_work(world):
+    rt, case = started(world)
+    with pytest.raises(StoreError, match="updated_at"):
+        rt.ledger.write([("UPDATE firmloop_cases SET seq = seq + 1, updated_at = ? WHERE id = ?", [0, case.id])])
+
+
 def test_a_missing_database_is_named_without_its_password(postgres_url):
     with pytest.raises(StoreError, match="missing") as error:
         Runtime(store=f"{postgres_url}{'&' if '?' in postgres_url else '?'}dbname=missing&password=hunter2")

@@ -75,4 +75,4 @@ def rewrite(rt, case_id, change):
         sql(rt, "INSERT INTO firmloop_events VALUES (?,?,?,?,?,?,?,?,?)", *row)
     case = fold(case_id, events)
     changed = [case.seq, str(case.workflow.shown_status), as_text(case), events[-1].at]
-    sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, state = ?, updated_at = ? WHERE id = ?", *changed, case_id)
+    sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, state = ?, changed_at = ? WHERE id = ?", *changed, case_id)

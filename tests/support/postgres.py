@@ -219,6 +219,14 @@ class ReplicatedPostgres(Databases):
         self.standby.follow(self.primary)
         self._start_standby()
 
+    @contextmanager
+    def without_standby(self):
+        self.standby.stop()
+        try:
+            yield
+        finally:
+            self._start_standby()
+
     def _start_standby(self):
         self.standby.start()
         deadline = time.monotonic() + STARTUP_SECONDS

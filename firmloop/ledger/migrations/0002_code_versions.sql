@@ -16,3 +16,6 @@ CREATE INDEX firmloop_cases_code ON firmloop_cases (domain, code) WHERE due_at I
 
 -- Renewed for as long as an effect that has timed out is still running.
 ALTER TABLE firmloop_cases ADD COLUMN running_until BIGINT NOT NULL DEFAULT 0;
+
+-- Every commit of format 1 names this column. So a process of that release, which cannot know newer rules, cannot write.
+ALTER TABLE firmloop_cases RENAME COLUMN updated_at TO changed_at;

@@ -19,12 +19,22 @@ class Connection(psycopg.Connection[Row]):
     on_end: Callable[[], Exception] | None = None
     """Set while an effect has the connection. It gives the error to raise instead of ending the transaction."""
 
+    _is_unreplicated = False
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.add_notice_handler(self._note)
+
+    def _note(self, notice: psycopg.errors.Diagnostic) -> None:
+        # A commit whose wait for the standby is cancelled succeeds, with only a warning.
+        self._is_unreplicated |= notice.source_function == "SyncRepWaitForLSN"
+
     def wait(self, *arguments: Any, **options: Any) -> Any:
         # Every exchange with the server passes through here. Keepalives cannot do this job, since the kernel of a
         # stuck proxy acknowledges them.
         timeout = options["timeout"] = options.get("timeout") or self.answer_seconds or ANSWER_SECONDS
         try:
-            return super().wait(*arguments, **options)
+            answer = super().wait(*arguments, **options)
         except psycopg.errors.ReadOnlySqlTransaction:
             self.found_read_only = True
             raise
@@ -34,6 +44,10 @@ class Connection(psycopg.Connection[Row]):
             # No cancel is sent: it would make a commit visible that is still waiting for its standby.
             self.discard()
             raise psycopg.OperationalError(f"it did not answer within {timeout:g} seconds") from None
+        if self._is_unreplicated:
+            self.discard()
+            raise psycopg.OperationalError("no standby confirmed the commit")
+        return answer
 
     def check_may_end(self) -> None:
         if self.on_end is not None:

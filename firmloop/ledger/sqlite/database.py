@@ -51,6 +51,7 @@ class Sqlite(Database):
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
                 path.touch(mode=0o600)
+            self._inode = path.stat().st_ino
         except OSError as error:
             raise StoreError(f"The store {self.name} cannot be created: {error.strerror}.") from None
         self._file = path.resolve()  # SQLite keeps the log beside a link's target.
@@ -120,6 +121,7 @@ class Sqlite(Database):
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
         refuse_write_in_effect(self.name)
+        self._check_file()
         writing = self._writing
         if not writing.acquire(timeout=LOCK_SECONDS):
             raise _Busy("database is locked")
@@ -127,6 +129,13 @@ class Sqlite(Database):
             yield
         finally:
             writing.release()
+
+    def _check_file(self) -> None:
+        # An open connection goes on writing to a file that has no name, where nobody will find the record.
+        with suppress(OSError):
+            if self._file.stat().st_ino == self._inode:
+                return
+        raise StoreError(f"The file of the store {self.name} was deleted, moved or replaced while it was open.")
 
     def execute(self, connection: Any, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         if not connection.in_transaction and is_write(sql):
@@ -177,7 +186,7 @@ class Sqlite(Database):
 
     def _empty_log(self, connection: sqlite3.Connection) -> None:
         with self._turn_to_write(), closing(self.connect()) as other:
-            other.execute("PRAGMA busy_timeout=LOCK_SECONDS0")
+            other.execute("PRAGMA busy_timeout=50")
             self._checkpoint(connection)
             # TRUNCATE needs the write lock itself, and goes ahead without it when it is busy. An open read makes that
             # safe: it keeps either the log from starting afresh or, if all has been copied, anything from being copied.
