@@ -43,6 +43,7 @@ Identify = Callable[[Run, Mapping[str, Any], Any], Actor | None]
 """Says who brings a run's commands, from the run's `configurable` and its `context`. It may refuse them."""
 BREAKPOINT_TIME = timedelta(hours=1)
 """How long workers leave a case that stands at a breakpoint to whoever is debugging it."""
+_CHECKPOINTER = "__pregel_checkpointer"  # How a server passes its own.
 _SUPERSTEPS = 2**31  # The case's Budget is what bounds a run.
 
 
@@ -80,7 +81,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         graph_run, config = self._new_run(input, config)
         with self.services.observer.run(graph_run.run):
             thread = super().get_state(config) if self._may_continue(input, config) else None
-            input = self._open(graph_run, input, config, options.get("context"), thread)
+            input = self._open(graph_run, input, config, options, thread)
             try:
                 yield from super().stream(input, config, **options)
                 if input is None and not graph_run.has_begun:  # Another run has finished the thread meanwhile.
@@ -98,7 +99,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         graph_run.run.is_async = True
         with self.services.observer.run(graph_run.run):
             thread = await super().aget_state(config) if self._may_continue(input, config) else None
-            input = await in_thread(self._open, graph_run, input, config, options.get("context"), thread)
+            input = await in_thread(self._open, graph_run, input, config, options, thread)
             stream: Any = super().astream
             try:
                 async with aclosing(stream(input, config, **options)) as chunks:
@@ -159,16 +160,21 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def _may_continue(self, given: Any, config: RunnableConfig) -> bool:
         """Whether the run goes on from where its thread stands, if that is a breakpoint or an interrupt."""
-        has_checkpoints = self.checkpointer or config["configurable"].get("__pregel_checkpointer")
+        has_checkpoints = self.checkpointer or config["configurable"].get(_CHECKPOINTER)
         return bool(has_checkpoints) and (given is None or (isinstance(given, Command) and given.resume is not None))
 
     def _open(
-        self, graph_run: GraphRun, given: Any, config: RunnableConfig, context: Any, thread: StateSnapshot | None
+        self,
+        graph_run: GraphRun,
+        given: Any,
+        config: RunnableConfig,
+        options: dict[str, Any],
+        thread: StateSnapshot | None,
     ) -> Any:
         """Commit what the caller brought. Returns the input for LangGraph, which only shows the case."""
         run, continues = graph_run.run, bool(thread and thread.next)
         try:
-            run.actor = self.identify(run, config["configurable"], context)
+            run.actor = self.identify(run, config["configurable"], options.get("context"))
         except StoreError:
             raise
         except FirmloopError as error:
@@ -187,6 +193,10 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             _audit_jump(run)
         with suppress(Reloaded):
             run.commit_held()
+        if run.refusal and not run.has_committed and not self.on_server:
+            # Like the audit, the thread must not grow for as long as someone keeps making refused calls.
+            config["configurable"][_CHECKPOINTER], options["durability"] = None, None
+            return graph_run.display.where_it_stands()
         if thread is not None and not (run.commands or run.refusal):
             graph_run.is_state_current = thread.values.get("seq") == run.case.seq
         if jump_targets(given):

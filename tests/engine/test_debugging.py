@@ -233,6 +233,19 @@ def test_a_named_caller_sees_only_a_case_that_they_may_read(world):
     assert rt.graph.get_state(THREAD).values["results"]["refund"]
 
 
+@sqlite_only
+def test_refused_calls_stop_adding_to_the_thread(world):
+    rt = world.runtime()
+    request = rt.graph.invoke({"task": {}}, THREAD, context={"actor": ANN})["__interrupt__"][0].value["id"]
+    approval, sizes = Command(resume={"request": request, "action": "approve"}), []
+    for _ in range(15):
+        shown = rt.graph.invoke(approval, THREAD, context={"actor": Actor("eve")}, durability="sync")
+        assert "NotAuthorized" in shown["refused"]
+        sizes.append(len(list(rt.graph.get_state_history(THREAD))))
+    assert sizes[-1] == sizes[-4]
+    assert rt.graph.invoke(approval, THREAD, context={"actor": BO})["status"] == "completed"
+
+
 @pytest.mark.parametrize("durability", ["sync", "async", "exit"])
 @pytest.mark.parametrize("finishes", [True, False])
 def test_a_run_that_is_open_during_an_erase_leaves_no_content(world, durability, finishes):
