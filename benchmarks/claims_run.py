@@ -16,7 +16,7 @@ from benchmarks.chaos import claims_checker
 from benchmarks.chaos.clients import APPROVERS, OPERATOR, Desk, Person
 from benchmarks.chaos.command import at_least, parser_for, run_and_report
 from benchmarks.chaos.faults import Faults
-from benchmarks.chaos.fleet import Fleet, Member
+from benchmarks.chaos.fleet import Ask, Fleet
 from benchmarks.chaos.journal import Journal, Line
 from examples.claims.office import DESKS
 from examples.claims.records import SAMPLES, Claim, read_claims
@@ -39,7 +39,8 @@ class World:
         self._journal, self._faults, self._seed = journal, faults, seed
         self._asked, self._fees, self._by_key = Counter[str](), Counter[float](), dict[str, str]()
 
-    async def __call__(self, caller: Member, service: str, arguments: Line) -> Any:
+    async def __call__(self, ask: Ask) -> Any:
+        caller, service, arguments = ask.caller, ask.service, ask.arguments
         if service == "find":
             return self._by_key.get(arguments["key"])
         if service == "model":

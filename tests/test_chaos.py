@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.chaos.checker import PROMISES, judge, recoveries
-from benchmarks.chaos.clients import KINDS
+from benchmarks.chaos.checker import judge, recoveries
 from benchmarks.chaos.journal import having, read_logs
+from benchmarks.chaos.promises import PROMISES
+from benchmarks.chaos.releases import KINDS, RELEASES
 from tests.conftest import skipped_unless_installed
 from tests.support.postgres import NotInstalled
 
@@ -46,39 +47,95 @@ def lose_an_approval(logs):
     ending["trail"] = [event for event in ending["trail"] if event["kind"] != "approved"]
 
 
+def accept_the_requesters_approval(logs):
+    having(logs["clients"], event="refused", by="ann", method="approve")[0].update(event="acknowledged")
+
+
+def after_a_rollback(logs):
+    """The first call that was acknowledged by the release that was rolled back to."""
+    since = having(logs["deploys"], step="is newest")[-1]["at"]
+    calls = [line for line in having(logs["clients"], event="acknowledged", release=2) if line["sent_at"] > since]
+    return calls[0]
+
+
+def older_code_accepts_a_call(logs):
+    taken = after_a_rollback(logs)
+    logs["clients"].append({**taken, "release": 3, "sent_at": taken["at"] + 1, "at": taken["at"] + 2})
+
+
+def older_code_asks_the_model(logs):
+    taken = after_a_rollback(logs)
+    logs["model"].append({"case": taken["case"], "release": 3, "decided_at": taken["at"] + 1, "at": taken["at"] + 2})
+
+
+def a_refused_call_runs_a_tool(logs):
+    refused = having(logs["clients"], event="refused")[0]
+    logs["tools"].append({"case": refused["case"], "call": refused["call"], "tool": "lookup"})
+
+
+def a_refused_call_changes_a_case(logs):
+    logs["deploys"].clear()
+    having(logs["clients"], event="compared")[0]["after"]["status"] = "cancelled"
+
+
+def a_case_stalls(logs):
+    logs["clients"].append({**logs["clients"][0], "event": "stalled", "status": "running"})
+
+
 FORGERIES = [
     (lambda logs: logs["receivers"].append(logs["receivers"][0]), "No effect doubled"),
     (lambda logs: logs["receivers"][0].update(cents=-1), "No effect unapproved"),
     (lambda logs: logs["receivers"][0].update(n=0), "No effect unapproved"),
     (forget("clients", by="cy"), "No effect unapproved"),
-    (lambda logs: having(logs["clients"], event="refused")[0].update(event="acknowledged"), "No effect unapproved"),
+    (accept_the_requesters_approval, "No effect unapproved"),
     (lambda logs: logs["receivers"].pop(), "No acknowledged answer lost"),
     (lose_an_approval, "No acknowledged answer lost"),
     (ask_again, "No recorded answer asked for again"),
-    (lambda logs: logs["endings"][0].update(status="running"), "Every case ends or waits for a named person"),
-    (forget("inboxes"), "Every case ends or waits for a named person"),
+    (older_code_accepts_a_call, "Older code never overrules newer code"),
+    (older_code_asks_the_model, "Older code never overrules newer code"),
+    (lambda logs: logs["endings"][0].update(status="running"), "Nothing waits unseen"),
+    (forget("inboxes"), "Nothing waits unseen"),
+    (a_case_stalls, "Nothing waits unseen"),
+    (a_refused_call_runs_a_tool, "A refused call changes nothing"),
+    (a_refused_call_changes_a_case, "A refused call changes nothing"),
     (lambda logs: logs["receivers"][0].update(case="nobody's"), "Only started cases appear"),
 ]
+SHORT = ["--workers=3", "--lease=0.5", "--settle=2"]
 
 
-@pytest.mark.parametrize(("store", "restarts"), [("postgres", 1), ("pgbouncer", 1), ("sqlite", 0)])
-def test_the_promises_hold_under_kills_freezes_and_restarts(tmp_path, store, restarts):
-    faults = ["--kills=10", "--freezes=2", f"--restarts={restarts}"]
-    times = ["--lease=0.5", "--settle=4"]
-    logs = run_script("benchmarks.chaos", tmp_path, f"--store={store}", "--cases=60", "--workers=3", *faults, *times)
+@pytest.mark.parametrize(
+    ("store", "on_database"),
+    [("postgres", {"restart": 1, "failover": 1}), ("pgbouncer", {"restart": 1}), ("sqlite", {})],
+)
+def test_the_promises_hold_under_every_kind_of_fault(tmp_path, store, on_database):
+    faults = Counter(kill=8, freeze=2, hang=4, **on_database)
+    counts = [f"--{kind}s={count}" for kind, count in faults.items()]
+    logs = run_script("benchmarks.chaos", tmp_path, f"--store={store}", "--cases=80", *counts, *SHORT)
 
-    assert Counter(line["kind"] for line in logs["faults"]) == Counter(kill=10, freeze=2, restart=restarts)
+    assert Counter(line["kind"] for line in logs["faults"]) == faults
     kinds = {line["case"]: line["task"]["kind"] for line in having(logs["clients"], method="start")}
     assert {kinds[line["case"]] for line in logs["receivers"]} == set(KINDS)
-    assert recoveries(logs)["recovered"] and recoveries(logs)["effect_unknown"]
+    assert {line["release"] for line in logs["clients"] if "release" in line} == set(RELEASES)
+    assert recoveries(logs)["recovered"] and recoveries(logs)["effect_unknown"] and logs["woken"]
     for forge, promise in FORGERIES:
         forged = copy.deepcopy(logs)
         forge(forged)
         assert judge(forged, PROMISES)[promise], promise
 
 
+def test_workers_with_broken_safeguards_are_caught(tmp_path):
+    no_faults = ["--kills=0", "--freezes=0", "--hangs=0"]
+    arguments = ["--logs", tmp_path, "--store=sqlite", "--cases=160", *no_faults, *SHORT]
+    program = "from benchmarks.chaos.__main__ import main; raise SystemExit(main('tests.support.broken_chaos_worker'))"
+    done = python("-c", program, *arguments)
+
+    assert done.returncode == 1, done.stdout + done.stderr
+    for promise in ("Older code never overrules newer code", "Nothing waits unseen", "A refused call changes nothing"):
+        assert f"FAILED {promise}" in done.stdout, done.stdout + done.stderr
+
+
 def test_the_checkers_import_nothing_of_the_product():
-    program = "import sys, benchmarks.chaos.claims_checker; print(*sys.modules)"
+    program = "import sys, benchmarks.chaos.claims_checker, benchmarks.chaos.promises; print(*sys.modules)"
     modules = python("-c", program).stdout.split()
     assert "benchmarks.chaos.checker" in modules
     assert not [name for name in modules if name.startswith(("firmloop", "examples"))]

@@ -1,94 +1,90 @@
-"""Run payments on real processes while they are killed and frozen and their database crashes. Then judge the logs."""
+"""Run payments on real processes through kills, freezes, hangs, deploys and failovers. Then judge the logs."""
 
 import argparse
 import asyncio
-import sqlite3
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import psycopg
-
-from benchmarks.chaos import checker
 from benchmarks.chaos.clients import Clients, Desk
 from benchmarks.chaos.command import at_least, parser_for, run_and_report
+from benchmarks.chaos.deploys import Deploys
 from benchmarks.chaos.faults import Faults
+from benchmarks.chaos.figures import figures
 from benchmarks.chaos.fleet import Fleet
-from benchmarks.chaos.journal import Journal
+from benchmarks.chaos.journal import Journal, read_logs
+from benchmarks.chaos.promises import PROMISES
+from benchmarks.chaos.stores import FAULTS_OF, Store, open_store
+from benchmarks.chaos.times import Times
 from benchmarks.chaos.world import World
-from tests.support.postgres import PgBouncer, Postgres
+
+_FAULTS = {
+    "kill": (20, "SIGKILLs of a worker"),
+    "freeze": (200, "SIGSTOPs that outlast the lease"),
+    "hang": (100, "calls that outlast their time limit"),
+    "restart": (1000, "crashes of PostgreSQL"),
+    "failover": (1000, "crashes after which its standby takes over"),
+}
+"""For how many cases there is one by default, and what it is."""
 
 
-def main() -> int:
+def main(worker_module: str = "benchmarks.chaos.payments") -> int:
     parser = parser_for("benchmarks.chaos", __doc__, workers=4)
-    parser.add_argument("--store", choices=["postgres", "pgbouncer", "sqlite"], default="postgres")
-    parser.add_argument("--cases", type=at_least(1), default=10_000, help="default: %(default)s")
-    parser.add_argument("--kills", type=at_least(0), help="SIGKILLs of a worker (default: one for 20 cases)")
-    parser.add_argument("--freezes", type=at_least(0), help="SIGSTOPs that outlast the lease (default: one for 200)")
-    parser.add_argument("--restarts", type=at_least(0), help="crashes of PostgreSQL (default: one for 500)")
+    parser.add_argument("--store", choices=list(FAULTS_OF), default="postgres")
+    parser.add_argument("--cases", type=at_least(1), default=6_000, help="default: %(default)s")
+    for kind, (each, what) in _FAULTS.items():
+        parser.add_argument(f"--{kind}s", type=at_least(0), help=f"{what} (default: one for {each} cases)")
     parser.add_argument("--lease", type=float, default=4, help="seconds (default: %(default)s)")
-    parser.add_argument("--settle", type=float, default=60, help="seconds that a lost call may take to land (60)")
+    parser.add_argument("--settle", type=float, default=30, help="seconds that a lost call may take to land (30)")
     options = parser.parse_args()
     if not 0 < 3 * options.lease <= options.settle < 3600:
         parser.error("--settle must be under an hour and at least three times --lease, since a freeze lasts that long")
-    if options.store == "sqlite" and options.restarts:
-        parser.error("SQLite has no server to restart")
-    asked = {"kill": (options.kills, 20), "freeze": (options.freezes, 200), "restart": (options.restarts, 500)}
-    faults = {kind: options.cases // each if count is None else count for kind, (count, each) in asked.items()}
-    if options.store == "sqlite":
-        del faults["restart"]
-    run = partial(_run, options, faults)
-    return run_and_report(parser, options, run, faults=faults, promises=checker.PROMISES, figures=checker.figures)
+    faults = {}
+    for kind, (each, _) in _FAULTS.items():
+        count = getattr(options, f"{kind}s")
+        if kind in ("kill", "freeze", "hang", *FAULTS_OF[options.store]):
+            faults[kind] = options.cases // each if count is None else count
+        elif count:
+            parser.error(f"--store {options.store} can have no {kind}")
+    run = partial(_run, options, faults, worker_module)
+    return run_and_report(parser, options, run, faults=faults, promises=PROMISES, figures=figures)
 
 
-def _run(options: argparse.Namespace, faults: dict[str, int], folder: Path) -> None:
+def _run(options: argparse.Namespace, faults: dict[str, int], worker_module: str, folder: Path) -> None:
     journal = Journal(folder)
-    with _store(options.store, folder) as (url, connect, restart):
+    with open_store(options.store, folder) as store:
         # No unique key: nothing but the ledger's transaction keeps a row from being written twice.
-        with closing(connect()) as database:
+        with closing(store.connect()) as database:
             database.execute("CREATE TABLE bookings (case_id TEXT, cents BIGINT, n BIGINT)")
-        asyncio.run(_storm(options, faults, journal, url, restart))
-        with closing(connect()) as database:
-            for case, cents, n in database.execute("SELECT * FROM bookings").fetchall():
-                journal.write("receivers", case=case, cents=cents, n=n)
-
-
-@contextmanager
-def _store(kind: str, folder: Path) -> Iterator[tuple[str, Callable[[], Any], Callable[[], None]]]:
-    """The store's URL, a way into its database that avoids Firmloop, and a way to crash it."""
-    if kind == "sqlite":
-        path = folder / "store.db"
-        yield f"sqlite:///{path}", partial(sqlite3.connect, path), lambda: None
-        return
-    with ExitStack() as servers:
-        # Otherwise recovery begins by syncing each file in turn, which takes seconds.
-        sync = "syncfs" if sys.platform == "linux" else "fsync"
-        server = servers.enter_context(Postgres(fsync=True, recovery_init_sync_method=sync))
-        url = direct = server.create_database()
-        if kind == "pgbouncer":
-            # Fewer backends than clients, so that transactions do move between them.
-            url = servers.enter_context(PgBouncer(direct, default_pool_size=8, server_login_retry=1)).url
-        yield url, partial(psycopg.connect, direct, autocommit=True), partial(server.restart, crash=True)
+        asyncio.run(_storm(options, faults, worker_module, journal, store))
+        with closing(store.connect()) as database:
+            bookings = database.execute("SELECT * FROM bookings").fetchall()
+    moments = {line["n"]: line for line in read_logs(folder)["transactions"]}
+    for case, cents, n in bookings:
+        journal.write("receivers", case=case, cents=cents, n=n, at=moments[n]["at"], release=moments[n]["release"])
 
 
 async def _storm(
-    options: argparse.Namespace, counts: dict[str, int], journal: Journal, url: str, restart: Callable[[], None]
+    options: argparse.Namespace, counts: dict[str, int], worker_module: str, journal: Journal, store: Store
 ) -> None:
-    seed, lease, settle = options.seed, options.lease, options.settle
-    fleet = Fleet(options.workers, "benchmarks.chaos.payments", [journal.folder, url, lease, settle], seed)
-    # A case takes about 2.4 calls. The faults fall on the first two, which leaves each one time to land.
-    faults = Faults(fleet, journal, counts, calls=2 * options.cases - 40, seed=seed, lease=lease, restart=restart)
-    world = World(journal, faults, seed)
-    clients = Clients(Desk(fleet, journal), world.receipts, seed=seed, lease=lease, settle=settle)
+    seed, times = options.seed, Times(options.lease, options.settle)
+    fleet = Fleet(options.workers, worker_module, [journal.folder, store.url, times], seed, release=1)
+    # A case takes about 2.3 calls. The faults fall on the first two, which leaves each one time to land.
+    calls = 2 * options.cases - 40
+    faults = Faults(fleet, journal, counts, calls=calls, seed=seed, times=times, on_database=store.faults)
+    world, deploys = World(journal, faults, seed), Deploys(fleet, journal)
+    clients = Clients(Desk(fleet, journal), world.receipts, faults.landing_late, seed=seed, times=times)
     cases = [f"case-{number}" for number in range(options.cases)]
 
     async def scenario() -> None:
-        await clients.run(cases)
+        rolling_out = fleet.tasks.create_task(deploys.roll_out(calls))
+        # Or a short run could be over before its faults and deploys have had their turn.
+        await clients.run(cases, may_start=lambda: faults.can_land and not deploys.is_starting_workers)
+        fleet.acknowledged = max(fleet.acknowledged, calls)  # In case so many went wrong that a deploy still waits.
+        await rolling_out
         await faults.end()
-        await asyncio.sleep(lease)  # A worker that has just woken gets its chance to do harm.
+        await asyncio.sleep(times.lease)  # A worker that has just woken gets its chance to do harm.
         await clients.close(cases)
 
     await fleet.run(world, scenario)

@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from firmloop import Actor, FirmloopError, NotPerformed, Runtime, StoreError
 from firmloop.cases.views import to_json
 from firmloop.runtime.worker import Worker
 from firmloop.testing import ScriptedModel
+
+_CLIENTS_CALL = ContextVar[int | None]("clients_call", default=None)
 
 
 class Link:
@@ -34,7 +37,7 @@ class Link:
         """Call a service of the outside world, and wait for its answer."""
         id_ = next(self._ids)
         future = self._replies[id_] = Future()
-        self.send(ask=id_, service=service, arguments=arguments)
+        self.send(ask=id_, service=service, arguments=arguments, during=_CLIENTS_CALL.get())
         reply = future.result()
         if "refused" in reply:
             raise NotPerformed(reply["refused"])
@@ -64,7 +67,7 @@ def serve(
     runtime = _patiently(lambda: open_runtime(link))
     if poll_seconds is not None:
         threading.Thread(target=_or_die, args=[Worker(runtime.loop).run, poll_seconds], daemon=True).start()
-    threads = ThreadPoolExecutor(16)
+    threads = ThreadPoolExecutor(1000)  # A call that hangs keeps its thread.
     link.send(ready=True)
     link.listen(lambda message: threads.submit(_or_die, _answer, runtime, link, message))
     os._exit(0)
@@ -89,6 +92,7 @@ def _or_die(function: Callable[..., object], *arguments: Any) -> None:
 
 
 def _answer(runtime: Runtime, link: Link, message: dict[str, Any]) -> None:
+    _CLIENTS_CALL.set(message["call"])
     arguments = message["arguments"]
     arguments |= {name: Actor(*arguments[name]) for name in arguments.keys() & {"by", "actor"}}
     try:
