@@ -1,13 +1,13 @@
 """What a domain asks of people: approvals and interactions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import timedelta
 from enum import StrEnum
 from typing import Any
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.people import checked_name
+from firmloop.cases.people import checked_name, role_names
 from firmloop.cases.time import check_duration
 
 
@@ -53,10 +53,12 @@ class RequestTiming:
 
 @dataclass(frozen=True)
 class Approval(RequestTiming):
-    """Who must consent to an effect: the requester, or with `role`, holders who had no hand in the proposal."""
+    """Who must consent to an effect: the requester, or those of `role` and `users` who had no hand in it."""
 
     role: str | None = None
     _: KW_ONLY
+    users: Collection[str] = ()
+    """People who may approve, by name, beside any holders of `role`."""
     quorum: int = 1
     """How many distinct people must approve. One rejection is enough to stop it."""
     allow_self: bool = False
@@ -67,17 +69,59 @@ class Approval(RequestTiming):
     exclude_answerers: bool = False
     """Counts whoever answered a question that the effect rests on as an author, though they edited nothing."""
     automatic_reason: str | None = None
+    stages: tuple[tuple["Approval", ...], ...] = ()
+    """Set by `all`: the parts, grouped by when they are asked."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.role is not None:
             checked_name("An approval's role", self.role, DomainError)
+        if not isinstance(self.users, Collection):
+            raise DomainError(f"users= must be a list of names, not {self.users!r:.80}.")
+        if self.users != () and not self.users and self.role is None:  # Or the requester would be asked.
+            raise DomainError("users= names nobody.")
+        object.__setattr__(self, "users", tuple(role_names("A name in users=", self.users)))
         if not isinstance(self.allow_self, bool):
             raise DomainError(f"allow_self= must be True or False, not {self.allow_self!r}.")
         if type(self.quorum) is not int or self.quorum < 1:
             raise DomainError(f"quorum= must be a whole number from 1, not {self.quorum!r}.")
-        if self.quorum > 1 and self.role is None:
-            raise DomainError("quorum= needs role=: the requester is only one person.")
+        if self.quorum > 1 and self.asks_requester:
+            raise DomainError("quorum= needs role= or users=: the requester is only one person.")
+        if self.role is None and self.quorum > len(self.users) > 0:
+            raise DomainError(f"quorum={self.quorum} is more than the {len(self.users)} in users=.")
+
+    @property
+    def asks_requester(self) -> bool:
+        return self.role is None and not self.users and not self.stages and self.automatic_reason is None
+
+    @classmethod
+    def all(
+        cls,
+        *parts: "Approval",
+        ordered: bool = False,
+        expires: timedelta | None = None,
+        remind: timedelta | Sequence[timedelta] | None = None,
+    ) -> "Approval":
+        """Ask for each of several approvals of one snapshot, in one Request. No person fills two of them.
+
+        Args:
+            ordered: Ask for each only once those before it are given. Its escalations count from then.
+            expires: For the whole Request. By default the shortest of the parts'.
+            remind: By default whenever a part says to, or else once.
+        """
+        if not parts or not all(isinstance(part, Approval) for part in parts):
+            raise DomainError(f"Approval.all() takes one Approval for each part, not {parts!r:.80}.")
+        if any(part.automatic_reason is not None for part in parts):
+            raise DomainError("A part of Approval.all() cannot be automatic. Leave it out.")
+        stages = [stage for part in parts for stage in part.stages or [(part,)]]
+        if not ordered:
+            if len(stages) > len(parts):
+                raise DomainError("An ordered Approval.all() can be a part only of another ordered one.")
+            stages = [tuple(part for stage in stages for part in stage)]
+        if remind is None and (stated := [part for part in parts if part.remind is not None]):
+            remind = sorted({after for part in stated for after in part.reminders})
+        expires = min(part.expires for part in parts) if expires is None else expires
+        return cls(stages=tuple(stages), expires=expires, remind=remind)
 
     @classmethod
     def automatic(cls, reason: str) -> "Approval":

@@ -179,6 +179,19 @@ class Snapshot:
 
 
 @dataclass(slots=True)
+class Part:
+    """One of the approvals that a Request needs, with people and a quorum of its own."""
+
+    audience: Audience
+    quorum: int = 1
+    stage: int = 0
+    """It is asked for once every part of a lower stage is filled."""
+    escalations: list[tuple[int, str]] = field(default_factory=list)
+    """Those still to come: the microseconds from the start of its stage, and the role."""
+    escalated: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class OpenRequest:
     """One question to people."""
 
@@ -204,6 +217,12 @@ class OpenRequest:
     snapshot: Snapshot | None = None
     quorum: int = 1
     approvers: list[str] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    """For `Approval.all` and named approvers. `votes.py` then derives `audience` and `escalations` from them."""
+    votes: dict[str, list[int]] = field(default_factory=dict)
+    """For each approver, the parts that they may fill."""
+    stage_since: Instant = 0
+    """When the current stage began, if it is not the first."""
     needs_recheck: bool = False
     """Older code opened it, and the present code has yet to check that it would ask the same."""
 

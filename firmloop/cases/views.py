@@ -7,6 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
+from firmloop.cases import votes
 from firmloop.cases.changes import Change
 from firmloop.cases.errors import Problem
 from firmloop.cases.events import StoredEvent
@@ -66,6 +67,19 @@ class Result:
 
 
 @dataclass(frozen=True, slots=True)
+class ApprovalPart:
+    """One of the approvals that a Request needs."""
+
+    audience: Audience
+    quorum: int
+    approvers: list[str]
+    """Who fills it so far. Someone who may fill two parts moves if that lets a later vote count."""
+    status: Literal["approved", "open", "later"]
+    """`later` while the parts before it in an ordered approval are not filled."""
+    escalated: list[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """One question to people. Everything in it was rendered by code, and all values are JSON."""
 
@@ -114,6 +128,8 @@ class Request:
     quorum: int = 1
     approvers: list[str] = field(default_factory=list)
     escalated: list[str] = field(default_factory=list)
+    parts: list[ApprovalPart] = field(default_factory=list)
+    """For `Approval.all` and named approvers. `quorum` is then their sum, and `audience` whoever can add a vote."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,8 +203,23 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
         quorum=request.quorum,
         approvers=list(request.approvers),
         escalated=list(request.escalated),
+        parts=_parts_view(request) if request.parts else [],
         **body,
     )
+
+
+def _parts_view(request: OpenRequest) -> list[ApprovalPart]:
+    stage = votes.current_stage(request)
+    return [
+        ApprovalPart(
+            part.audience.shown(),
+            part.quorum,
+            voters,
+            "approved" if len(voters) == part.quorum else "open" if part.stage == stage else "later",
+            list(part.escalated),
+        )
+        for part, voters in zip(request.parts, votes.matching(request.parts, request.votes), strict=True)
+    ]
 
 
 def reason_view(case: CaseState, read: Read) -> str | None:

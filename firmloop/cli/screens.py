@@ -102,7 +102,10 @@ def folded_arguments(request: Request) -> list[str]:
 
 
 def audience(request: Request) -> str:
-    notes = [str(request.audience)]
+    asked = [str(part.audience) for part in request.parts if part.status == "open"]
+    notes = [" and ".join(asked) or str(request.audience)]
+    if later := [str(part.audience) for part in request.parts if part.status == "later"]:
+        notes.append(f"then {', then '.join(later)}")
     if request.quorum > 1:
         by = f" ({', '.join(request.approvers)})" if request.approvers else ""
         notes.append(f"{len(request.approvers)} of {request.quorum} approvals{by}")

@@ -4,8 +4,9 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from firmloop.cases import votes
 from firmloop.cases.commands import Act
-from firmloop.cases.errors import Conflict, InvalidAnswer, NotFound, StaleRequest
+from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, NotFound, StaleRequest
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import ValueSupplied
@@ -26,7 +27,7 @@ from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import OpenRequest, Question, Version, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
-from firmloop.policy import authority, budgets, requests, settlement, versions
+from firmloop.policy import authority, budgets, parts, requests, settlement, versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
 
@@ -101,7 +102,10 @@ def _repeat_or_refuse(context: CaseContext, request_id: str, fingerprint: Ref, a
 
 def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     reason = put_text(context, "reason", act.reason) if act.reason else None
-    return [Approved(request=request.id, tool=request.subject, reason=reason)]
+    vote = Approved(request=request.id, tool=request.subject, reason=reason, parts=votes.parts_for(request, actor))
+    if request.parts and not vote.parts:
+        raise NotAuthorized(f"{actor.name}'s part is approved already. The request now needs {request.audience}.")
+    return [vote, *parts.next_stage(request, vote)]
 
 
 def _reject(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from firmloop.cases import votes
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor, Audience, normalize_name
 from firmloop.cases.request_types import Approval, Interaction
@@ -26,20 +27,22 @@ def approvers(
     if approves_own_edit(approval, versions):
         return Audience(roles=[plan.operators], excluded=involved)
     excluded = [] if approval.allow_self else involved
-    if approval.role is None:
+    if approval.asks_requester:
         return Audience(requester(case).users, excluded=excluded)
-    return Audience(roles=[normalize_name(approval.role)], excluded=excluded)
+    users = [name for name in approval.users if name not in excluded]
+    return Audience(users, [normalize_name(approval.role)] if approval.role else [], excluded)
 
 
 def needs_one_more(case: CaseState, approval: Approval) -> bool:
     """Whether a role's approval takes one person more, because any one approver may be who really asked."""
-    return case.workflow.requester_unknown and approval.role is not None and not approval.allow_self
+    return case.workflow.requester_unknown and bool(approval.role or approval.users) and not approval.allow_self
 
 
 def approves_own_edit(approval: Approval, versions: Collection[Version]) -> bool:
     """Whether the rule would let the requester alone approve a generated Result that they changed."""
-    asks_requester = approval.role is None and approval.automatic_reason is None
-    return asks_requester and not approval.allow_self and any(version.edited_by_requester for version in versions)
+    return (
+        approval.asks_requester and not approval.allow_self and any(version.edited_by_requester for version in versions)
+    )
 
 
 def answerers(case: CaseState, interaction: Interaction) -> Audience:
@@ -55,9 +58,19 @@ def correctors(plan: Plan, case: CaseState, name: str) -> Audience:
     return Audience(roles=editors) if editors else requester(case)
 
 
+def is_asked(request: OpenRequest, actor: Actor) -> bool:
+    """Whether an actor has a say in a Request. Those of a part keep theirs once it is filled."""
+    if not request.parts:
+        return request.audience.admits(actor)
+    stage = votes.current_stage(request)
+    return any(part.stage <= stage and votes.admits(part, actor) for part in request.parts)
+
+
 def check_asked(request: OpenRequest, actor: Actor) -> None:
-    if request.audience.admits(actor):
+    if is_asked(request, actor):
         return
+    if any(votes.admits(part, actor) for part in request.parts):
+        raise NotAuthorized(f"It is not {actor.name}'s turn: the request first needs {request.audience}.")
     if request.audience.addresses(actor):
         raise NotAuthorized(f"{actor.name} asked for or edited this, and so may not decide it.")
     raise NotAuthorized(f"{actor.name} may not answer this request: it is for {request.audience}.")
@@ -75,7 +88,7 @@ def check_owner(plan: Plan, case: CaseState, actor: Actor, doing: str) -> None:
 
 def check_speaker(plan: Plan, case: CaseState, actor: Actor) -> None:
     request = case.workflow.request
-    if request is None or not request.audience.admits(actor):
+    if request is None or not is_asked(request, actor):
         check_owner(plan, case, actor, "write to this case")
 
 
@@ -85,13 +98,13 @@ def is_editor(plan: Plan, name: str, actor: Actor) -> bool:
 
 def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
     version, request = case.domain.results[name], case.workflow.request
-    asked = request is not None and name in request.about and request.audience.admits(actor)
+    asked = request is not None and name in request.about and is_asked(request, actor)
     if version.question is not None:
         is_correction = request is not None and request.purpose == "correct"
         may = version.question.audience.admits(actor) or (asked and is_correction)
     elif is_editor(plan, name, actor):
         may = True
-    elif asked and request is not None and actor.is_among(request.audience.excluded):
+    elif asked and request is not None and _is_asked_as_requester(request, actor):
         # Only the requester under `Approval()` is both asked and among those who may not approve their own work.
         raise NotAuthorized(
             f"{actor.name} may not edit {name} and then approve it alone. Request changes instead. "
@@ -103,10 +116,16 @@ def check_editor(plan: Plan, case: CaseState, name: str, actor: Actor) -> None:
         raise NotAuthorized(f"{actor.name} may not edit {name}.")
 
 
+def _is_asked_as_requester(request: OpenRequest, actor: Actor) -> bool:
+    audiences = [part.audience for part in request.parts] or [request.audience]
+    return any(each.admits(actor) and actor.is_among(each.excluded) for each in audiences)
+
+
 def check_reader(case: CaseState, actor: Actor) -> None:
     if not case.workflow.readers.admits(actor):
         raise NotAuthorized(f"{actor.name} may not read this case: only its requester, operators and those asked may.")
 
 
 def awaits(request: OpenRequest, actor: Actor) -> bool:
-    return request.audience.admits(actor) and not actor.is_among(request.approvers)
+    counts = bool(votes.parts_for(request, actor)) if request.parts else request.audience.admits(actor)
+    return counts and not actor.is_among(request.approvers)

@@ -1,13 +1,14 @@
 """What a Request keeps of one that a new message withdrew, if it asks for the very same thing."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import as_data, from_data
 from firmloop.cases.sessions import OpenRequest
 from firmloop.cases.time import Instant
+from firmloop.cases.votes import keep_votes
 from firmloop.policy.context import CaseContext, read_json
 
 
@@ -22,6 +23,8 @@ class CarryOver:
     reminders: list[Instant]
     escalated: list[str]
     approvers: list[str]
+    votes: dict[str, list[int]] = field(default_factory=dict)
+    stage_since: Instant = 0
 
 
 def from_withdrawn(context: CaseContext, request: OpenRequest, sender: Actor) -> object | None:
@@ -31,7 +34,8 @@ def from_withdrawn(context: CaseContext, request: OpenRequest, sender: Actor) ->
         return None
     votes = [name for name in request.approvers if not sender.is_among([name])]
     timing = request.since, request.expires_at, request.reminders, request.escalated
-    carried: object = as_data(CarryOver(request.id, _terms(context, request, request.escalated), *timing, votes))
+    terms = _terms(context, request, request.escalated)
+    carried: object = as_data(CarryOver(request.id, terms, *timing, votes, request.votes, request.stage_since))
     return carried
 
 
@@ -45,13 +49,16 @@ def applying_to(context: CaseContext, request: OpenRequest) -> CarryOver | None:
 
 
 def with_clock_and_votes(request: OpenRequest, carried: CarryOver) -> OpenRequest:
-    return replace(
+    kept = replace(
         request,
         expires_at=min(carried.expires_at, request.expires_at or carried.expires_at),
         reminders=carried.reminders,
         escalations=[(at, role) for at, role in request.escalations if at < carried.expires_at],
-        approvers=[name for name in carried.approvers if name not in request.audience.excluded],
+        stage_since=carried.stage_since,
     )
+    excluded = {*request.audience.excluded, *(name for part in request.parts for name in part.audience.excluded)}
+    keep_votes(kept, [name for name in carried.approvers if name not in excluded], carried.votes)
+    return kept
 
 
 def _terms(context: CaseContext, request: OpenRequest, escalated: list[str]) -> str:
@@ -67,5 +74,10 @@ def _terms(context: CaseContext, request: OpenRequest, escalated: list[str]) -> 
     verdicts = {tool: content(check.problems) for each in versions.values() for tool, check in each.checks.items()}
     # Without those whom it excludes, since the sender is now one of them.
     rule = [request.audience.users, sorted({*request.audience.roles} - {*escalated}), request.quorum]
+    if request.parts:
+        rule = [
+            [part.audience.users, sorted({*part.audience.roles} - {*part.escalated}), part.quorum, part.stage]
+            for part in request.parts
+        ]
     arguments = {name: content(ref) for name, ref in snapshot.arguments.items()}
     return digest([snapshot.tool, arguments, lookups, verdicts, rule, snapshot.policy, str(snapshot.cost)])

@@ -165,7 +165,7 @@ def _send(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[
     message = MessageReceived(text=text, retries=retries)
     if request is not None and request.purpose == "choose":
         return [*requests.withdraw(context, "A new message arrived."), message]
-    if request is None or request.purpose not in ("approve", "correct") or not request.audience.admits(actor):
+    if request is None or request.purpose not in ("approve", "correct") or not authority.is_asked(request, actor):
         return [message]
     reason = put_json(context, f"{actor.name} sent a message instead of deciding.")
     return [*requests.decline(plan, context, request, Withdrawn, reason), message]

@@ -10,12 +10,14 @@ from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.hashing import Ref, canonical, digest
 from firmloop.cases.people import Audience
 from firmloop.cases.request_types import Approval
-from firmloop.cases.sessions import AsOf, Consent, Performed, Snapshot, Version
+from firmloop.cases.serialization import as_data
+from firmloop.cases.sessions import AsOf, Consent, Part, Performed, Snapshot, Version
 from firmloop.cases.time import span
 from firmloop.cases.values import write
 from firmloop.policy import actions, authority, keys, rejections
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given
+from firmloop.policy.parts import everyone_in, parts_of
 from firmloop.policy.plan import Plan, Step
 
 _LONGEST_SHOWN = 2000
@@ -34,6 +36,7 @@ class Offer:
     reopened: list[int]
     """The `seq` of each rejection that the approver must see."""
     versions: list[Version]
+    parts: list[Part]
 
 
 def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | None = None) -> Offer:
@@ -41,8 +44,6 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
     given = actions.inputs(freshness, step) or ()
     bodies = effect.arguments(context, given, as_of)
     approval = effect.approval(context, given, as_of)
-    if authority.needs_one_more(case, approval):
-        approval = replace(approval, quorum=approval.quorum + 1)
     versions = {
         name: each
         for name in freshness.dependencies_of(step.watches)
@@ -52,6 +53,10 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
     earlier = None if effect.compensates else repeated or _forgotten_run(plan, context)
     reopened = rejections.reopened_for(plan, context, step)
     audience = authority.approvers(plan, case, approval, versions.values(), needs_person=bool(earlier or reopened))
+    if parts := parts_of(plan, case, approval, versions.values()):
+        audience = everyone_in(parts)
+    elif authority.needs_one_more(case, approval):
+        approval = replace(approval, quorum=approval.quorum + 1)
     verdicts = {
         name: {tool: check.problems for tool, check in freshness.verdicts(name).items()}
         for name, version in versions.items()
@@ -70,30 +75,29 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
         results={name: (version.number, version.value) for name, version in versions.items()},
         validation=digest(verdicts),
         policy=plan.version,
-        rule=_rule(context, approval, audience),
+        rule=_rule(context, approval, audience, parts),
         cost=Decimal(str(effect.cost(context, given, as_of))),
         key=key,
         as_of=as_of,
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
     )
-    return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()))
+    return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()), parts)
 
 
-def _rule(context: CaseContext, approval: Approval, audience: Audience | None) -> Ref:
+def _rule(context: CaseContext, approval: Approval, audience: Audience | None, parts: list[Part]) -> Ref:
     who = audience and [audience.users, audience.roles, audience.excluded]
     chain = [[span(each.after), each.role] for each in approval.escalate]
-    return context.put_payload(
-        canonical([who, approval.quorum, span(approval.expires), chain, approval.automatic_reason])
-    )
+    terms = [who, approval.quorum, span(approval.expires), chain, approval.automatic_reason]
+    return context.put_payload(canonical([*terms, *map(as_data, parts)]))
 
 
 def _rule_without_allow_self(freshness: Freshness, current: Offer) -> Ref:
     """An approval given under `Approval()` still holds when a deploy adds `allow_self=True`, which asks less."""
-    if current.approval.role is not None or not current.approval.allow_self:
+    if not current.approval.asks_requester or not current.approval.allow_self:
         return current.snapshot.rule
     stricter = replace(current.approval, allow_self=False)
     audience = authority.approvers(freshness.plan, freshness.case, stricter, current.versions, needs_person=True)
-    return _rule(freshness.context, stricter, audience)
+    return _rule(freshness.context, stricter, audience, [])
 
 
 def _forgotten_run(plan: Plan, context: CaseContext) -> Performed | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic.errors import PydanticUserError
 
+from firmloop.cases import votes
 from firmloop.cases.errors import Problem
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.effects import EffectUnknown, StillUnknown
@@ -62,6 +63,9 @@ def _open(
         request.audience = audience.widened(roles=request.escalated)
         request.expires_at = now + span(timing.expires)
         request.reminders = sorted(now + span(after) for after in timing.reminders if after < timing.expires)
+    if request.parts:
+        request.quorum, request.escalated = sum(part.quorum for part in request.parts), []
+        votes.recount(request)
     if carried:
         return [Requested(request=carry_over.with_clock_and_votes(request, carried), carried_from=carried.request)]
     return [Requested(request=request)]
@@ -79,10 +83,11 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEv
     verdicts = {tool: check for name in snapshot.results for tool, check in freshness.verdicts(name).items()}
     preview = actions.effect_of(step).preview(context, offer.given, snapshot.as_of)
     warnings = rejections.warnings(context, offer.reopened)
-    if authority.approves_own_edit(offer.approval, offer.versions):
+    rules = [part for stage in offer.approval.stages for part in stage] or [offer.approval]
+    if any(authority.approves_own_edit(rule, offer.versions) for rule in rules):
         edited = f"{freshness.case.workflow.requester} changed a generated Result, and so may not approve this alone."
         warnings.append(Problem(edited, fix="warn"))
-    if authority.needs_one_more(freshness.case, offer.approval):
+    if any(authority.needs_one_more(freshness.case, rule) for rule in rules):
         warnings.append(Problem("Nothing recorded who asked for this, so it needs one approver more.", fix="warn"))
     warnings += [each for check in verdicts.values() for each in problems_view(check.problems, context.read)]
     body = {
@@ -101,7 +106,7 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEv
     }
     about = [name for name in snapshot.results if (version := freshness.case.version(name)) and version.is_open]
     type_ = InteractionType.CONFIRM if preview is None else InteractionType.REVIEW_DIFF
-    particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about}
+    particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about, "parts": offer.parts}
     return _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, **particulars)
 
 

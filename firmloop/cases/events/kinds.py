@@ -25,6 +25,7 @@ class Kind(StrEnum):
     REQUESTED = "requested"
     REMINDED = "reminded"
     ESCALATED = "escalated"
+    STAGE_OPENED = "stage_opened"
     EXPIRED = "expired"
     WITHDRAWN = "withdrawn"
     ANSWERED = "answered"

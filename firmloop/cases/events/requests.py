@@ -1,6 +1,6 @@
 """Events about Requests and their answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent
@@ -82,6 +82,15 @@ class Escalated(RequestEvent, PassiveEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class StageOpened(RequestEvent, PassiveEvent):
+    """In an ordered approval, the turn of the next people has come."""
+
+    kind = Kind.STAGE_OPENED
+    stage: int
+    """The stage of their parts, counted from 0."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rechecked(RequestEvent, PassiveEvent):
     """Newer code found that it would have opened the same Request."""
 
@@ -132,6 +141,8 @@ class Approved(AnswerEvent, ToolEvent):
 
     reason: Content | None = None
     """Their comment."""
+    parts: list[int] = field(default_factory=list)
+    """The parts of the Request that they may fill, if it has any."""
 
 
 @dataclass(frozen=True, kw_only=True)

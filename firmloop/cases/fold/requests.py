@@ -1,7 +1,9 @@
 """Events about Requests and their answers."""
 
+from copy import deepcopy
 from dataclasses import replace
 
+from firmloop.cases import votes
 from firmloop.cases.events.requests import (
     Answered,
     Approved,
@@ -38,6 +40,10 @@ def _requested(case: CaseState, event: Requested) -> None:
     workflow.request = replace(
         opened, escalations=[*opened.escalations], escalated=[*opened.escalated], approvers=[*opened.approvers]
     )
+    if opened.parts:
+        workflow.request.parts, workflow.request.votes = deepcopy(opened.parts), deepcopy(opened.votes)
+    for part in opened.parts:
+        workflow.readers = workflow.readers.widened(part.audience.users, part.audience.roles)
     workflow.status = Status.WAITING
     if workflow.request.purpose != "correct":
         workflow.replaced, workflow.carried = None, None
@@ -63,6 +69,8 @@ def _escalated(case: CaseState, event: Escalated) -> None:
             request.audience.widened(roles=[role]),
             workflow.readers.widened(roles=[role]),
         )
+        if request.parts:
+            votes.escalate(request)
 
 
 @on(Withdrawn, Expired, Rejected)
@@ -107,7 +115,7 @@ def _answered(case: CaseState, event: Answered) -> None:
 def _approved(case: CaseState, event: Approved) -> None:
     workflow = case.workflow
     assert workflow.request is not None and workflow.request.snapshot is not None
-    workflow.request.approvers.append(normalize_name(event.actor or ""))
+    votes.add_vote(workflow.request, normalize_name(event.actor or ""), event.parts, event.at)
     if len(workflow.request.approvers) < workflow.request.quorum:
         workflow.status = Status.WAITING
         return

@@ -20,7 +20,7 @@ from firmloop.ledger.payloads import ERASED
 from firmloop.server.outbox import Notice
 
 TYPES: dict[str, str] = {
-    Kind.REQUESTED: "request.opened",
+    **dict.fromkeys((Kind.REQUESTED, Kind.STAGE_OPENED), "request.opened"),
     Kind.REMINDED: "request.expiring",
     Kind.ESCALATED: "request.escalated",
     Kind.BLOCKED: "case.blocked",
