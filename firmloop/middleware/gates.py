@@ -98,5 +98,7 @@ class Call:
     """The outermost tool call that it was made in, such as one that started a subagent."""
     task: str = ""
     """The task of the outermost graph that it was made in."""
+    checkpoint: str = ""
+    """That graph's checkpoint at the time."""
     follows_other_card: bool = False
     """Its run was resumed in the chat format, so a second click on that card could be taken for its approval."""

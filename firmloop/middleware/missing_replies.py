@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
@@ -24,31 +25,33 @@ class Completed:
 
 def with_replies(thread: Thread, messages: Sequence[BaseMessage], *, only_missing: bool = False) -> Completed:
     """Return the conversation with each call's outcome, as the ledger has it now, right after the call."""
-    completed, at = Completed([]), 0
-    while at < len(messages):
-        message, end = messages[at], at + 1
-        completed.messages.append(message)
-        if isinstance(message, AIMessage) and message.tool_calls:
-            # Up to the model's next message, since a client may have put its own before a tool's.
-            while end < len(messages) and not isinstance(messages[end], AIMessage):
-                end += 1
-            following = list(messages[at + 1 : end])
-            given = {each.tool_call_id: each for each in following if isinstance(each, ToolMessage)}
-            for index, call in enumerate(message.tool_calls):
-                old = given.get(call["id"] or "")
-                if old is None or (not only_missing and _may_be_outdated(old, is_latest=end == len(messages))):
-                    position = thread.position(messages[:at], index)
-                    record = find_record(thread, thread.case_id_of(message, call["id"]), position, call)
-                    new = (
-                        _reply(thread, record, call, completed)
-                        if record
-                        else _reply_of_ungated(thread, message, call, old)
-                    )
-                    if new is not None and (old is None or new.content != old.content):
-                        following, completed.has_changed = _put(new, old, following), True
-            completed.messages += following
-        at = end
+    answers = [at for at, each in enumerate(messages) if isinstance(each, AIMessage)]
+    completed = Completed(list(messages[: answers[0]] if answers else messages))
+    for at, end in pairwise([*answers, len(messages)]):
+        answer, following = messages[at], list(messages[at + 1 : end])
+        assert isinstance(answer, AIMessage)
+        given = {each.tool_call_id: each for each in following if isinstance(each, ToolMessage)}
+        for index, call in enumerate(answer.tool_calls):
+            old = given.get(call["id"] or "")
+            if old is not None and (only_missing or not _may_be_outdated(old, is_latest=end == len(messages))):
+                continue
+            position = thread.position(messages[:at], index)
+            record = find_record(thread, thread.case_id_of(answer, call["id"]), position, call)
+            if record is None or not _is_loaded(thread, record):
+                new = _reply_of_ungated(thread, answer, call, old)
+            elif old is None or old.response_metadata.get(replies.UNSETTLED) != record.case.seq:
+                new = _reply(thread, record, call, completed)
+            else:
+                continue
+            if new is not None and (old is None or new.content != old.content):
+                following, completed.has_changed = _put(new, old, following), True
+        completed.messages += [answer, *following]
     return completed
+
+
+def _is_loaded(thread: Thread, record: CallRecord) -> bool:
+    """A gate may have been removed since the call was made."""
+    return any(record.case.workflow.domain == domain.plan.name for domain in thread.keeper.tools.values())
 
 
 def _may_be_outdated(reply: ToolMessage, *, is_latest: bool) -> bool:
@@ -85,6 +88,7 @@ def _reply_of_ungated(
     """The call may have started a subagent, whose gated calls the model must hear of."""
     within = thread.case_id_of(message, call["id"])
     inner = [(each, each.call) for each in thread.calls if each.call and each.call.within == within]
+    inner = [(record, made) for record, made in inner if _is_loaded(thread, record)]
     if not inner:
         known = "did not run" if call["name"] in thread.keeper.tools else "was cut short, and its result is lost"
         return None if old else replies.error(call, f"{call['name']} {known}: the conversation went on first.")

@@ -17,7 +17,8 @@ from firmloop.middleware.rules import ARGUMENTS, CHECKED, OUTPUT
 from firmloop.policy.context import read_json
 
 CASE, UNSETTLED = "firmloop_case", "firmloop_unsettled"
-"""Keys of a tool message's `response_metadata`. An unsettled message is replaced once the outcome is known."""
+"""Keys of a tool message's `response_metadata`. An unsettled message is replaced in a later turn if its case has moved.
+That key holds the `seq` that the message reflects, or True to look again in any case."""
 _FATES = {"denied": "It is not allowed", "rejected": "It was rejected", "expired": "The approval expired"}
 
 
@@ -55,9 +56,13 @@ def _output(run: Run, case: Case, asked: ToolCall, fresh: Any, *, may_wait: bool
         return None
     version = run.case.domain.results.get(ARGUMENTS)
     if version and version.fate in _FATES:
-        return error(asked, f"{call.tool} did not run. {_FATES[version.fate]}: {read_json(run, version.fate_reason)}")
-    how = "It failed" if case.status == Status.FAILED else f"It was {case.status}"
-    return error(asked, f"{call.tool} did not run. {how}: {case.reason}")
+        why = f"{_FATES[version.fate]}: {read_json(run, version.fate_reason)}"
+    else:
+        why = f"{'It failed' if case.status == Status.FAILED else f'It was {case.status}'}: {case.reason}"
+    message = error(asked, f"{call.tool} did not run. {why}")
+    if case.status != Status.CANCELLED:  # An operator may reopen it, and then it may run after all.
+        message.response_metadata = {UNSETTLED: run.case.seq}
+    return message
 
 
 def _unknown(case: Case, asked: ToolCall) -> ToolMessage:

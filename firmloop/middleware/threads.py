@@ -35,6 +35,8 @@ class Thread:
         self.namespace = self._runtime.execution_info.checkpoint_ns if self._runtime.execution_info else ""
         self.scope = self.namespace.rpartition("|")[0]
         """Which subgraph the agent is."""
+        self.checkpoint: str = self._config.get("configurable", {}).get("checkpoint_map", {}).get("", "")
+        """That of the outermost graph."""
         self.messages = conversations.messages_in(state)
         self.model_calls: int = self._fields.get(MODEL_CALLS) or 0
 
@@ -118,9 +120,9 @@ class Thread:
         speakers = speakers_of_run(self.keeper.identify, self._runtime).joined_by(earlier)
         agent_run = self.agent_run(speakers.requester)
         values, fields = requesters_values(agent_run, self.keeper.reads)
-        withdrawn = same.withdrawn if same else []
-        if run.has_input and not same:
-            withdrawn = self.withdraw(self.calls)
+        # The calls of this very step wait beside this one.
+        left_behind = [each for each in self.calls if each.call and each.call.checkpoint != self.checkpoint]
+        withdrawn = same.withdrawn if same else self.withdraw(left_behind)
         return self._share(Turn(turn_id, speakers, values if agent_run.is_requesters else {}, fields, withdrawn))
 
     def _joined_by_caller(self, turn: Turn) -> Turn:

@@ -115,6 +115,7 @@ class GatedCall:
             follows=[thread.case_id_of(self._message, call["id"]) for call in equal] if self._message else [],
             within=OUTERMOST_CALL.get(),
             task=thread.namespace.partition("|")[0],
+            checkpoint=thread.checkpoint,
             follows_other_card=any(map(chat_format.is_decision, thread.graph_run.answers.values())),
         )
 

@@ -119,6 +119,12 @@ def test_reconcile_settles_a_doubt_before_the_model_hears_of_it(shop):
     assert told(out)[0].content == "found a refund of 7" and len(shop.bank.entries) == 1
 
 
+def test_reconcile_gets_the_arguments_and_nothing_of_how_they_are_stored(shop):
+    gate = shop.gated(Gate(AUTOMATIC, reconcile=lambda **given: " ".join(sorted(given))))
+    out = shop.open(tools=[refund_tool(shop.bank, raising(TimeoutError()))], gate=gate).say()
+    assert told(out)[0].content == "case_id cents currency key order"
+
+
 def test_a_call_that_was_not_performed_pauses_until_its_retry(shop):
     clock, gate = Clock(), Gate(AUTOMATIC, retry=Retry(2, timedelta(minutes=1)))
     tools = [refund_tool(shop.bank, raising(NotPerformed("busy"), NotPerformed("closed")))]

@@ -11,10 +11,11 @@ from langchain.agents.structured_output import ToolStrategy
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import InjectedToolCallId, tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from firmloop import Actor, Approval, Escalation
+from firmloop import Actor, Approval, Escalation, NotPerformed
 from firmloop.middleware import Gate
 from firmloop.testing import Clock, tool_call
 from tests.middleware.shop import (
@@ -102,6 +103,22 @@ def test_an_unknown_outcome_is_corrected_once_it_is_settled(shop):
     assert "unknown" in told(out)[0].content
     (doubt,) = shop.gate.runtime.inbox(OPS)
     shop.gate.runtime.resolve(doubt.id, performed=True, by=OPS, reason="In the bank's log.", value="refunded")
+    assert [each.content for each in told(shop.say("Any news?"))] == ["refunded"]
+
+
+def test_a_failed_call_that_an_operator_retries_is_corrected(shop):
+    closed = [True]
+
+    @tool
+    def refund(order: str, cents: int) -> str:
+        """Refund an order."""
+        if closed:
+            raise NotPerformed("The bank is closed.", retry=False)
+        return "refunded"
+
+    (message,) = told(shop.open(tools=[refund], gate=shop.gated(AUTOMATIC, tools=[refund])).say())
+    closed.clear()
+    shop.gate.runtime.retry(message.response_metadata["firmloop_case"], by=OPS)
     assert [each.content for each in told(shop.say("Any news?"))] == ["refunded"]
 
 
@@ -232,3 +249,22 @@ def test_an_approved_call_that_nobody_resumes_is_overdue_and_then_blocked(shop):
     runtime.tick()
     assert runtime.get(request["case_id"]).status == "blocked"
     assert "Nobody resumed the agent in time" in told(shop.resume(by=ANN))[0].content and shop.bank.entries == []
+
+
+def test_a_thread_goes_on_after_the_gate_of_one_of_its_calls_is_removed(shop):
+    saver = InMemorySaver()
+    shop.open(checkpointer=saver).request()
+    shop.refund.name = "other"
+    shop.open("Done.", gate=shop.gated({"other": AUTOMATIC}), checkpointer=saver)
+    assert "result is lost" in told(shop.say("Any news?"))[0].content
+
+
+def test_an_agent_inside_a_graph_withdraws_the_call_of_an_earlier_input(shop):
+    builder = StateGraph(MessagesState).add_node(
+        "agent", shop.open(refunding(), refunding(9)).agent.copy({"checkpointer": None})
+    )
+    shop.agent = builder.add_edge(START, "agent").compile(InMemorySaver(), interrupt_before=["agent"])
+    for text in ("Refund 5 euros", "No, 9 cents"):
+        shop.say(text)
+        shop.resume(by=ANN)
+    assert [each.arguments["cents"] for each in shop.gate.runtime.inbox(BO)] == [9]
