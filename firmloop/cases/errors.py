@@ -1,7 +1,8 @@
 """Refusals that callers see, and signals that tools raise."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 
 class FirmloopError(Exception):
@@ -23,8 +24,19 @@ class StaleRequest(FirmloopError):
     """The Request is closed, so the answer no longer has a question."""
 
 
+class SchemaFault(NamedTuple):
+    """One of Pydantic's errors."""
+
+    location: tuple[str | int, ...]
+    message: str
+    type: str
+
+
 class InvalidAnswer(FirmloopError):
     """A task, answer or value does not have the form that is needed."""
+
+    faults: Sequence[SchemaFault] = ()
+    """What a schema found, so that a form can mark its fields."""
 
 
 class Conflict(FirmloopError):

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel, Secret, SecretBytes, SecretStr, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
-from firmloop.cases.errors import InvalidAnswer, LimitExceeded
+from firmloop.cases.errors import InvalidAnswer, LimitExceeded, SchemaFault
 
 Schema = TypeAdapter[Any]
 ANY: Schema = TypeAdapter(Any)
@@ -43,7 +43,9 @@ def encode(name: str, value: Any, schema: Schema, size: int, depth: int, read_fr
     try:
         typed = schema.validate_python(value, by_name=True)
     except ValidationError as error:
-        raise InvalidAnswer(explain(name, error)) from None
+        refusal = InvalidAnswer(explain(name, error))
+        refusal.faults = [SchemaFault(each["loc"], each["msg"], each["type"]) for each in error.errors()]
+        raise refusal from None
     try:
         dumped = schema.dump_python(typed, by_alias=False, round_trip=True, warnings=False)
     except (TypeError, ValueError) as error:

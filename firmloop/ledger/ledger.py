@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -148,10 +149,15 @@ class Ledger:
         """Run writes that are safe to repeat: all of them, or none."""
         self.database.with_retry(lambda connection: self.database.execute_together(connection, statements))
 
+    def drawn(self, counter: str) -> Decimal:
+        """Return how much has been taken from a shared budget's counter."""
+        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", counter)
+        return Decimal(rows[0][0] if rows else 0) / commits.millionths(Decimal(1))
+
     def affords(self, draw: Draw) -> bool:
-        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", draw.counter)
-        drawn: int = rows[0][0] if rows else 0
-        return drawn + commits.millionths(draw.amount) <= commits.ceiling(draw.limit)
+        return commits.millionths(self.drawn(draw.counter)) + commits.millionths(draw.amount) <= commits.ceiling(
+            draw.limit
+        )
 
     # Timers and leases
 

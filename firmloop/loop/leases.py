@@ -33,7 +33,7 @@ def checked_draws(run: Run, what: str, need: Decimal) -> list[Draw]:
     draws = budgets.draws(run.plan, run, what, need)
     for draw in draws:
         if not run.services.ledger.affords(draw):
-            raise Halt(budgets.overdrawn(draw))
+            raise Halt(budgets.overdrawn(draw, run.services.ledger.drawn(draw.counter)))
     return draws
 
 

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.budgets import Budget, Unstated, amount
+from firmloop.cases.budgets import Budget, SharedBudget, Unstated, amount
 from firmloop.cases.errors import LimitExceeded
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
@@ -17,7 +17,7 @@ from firmloop.policy.decisions import CallTool, Complete, Decision, Fail, Wait
 from firmloop.policy.plan import Plan
 
 _MEASURES = ("steps", "model_calls", "tokens", "spend")
-_RAISE_IT = "An operator can raise it with retry(budget=)."
+_RAISE_IT = "An operator can raise the limit and retry the case."
 _SMALL_EVENT_BYTES = 2048
 
 
@@ -76,7 +76,7 @@ def _why_full(context: CaseContext) -> str | None:
     case, limit = context.case, context.limits.case_bytes
     if case.workflow.large_content + case.seq * _SMALL_EVENT_BYTES < limit:
         return None
-    return f"The case has reached its limit of {limit:,} bytes. Cancel it, or raise Limits(case_bytes=) and retry."
+    return f"The case has reached its limit of {limit:,} bytes. Cancel it, or have its size limit raised and retry."
 
 
 def check_room(context: CaseContext) -> None:
@@ -91,15 +91,20 @@ def draws(plan: Plan, context: CaseContext, what: str, need: Decimal) -> list[Dr
     for shared in plan.budget.shared:
         name = f"{shared.name}/{what}"
         if need and (limit := _limit(context.case, name, getattr(shared, what))) is not None:
-            period = f" from {moment(context.now - context.now % span(shared.per)).isoformat()}" if shared.per else ""
-            found.append(Draw(name + period, need, limit))
+            found.append(Draw(counter_name(shared, what, context.now), need, limit))
     return found
 
 
-def overdrawn(draw: Draw) -> Fail:
-    return Fail(
-        "budget", f"The shared budget {draw.counter} cannot afford {draw.amount} of its {draw.limit}. {_RAISE_IT}"
-    )
+def counter_name(shared: SharedBudget, what: str, now: Instant) -> str:
+    """Name the ledger's counter for a shared budget's present period."""
+    period = f" from {moment(now - now % span(shared.per)).isoformat()}" if shared.per else ""
+    return f"{shared.name}/{what}{period}"
+
+
+def overdrawn(draw: Draw, used: Decimal) -> Fail:
+    name, _, counted = draw.counter.rpartition("/")
+    what, use = counted.partition(" ")[0].replace("_", " "), f"{used:f} of {draw.limit} used, {draw.amount} needed"
+    return Fail("budget", f"The shared budget {name} is exhausted for {what}: {use}. {_RAISE_IT}")
 
 
 def counter_changes(case: CaseState, event: CaseEvent) -> list[Draw]:

@@ -12,7 +12,7 @@ def explain_dead_end(freshness: Freshness, wanted: list[str]) -> str:
     reasons = (
         [*_results(freshness, wanted)] or [*_tools(freshness)] or ["every tool has run, and the goal does not hold"]
     )
-    return f"Nothing is allowed: {'; '.join(reasons).rstrip('.')}."
+    return f"The case cannot go on: {'; '.join(reasons).rstrip('.')}."
 
 
 def _results(freshness: Freshness, wanted: list[str]) -> Iterator[str]:
@@ -40,7 +40,7 @@ def _tools(freshness: Freshness) -> Iterator[str]:
         elif freshness.valid(step.result):
             continue
         elif actions.ruled_out(freshness, step):
-            yield f"{step.name} is ruled out by when="
+            yield f"{step.name} does not apply to this case"
         elif lacks := [name for name in needs if not freshness.valid(name)]:
             yield f"{step.name} lacks {', '.join(lacks)}"
         elif freshness.is_current(step.result):

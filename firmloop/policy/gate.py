@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from firmloop.cases.changes import MAX_CHANGES, Change, changes
+from firmloop.cases.changes import MAX_CHANGES, Change, changes, excerpts
 from firmloop.cases.events.effects import BlockCause, PolicyBlocked
 from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.hashing import Ref, canonical, digest
@@ -13,14 +13,11 @@ from firmloop.cases.request_types import Approval
 from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import AsOf, Consent, Part, Performed, Snapshot, Version
 from firmloop.cases.time import span
-from firmloop.cases.values import write
 from firmloop.policy import actions, authority, keys, rejections
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given
 from firmloop.policy.parts import everyone_in, parts_of
 from firmloop.policy.plan import Plan, Step
-
-_LONGEST_SHOWN = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,13 +165,9 @@ def _changes(context: CaseContext, before: dict[str, Ref], after: dict[str, Ref]
         if before.get(name) != after.get(name):
             found += changes(name, read_json(context, before.get(name)), read_json(context, after.get(name)))
     found.sort(key=lambda change: change.path.count(".") + change.path.count("["))
-    return [Change(each.path, _shortened(each.before), _shortened(each.after)) for each in found[:MAX_CHANGES]]
-
-
-def _shortened(value: object) -> object:
-    text = value if isinstance(value, str) else write(value).decode()
-    return value if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}… ({len(text):,} characters)"
+    return [excerpt for change in found[:MAX_CHANGES] for excerpt in excerpts(change)][:MAX_CHANGES]
 
 
 def _paths(found: list[Change]) -> str:
-    return ", ".join(change.path for change in found[:3]) + (" and more" if len(found) > 3 else "")
+    paths = list(dict.fromkeys(change.path for change in found))
+    return ", ".join(paths[:3]) + (" and more" if len(paths) > 3 else "")

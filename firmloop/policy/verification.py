@@ -58,7 +58,8 @@ def check_effect(freshness: Freshness, step: Step) -> CallTool | Fail | None:
     given = actions.inputs(freshness, step)
     declined = actions.declined(freshness, step) or (given is not None and actions.rejection(freshness, step, given))
     if declined:
-        reason = f"Nothing is allowed: {step.name} was {declined.fate}: {read_json(freshness.context, declined.reason)}"
+        why = read_json(freshness.context, declined.reason)
+        reason = f"The case cannot go on: {step.name} was {declined.fate}: {why}"
         return Fail("stuck", reason, rejected=rejections.ends_case(freshness))
     if given is None or any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):
         return _unverified(freshness, step)

@@ -19,12 +19,11 @@ from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits, as_json, as_shown, encode, write
 from firmloop.policy.plan import Plan
-from firmloop.presentation.formatting import inline, literal, visible
+from firmloop.presentation.formatting import inline, literal, readable_path, visible
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,4})?")
 _TEMPORAL = re.compile(r"-?P[0-9T]|[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{2}:[0-9]{2}")
-# Between letters or emoji, the two joiners show in the shape of the text. Persian is written with them.
-_JOINER = re.compile(r"(?<=[^\0-\x7f\u200c\u200d])[\u200c\u200d](?=[^\0-\x7f\u200c\u200d])")
+_PAST_MICROSECONDS = re.compile(r"[:T].*[.,][0-9]{6}0*[1-9]")
 _DURATION = TypeAdapter(timedelta)
 _LIMITS = Limits()
 
@@ -44,19 +43,24 @@ def confirmation_for(act: Act, plan: Plan | None, state: CaseState, shown: Any =
     """
     name = _target(act, plan, state)
     entered = as_json(write(act.value))
-    stored = entered
-    if plan is not None and name in plan.schemas and entered is not None:
-        with suppress(Exception):  # The Policy refuses such a value, and records that it did.
-            stored = as_json(encode(name, as_shown(act.value), plan.schemas[name], _LIMITS.result_bytes, _LIMITS.depth))
+    stored = as_stored(act, plan, name)
     known = {text for _, text in _texts("", shown)}
     typed = [*_texts(name, stored), *_texts("The message", act.text), *_texts("The reason", act.reason)]
-    notes = [f"{inline(path)} would be stored as {literal(part)}" for path, part in _differences(name, entered, stored)]
+    notes = [f"{inline(readable_path(path))} {fate}" for path, fate in _differences(name, entered, stored)]
     notes += [
-        f"{inline(path)} holds invisible characters, spelt out here: {literal(text)}"
+        f"{inline(readable_path(path))} holds invisible characters, spelt out here: {literal(text)}"
         for path, text in typed
-        if text not in known and _hides_characters(text)
+        if text not in known and visible(text) != text
     ]
     return Confirmation(notes, stored) if notes else None
+
+
+def as_stored(act: Act, plan: Plan | None, name: str) -> Any:
+    """Return the act's value as the Result `name` would hold it, as JSON."""
+    if plan is not None and name in plan.schemas and act.value is not None:
+        with suppress(Exception):  # The Policy refuses such a value, and records that it did.
+            return as_json(encode(name, as_shown(act.value), plan.schemas[name], _LIMITS.result_bytes, _LIMITS.depth))
+    return as_json(write(act.value))
 
 
 def _target(act: Act, plan: Plan | None, state: CaseState) -> str:
@@ -74,20 +78,22 @@ def _target(act: Act, plan: Plan | None, state: CaseState) -> str:
     return "The answer"
 
 
-def _differences(path: str, entered: Any, stored: Any) -> Iterator[tuple[str, Any]]:
+def _differences(path: str, entered: Any, stored: Any) -> Iterator[tuple[str, str]]:
     if isinstance(entered, dict) and isinstance(stored, dict):
         for key in entered | stored:
-            if key in entered or stored[key] not in (None, "", [], {}):
+            if key not in stored:
+                yield f"{path}.{key}", "is not a known field, and would be left out"
+            elif key in entered or stored[key] not in (None, "", [], {}):
                 yield from _differences(f"{path}.{key}", entered.get(key), stored.get(key))
     elif isinstance(entered, list) and isinstance(stored, list) and len(entered) == len(stored):
         if sorted(map(write, entered)) != sorted(map(write, stored)):  # A set is stored in order.
             for at, pair in enumerate(zip(entered, stored, strict=True)):
-                yield from _differences(f"{path}.{at}", *pair)
+                yield from _differences(f"{path}[{at}]", *pair)
     elif not _mean_the_same(entered, stored):
         if _NUMBER.fullmatch(str(entered).strip()) and isinstance(stored, str) and _TEMPORAL.match(stored):
-            example = "a duration, such as P2DT3H" if "P" in stored else "a date or time, such as 2030-01-31 09:30"
-            raise InvalidAnswer(f"{path}: Enter {example}, and not a number.")
-        yield path, stored
+            example = "a duration, such as P2DT3H" if "P" in stored else "a date or time, such as 2030-01-31T09:30Z"
+            raise InvalidAnswer(f"{readable_path(path)}: Enter {example}, and not a number.")
+        yield path, f"would be stored as {literal(stored)}"
 
 
 def _mean_the_same(entered: Any, stored: Any) -> bool:
@@ -95,6 +101,8 @@ def _mean_the_same(entered: Any, stored: Any) -> bool:
         return entered is stored
     if entered == stored or (isinstance(entered, str) and as_shown(stored) in (entered.strip(), entered.encode())):
         return True
+    if _PAST_MICROSECONDS.search(str(entered)):
+        return False
     readers: list[Callable[[str], object]] = [_number, datetime.fromisoformat, time.fromisoformat, _duration, UUID]
     for read in readers:
         with suppress(ValueError):
@@ -110,7 +118,7 @@ def _number(text: str) -> Decimal:
 
 
 def _duration(text: str) -> timedelta:
-    if not text.lstrip("-").startswith("P"):
+    if not re.fullmatch(r"-?P[^YMT]*(T.*)?", text):  # Months and years have no fixed length.
         raise ValueError(text)
     return _DURATION.validate_strings(text)
 
@@ -122,8 +130,3 @@ def _texts(path: str, value: Any) -> Iterator[tuple[str, str]]:
         for key, part in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _texts(f"A key of {path}", key)
             yield from _texts(f"{path}.{key}", part)
-
-
-def _hides_characters(text: str) -> bool:
-    text = _JOINER.sub("", text)
-    return visible(text) != text

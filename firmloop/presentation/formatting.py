@@ -12,22 +12,32 @@ from typing import Any, NoReturn
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.values import Limits
 
-_UNUSUAL = re.compile(r"[^ -~\n\t]")
+_JOINING = r"[\u0620-\u06ff\u0710-\u08e1\u0900-\u0dff\u1000-\u109f\u1780-\u17ff\u1820-\u18af]"
+_EMOJI = r"[\u2190-\u27bf\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff]"
+_REGION_FLAGS = [
+    "\U0001f3f4" + "".join(chr(0xE0000 + ord(c)) for c in f"gb{name}\x7f") for name in ("eng", "sct", "wls")
+]
+# Joiners that show in the shape of the text: inside Persian and Indic words, and inside one emoji.
+_SHAPING = "|".join(
+    [rf"(?<={_JOINING})[\u200c\u200d](?={_JOINING})", rf"(?<={_EMOJI})\u200d(?={_EMOJI})", *_REGION_FLAGS]
+)
+_UNUSUAL = re.compile(rf"(?P<shaping>{_SHAPING})|[^ -~\n\t]")
 _ODD_SPACE = re.compile(r"[^\S ]")
 # Controls (escape sequences), format marks (bidi overrides, zero widths), lone surrogates and other line breaks.
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 # Letters and marks that draw nothing: fillers, the blank Braille cell, and variation selectors that no emoji uses.
 _BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\uffa0\U000e0100-\U000e01ef]")
+_PATH_STEP = re.compile(r"\.(?P<dotted>[0-9]{1,6})(?=$|[.[])|\[(?:(?P<bracketed>[0-9]{1,6})|[^][]*)\]")
 TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
 
 
 def visible(text: str) -> str:
     """The text with each character that would steer the display, or not show, spelt as its escape."""
-    return _UNUSUAL.sub(lambda each: _spelt(each) if _is_invisible(each[0]) else each[0], text)
+    return _UNUSUAL.sub(lambda each: _spelt(each) if _is_invisible(each) else each[0], text)
 
 
-def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) in _INVISIBLE or _BLANK.match(character) is not None
+def _is_invisible(found: re.Match[str]) -> bool:
+    return not found["shaping"] and (unicodedata.category(found[0]) in _INVISIBLE or bool(_BLANK.match(found[0])))
 
 
 def without_outer_line_breaks(typed: str, original: str = "") -> str:
@@ -65,7 +75,7 @@ def literal(value: Any, longest: int | None = None) -> str:
 def escaped_json(value: Any) -> str:
     """Indented JSON with nothing invisible in it, which reads back as the same value."""
     text = json.dumps(value, ensure_ascii=False, indent=2)
-    return _UNUSUAL.sub(lambda each: each[0] if visible(each[0]) == each[0] else json.dumps(each[0])[1:-1], text)
+    return _UNUSUAL.sub(lambda each: json.dumps(each[0])[1:-1] if _is_invisible(each) else each[0], text)
 
 
 def _spelt(match: re.Match[str]) -> str:
@@ -77,8 +87,27 @@ def reads_as_text(value: str) -> bool:
     return value == value.strip() and value not in ("", "null", "true", "false") and not _is_number(value)
 
 
+def is_opaque(value: Any) -> bool:
+    """Whether a value is a long digest or packed data, which says nothing to a reader."""
+    return (
+        isinstance(value, str) and re.fullmatch(r"…?[0-9a-f]{64}[\w+/=:-]*(…( \(.*\))?)?", value, re.ASCII) is not None
+    )
+
+
 def _is_number(text: str) -> bool:
     return re.fullmatch(r"-?[0-9.]+(e[+-]?[0-9]+)?", text) is not None
+
+
+def readable_path(path: str) -> str:
+    """Write a path for people, who count from one: `lines[0].sku` and `lines.0.sku` give `lines[item 1].sku`."""
+
+    def counted(step: re.Match[str]) -> str:
+        position = step["dotted"] or step["bracketed"]
+        if not position:
+            return step[0]
+        return f"[item {int(position) + 1}]" if step.start() else f"item {int(position) + 1}"
+
+    return _PATH_STEP.sub(counted, path)
 
 
 def length(span: timedelta) -> str:

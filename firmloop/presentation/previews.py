@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from firmloop.cases.changes import MAX_CHANGES, Change, changes
+from firmloop.cases.changes import MAX_CHANGES, Change, changes, is_row
 from firmloop.presentation.formatting import literal
 from firmloop.presentation.linediff import unified
 
@@ -18,6 +18,10 @@ class Row:
     key: dict[str, Any]
     before: dict[str, Any] | None
     after: dict[str, Any] | None
+
+    @property
+    def verb(self) -> str:
+        return "insert" if self.before is None else "delete" if self.after is None else "update"
 
     @cached_property
     def changed_columns(self) -> list[str]:
@@ -46,7 +50,7 @@ def read_preview(shown: Any) -> Preview:
         return Preview(text=shown.split("\n"), is_diff=bool(re.search(r"^(@@|\+)", shown, re.MULTILINE)))
     if not isinstance(shown, dict):
         return Preview({"value": shown})
-    if isinstance(rows := shown.get("rows"), list) and all(map(_is_row, rows)):
+    if isinstance(rows := shown.get("rows"), list) and all(map(is_row, rows)):
         return Preview(without(shown, "rows"), rows=[Row(**row) for row in rows], is_diff=True)
     if not {"before", "after"} <= shown.keys():
         return Preview(shown)
@@ -57,6 +61,13 @@ def read_preview(shown: Any) -> Preview:
         # The list of changes may have been cut short, and a reviewer must see them all.
         before, after = (json.dumps(side, indent=2, ensure_ascii=False) for side in (before, after))
     return Preview(about, lines=_text_diff(before, after), is_diff=True)
+
+
+def columns_of(rows: list[Row]) -> list[str]:
+    """List the rows' columns. What changes stands next to the key, where no scrolling hides it."""
+    groups = [*(row.key for row in rows), *(row.changed_columns for row in rows)]
+    groups += [side or {} for row in rows for side in (row.before, row.after)]
+    return list(dict.fromkeys(name for group in groups for name in group))
 
 
 def changed_lines(change: Change) -> list[str]:
@@ -75,9 +86,3 @@ def _text_diff(before: str | None, after: str | None) -> list[str]:
         before, after = before[:-1], after[:-1]
     old, new = ([] if side is None else side.split("\n") for side in (before, after))
     return list(unified(old, new))
-
-
-def _is_row(row: Any) -> bool:
-    if not isinstance(row, dict) or row.keys() != {"table", "key", "before", "after"}:
-        return False
-    return isinstance(row["key"], dict) and all(isinstance(row[side], dict | None) for side in ("before", "after"))

@@ -245,14 +245,14 @@ def test_dates_that_do_not_read_the_clock_work_even_in_indexes(db):
 
 def test_a_large_diff_is_a_sample_that_says_so_and_covers_every_table(shop):
     shop.run(f"""
-        {numbers(5000)} INSERT INTO customer (name) SELECT i FROM n;
+        {numbers(25_000)} INSERT INTO customer (name) SELECT i FROM n;
         CREATE TRIGGER rare AFTER UPDATE ON customer WHEN NEW.id = 4000 BEGIN DELETE FROM invoice; END;
     """)
     statement = Statement(sql="UPDATE customer SET credit = 1")
     shown = preview(statement, dry_run(statement))
-    assert shown["summary"] == "customer: 5,003 updated; invoice: 1 deleted"
-    assert shown["sample"].startswith("Only 200 of the 5,004 rows")
-    assert [row["table"] for row in shown["rows"]] == ["customer"] * 199 + ["invoice"]
+    assert shown["summary"] == "customer: 25,003 updated; invoice: 1 deleted"
+    assert shown["sample"].startswith("Only 25,000 of the 25,004 rows")
+    assert [row["table"] for row in shown["rows"]] == ["customer"] * 24_999 + ["invoice"]
 
 
 def test_wide_rows_do_not_make_the_diff_too_large_to_store(db):
@@ -260,7 +260,7 @@ def test_wide_rows_do_not_make_the_diff_too_large_to_store(db):
     db.run(f"CREATE TABLE t (v, {columns}); {numbers(100)} INSERT INTO t (v) SELECT i FROM n")
     diff = dry_run(Statement(sql="UPDATE t SET v = 0"))
     assert 0 < len(diff.rows) < diff.changed == 100
-    assert len(diff.model_dump_json()) < 3 * 2**20
+    assert len(diff.model_dump_json()) < 8 * 2**20
 
 
 @pytest.mark.parametrize("sql", ["UPDATE t SET v = 0 WHERE id = 1", "REPLACE INTO t VALUES (1, 'K2', 0)"])

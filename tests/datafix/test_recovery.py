@@ -80,7 +80,8 @@ def test_writes_still_in_the_write_ahead_log_count_as_writes(shop):
             was_applied(statement, diff, asked_at)
 
 
-def test_rows_beyond_the_sample_are_checked_too(shop):
+def test_rows_beyond_the_sample_are_checked_too(shop, monkeypatch):
+    monkeypatch.setattr("firmloop.domains.datafix.display.SHOWN_ROWS", 200)
     shop.run(f"{numbers(500)} INSERT INTO customer (name) SELECT i FROM n")
     undo_one = "UPDATE customer SET credit = 0 WHERE id = 400"
     assert verdict(shop, "UPDATE customer SET credit = 1", lands=True, then=undo_one) is None

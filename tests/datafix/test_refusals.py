@@ -164,7 +164,8 @@ def test_a_reader_that_holds_up_the_commit_leaves_the_database_unchanged(shop, m
     assert shop.column("SELECT name FROM customer WHERE id = 3") == ["Cy"]
 
 
-def test_a_change_to_a_row_outside_the_sample_stops_the_commit(shop):
+def test_a_change_to_a_row_outside_the_sample_stops_the_commit(shop, monkeypatch):
+    monkeypatch.setattr("firmloop.domains.datafix.display.SHOWN_ROWS", 200)
     shop.run(f"{numbers(500)} INSERT INTO customer (name) SELECT i FROM n")
     statement = Statement(sql="UPDATE customer SET credit = 1")
     diff = dry_run(statement)

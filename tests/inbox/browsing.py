@@ -17,6 +17,7 @@ from tests.support.postgres import NotInstalled
 from tests.support.refunds import ANN, BO, CY, OPS
 
 EVE = Actor("eve")
+DBA = Actor("dee", roles={"dba"})
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
@@ -61,7 +62,7 @@ class Site:
             self.pages.pop().context.close()
 
     def serve(self, runtime, authenticator=None):
-        tokens = Tokens({token_of(actor): actor for actor in (ANN, BO, CY, OPS, EVE)})
+        tokens = Tokens({token_of(actor): actor for actor in (ANN, BO, CY, OPS, EVE, DBA)})
         self.server = Server(runtime, authenticator or Authenticator(tokens))
         return runtime
 
@@ -74,6 +75,7 @@ class Site:
         page.on("console", lambda said: "Content Security" in said.text and self.complaints.append(said.text))
         page.on("response", lambda got: got.status == 500 and self.complaints.append(f"500 at {got.url}"))
         page.on("request", lambda to: "//127.0.0.1:" in to.url or self.complaints.append(f"fetched {to.url}"))
+        page.set_default_timeout(15_000)
         self.pages.append(page)
         return page
 

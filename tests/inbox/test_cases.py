@@ -37,7 +37,7 @@ def test_a_revision_stands_beside_the_original_with_its_prompt_checks_and_effect
     press(page, "Ask for a revision")
     runtime.approve(runtime.get(case.id).pending.id, by=BO)
     wait_for_poll(page)
-    press(page, "Show it as it is now", "link")
+    expect(page.locator("#standing")).to_contain_text("completed")
 
     original, revision = page.get_by_role("article").all()
     for shown in ("original", "superseded by v2", "minor", "Grade this claim: The roof fell in.", "known_grade"):
@@ -64,9 +64,9 @@ def test_a_blocked_case_says_why_and_is_retried_with_a_larger_budget(site, world
     expect(page.get_by_text("Why it is blocked").locator("..")).to_contain_text("budget for steps is exhausted")
     page.get_by_label("Steps").fill("-1")
     page.get_by_label("Deadline").fill("48")
-    page.get_by_label("Day/shift").fill("12")
+    page.get_by_label("Shared model calls of day/shift").fill("12")
     press(page, "Retry the case")
-    expect(page.get_by_role("alert")).to_contain_text("not negative")
+    expect(page.get_by_role("alert")).to_contain_text("Steps: A limit can be raised, never lowered.")
     look(page, "blocked-phone")
     page.get_by_label("Steps").fill("50")
     press(page, "Retry the case")

@@ -81,9 +81,39 @@ def test_an_emptied_field_does_not_bring_its_default_back(runtime, page):
 def test_a_number_is_not_taken_for_a_timestamp(runtime, page, label, typed):
     page.get_by_label(label).fill(typed)
     press(page, "Save the edit")
-    expect(page.locator(".notice.bad")).to_contain_text("Enter a date or time, such as 2030-01-31 09:30")
+    expect(page.locator(".notice.bad")).to_contain_text("Enter a date or time, such as 2030-01-31T09:30Z")
     expect(page.get_by_label(label)).to_have_value(typed)
     assert stored(runtime) == DRAFT
+
+
+def test_a_time_keeps_its_zone_and_what_would_be_rounded_is_shown_first(site, runtime):
+    runtime.edit("c", "order", DRAFT.model_copy(update={"at": datetime(2027, 1, 5, tzinfo=UTC)}), by=OPS)
+    page = site.open(BO, "/edit", id="c", result="order")
+    for label, text in {"At optional": "2027-01-06 10:00", "Lasts": "P1M", "Opens": "09:30:00.1234567"}.items():
+        page.get_by_label(label).fill(text)
+    press(page, "Save the edit")
+    expect(page.locator(".fault")).to_contain_text(["End it with a time zone"])
+    page.get_by_label("At optional").fill("2027-01-06 10:00+01:00")
+    press(page, "Save the edit")
+    for shown in ('lasts would be stored as "P30D"', 'opens would be stored as "09:30:00.123456"'):
+        expect(page.locator(".notice.bad")).to_contain_text(shown)
+
+
+def test_a_space_is_not_taken_for_nothing_and_an_unknown_key_is_named(ask, received):
+    class Part(BaseModel):
+        size: int
+
+    class Parcel(BaseModel):
+        note: str | None = None
+        parts: dict[str, Part]
+
+    page = ask(Interaction("FORM", "Describe it."), Parcel)
+    page.get_by_label("Note").fill(" ")
+    page.get_by_label("Parts").fill('{"lid": {"size": 1, "colour": "red"}}')
+    press(page, "Send answer")
+    expect(page.locator(".notice.bad")).to_contain_text("lid.colour is not a known field, and would be left out")
+    press(page, "Send answer")
+    assert received == [Parcel(note=" ", parts={"lid": Part(size=1)})]
 
 
 def test_other_spellings_of_the_same_value_are_stored_at_once(runtime, page):

@@ -2,13 +2,13 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import pytest
 from playwright.sync_api import expect
 from pydantic import BaseModel, Field
 
-from firmloop import Approval, Domain, Interaction, Problem
+from firmloop import Interaction, Problem
 from tests.inbox.browsing import PHONE, look, press
 from tests.support.refunds import ANN
 
@@ -53,35 +53,6 @@ class Tree(BaseModel):
     twin: "Tree | None" = None
 
 
-@pytest.fixture
-def received():
-    return []
-
-
-@pytest.fixture
-def ask(site, world, received):
-    def ask(interaction, type_=Any, browser=None, problems=lambda reply: []):
-        desk = Domain("desk", goal="filed")
-
-        @desk.ask("reply")
-        def question() -> Interaction:
-            return interaction
-
-        @desk.validate("reply")
-        def check(reply: type_) -> list[Problem]:
-            return problems(reply)
-
-        @desk.effect("filed", approval=Approval.automatic("harmless"))
-        def file(reply: type_) -> str:
-            received.append(reply)
-            return "filed"
-
-        case = site.serve(world.runtime(desk)).start({}, by=ANN)
-        return site.open(ANN, "/request", browser, id=case.pending.id)
-
-    return ask
-
-
 def test_text_keeps_its_lines(ask, received):
     page = ask(Interaction("TEXT", "What happened?"))
     page.get_by_label("Your answer").fill("  ")
@@ -107,7 +78,7 @@ def test_a_target_is_found_in_a_long_list(ask, received):
     orders = [{"id": at, "item": f"Lamp {at}"} for at in range(30)]
     page = ask(Interaction("SELECT_TARGET", "Which order?", options=orders))
     page.get_by_role("searchbox").fill("LAMP 2")
-    expect(page.get_by_role("radio")).to_have_count(11)
+    expect(page.get_by_role("radio")).to_have_count(12)
     page.get_by_role("radio", name="Lamp 27").check()
     look(page, "target")
     press(page, "Send answer")
@@ -169,9 +140,7 @@ def test_a_form_keeps_types_and_all_that_was_typed_through_errors(ask, received)
     page.get_by_label("Rate").fill(".25")
     page.get_by_label("City").fill("Dresden")
     press(page, "Send answer")
-    expect(page.get_by_label("Count").first).to_have_accessible_description(
-        "More than 0. Input should be greater than 0"
-    )
+    expect(page.get_by_label("Count").first).to_have_accessible_description("More than 0. It should be greater than 0.")
     page.get_by_label("Count").first.fill("9")
     with page.expect_navigation():
         page.keyboard.press("Enter")

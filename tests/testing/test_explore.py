@@ -73,7 +73,7 @@ def test_each_kind_of_gap_is_found_and_nothing_real_runs(monkeypatch, tmp_path):
         ("unattended", "pay"),
         ("unrecoverable", "gift"),
     }
-    assert not report and "'other'" in report.findings[0].path[0] and "ruled out by when=" in report.findings[0].message
+    assert not report and "'other'" in report.findings[0].path[0] and "does not apply" in report.findings[0].message
     assert "made up for receipt, refund, reversal, task" in repr(report) and "assumed to pass: review" in repr(report)
     assert not list(tmp_path.iterdir())
 

@@ -43,4 +43,4 @@ def sample(tables: list[TableChanges], size: int) -> list[Change]:
     """Take from each table and kind of change in turn, so that a small cascade is not lost behind a large update."""
     groups = [group for table in tables for group in (table.deleted, table.updated, table.inserted)]
     in_turn = (change for changes in zip_longest(*groups) for change in changes if change)
-    return sorted(islice(in_turn, size), key=lambda change: (change.table.name, change.place))
+    return list(islice(in_turn, size))

@@ -7,11 +7,13 @@ from itertools import compress, count
 from operator import ne
 from typing import Any
 
+from firmloop.domains.datafix.changes import Change
 from firmloop.domains.datafix.tables import Cell, Key, Row, Table, is_broken_text, stored_bytes
 from firmloop.domains.datafix.values import Counts, Diff, RowChange, Statement
 
-SAMPLE_ROWS = 200
-_SAMPLE_BYTES = 2 * 2**20
+SHOWN_ROWS = 25_000
+_SHOWN_BYTES = 7 * 2**20
+"""For the rows and the signature together, which must fit in one Result."""
 _LONGEST_TEXT = 2000
 _LONGEST_BYTES = 64
 _LEAD = 20
@@ -27,13 +29,14 @@ def row_change(table: Table, key: Key, before: Row | None, after: Row | None) ->
     return RowChange(table=table.name, key=shown_key, before=side(before, after), after=side(after, before))
 
 
-def within_budget(rows: Iterable[RowChange]) -> list[RowChange]:
-    kept, room = [], _SAMPLE_BYTES
-    for row in rows:
-        if (size := len(row.model_dump_json().encode())) <= room:
-            kept.append(row)
+def within_budget(rows: Iterable[tuple[Change, RowChange]], signature: str) -> list[RowChange]:
+    """Keep the rows that there is room for, in the order of their tables and keys."""
+    kept, room = [], _SHOWN_BYTES - len(signature)
+    for change, row in rows:
+        if (size := len(row.model_dump_json().encode()) + 1) <= room:
+            kept.append((change.table.name, change.place, row))
             room -= size
-    return kept
+    return [row for *_, row in sorted(kept, key=lambda each: each[:2])]
 
 
 def preview(statement: Statement, diff: Diff) -> dict[str, Any]:
@@ -45,7 +48,10 @@ def preview(statement: Statement, diff: Diff) -> dict[str, Any]:
         "rows": [row.model_dump() for row in diff.rows],
     }
     if len(diff.rows) < diff.changed:
-        shown["sample"] = f"Only {len(diff.rows):,} of the {diff.changed:,} rows are shown. Approval covers them all."
+        shown["sample"] = (
+            f"Only {len(diff.rows):,} of the {diff.changed:,} rows are shown. Approval covers them all. "
+            "To see every row, split the statement into parts."
+        )
     if diff.also:
         shown["also"] = "; ".join(diff.also)
     if statement.now:

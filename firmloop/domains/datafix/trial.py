@@ -2,7 +2,7 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from firmloop.domains.datafix import display, footprint, foreign_keys
@@ -53,7 +53,7 @@ class _Trial:
         tables = [changes for changes in tables if changes.keys]
         if not tables:
             raise NoRows("The statement changes no rows: none matches, or all have these values already.")
-        shown = list(_with_old_rows(sample(tables, display.SAMPLE_ROWS)))
+        shown = list(_with_old_rows(sample(tables, display.SHOWN_ROWS)))
         old_counters = self._counters()
 
         if self._execute() != (touched, after):
@@ -61,9 +61,9 @@ class _Trial:
         self._capture.remove()
         if foreign_keys.has_deferred_violations(self._db):
             raise foreign_keys.violation(self._db, self._plan.written)
-        rows = display.within_budget(
-            display.row_change(change.table, change.old or change.new or (), old, _row(change.table, change.new))
-            for change, old in shown
+        rows = (
+            (each, display.row_change(each.table, each.old or each.new or (), old, _row(each.table, each.new)))
+            for each, old in shown
         )
         return _described(path, tables, rows, self._side_effects(old_counters))
 
@@ -112,18 +112,21 @@ def _row(table: Table, key: Key | None) -> Row | None:
     return None if key is None else next(table.rows([key]))[1]
 
 
-def _described(path: Path, tables: list[TableChanges], rows: list[RowChange], also: list[str]) -> Diff:
+def _described(
+    path: Path, tables: list[TableChanges], rows: Iterable[tuple[Change, RowChange]], also: list[str]
+) -> Diff:
     counts = {changes.table.name: changes.counts() for changes in tables}
     before = footprint.digest({changes.table.name: changes.before for changes in tables})
     after = footprint.digest({changes.table.name: changes.after for changes in tables})
     columns = [changes.table.columns for changes in tables]
     digest = hashlib.sha256(ascii((columns, before, after, also)).encode()).hexdigest()
     keys = footprint.pack({changes.table.name: changes.keys for changes in tables})
+    signature = ":".join(Footprint(digest, before, after, keys))
     return Diff(
         database=str(path),
         changed=sum(count for kinds in counts.values() for _, count in kinds),
         tables=counts,
-        rows=rows,
+        rows=display.within_budget(rows, signature),
         also=also,
-        signature=":".join(Footprint(digest, before, after, keys)),
+        signature=signature,
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
 
+from firmloop.cases import views
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
 from firmloop.cases.people import Actor
@@ -14,7 +15,7 @@ from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.cases.time import moment
 from firmloop.cases.views import Case, Event, event_view
 from firmloop.ledger.payloads import ERASED
-from firmloop.policy import authority
+from firmloop.policy import authority, schedule
 from firmloop.policy.plan import Plan
 from firmloop.runtime.runtime import Runtime
 from firmloop.server.errors import headers_of, message_of, status_of
@@ -48,8 +49,8 @@ class PageContext:
         response.headers.update(headers_of(refusal) if refusal else {})
         return response
 
-    def redirect(self, path: str, **query: str) -> Response:
-        return redirect(address(self.request, path, **query))
+    def redirect(self, path: str, fragment: str = "", **query: str) -> Response:
+        return redirect(address(self.request, path, **query) + fragment)
 
     def load_case(self, case_id: str) -> "CaseView":
         case = self.runtime.get(case_id, by=self.actor)
@@ -90,6 +91,17 @@ class CaseView:
     @property
     def ended(self) -> bool:
         return self.case.status in ENDED
+
+    @property
+    def open_request(self) -> views.Request | None:
+        """One that has expired is closed, though no worker may have recorded that yet."""
+        request, now = self.case.pending, moment(self.context.runtime.ledger.now())
+        return None if request and request.expires_at and request.expires_at <= now else request
+
+    @property
+    def is_overdue(self) -> bool:
+        since = schedule.overdue_from(self.state)
+        return since is not None and since <= self.context.runtime.ledger.now()
 
     @property
     def is_operator(self) -> bool:

@@ -1,5 +1,7 @@
-"""Which control suits a JSON Schema."""
+"""A form's fields, and which control suits a JSON Schema."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from firmloop.cases.json_schema import JsonSchema, choices, properties, split_null
@@ -8,6 +10,40 @@ from firmloop.presentation.formatting import inline, literal, reads_as_text
 Control = Literal["choice", "integer", "number", "decimal", "date", "line", "text", "json"]
 MISSING: Any = object()
 _TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
+
+
+@dataclass
+class Field:
+    kind: Literal["object", "list", "variants"] | Control
+    name: str
+    """Its name in the posted form. A group keeps its items, or its chosen variant, under this and a colon."""
+    label: str
+    schema: JsonSchema
+    required: bool
+    text: str = ""
+    choices: dict[str, str] = field(default_factory=dict)
+    """The label for each `text` that can be chosen."""
+    parts: dict[str, "Field"] = field(default_factory=dict)
+    more: str = ""
+    """The `text` of a list with one more item."""
+    kept: Any = MISSING
+    """Its original value, while it is not touched."""
+    blank: Any = MISSING
+    """What it stands for when it is left empty."""
+    is_union: bool = False
+    """One control stands for several types."""
+    needs_zone: bool = False
+    """It is a time that had a time zone."""
+    unchosen: dict[str, str] = field(default_factory=dict)
+    """What was typed into the variants that are not chosen, by its posted name."""
+    error: str | None = None
+
+    def walk(self, path: str = "") -> Iterator[tuple[str, "Field"]]:
+        """Each field, with its path as Pydantic writes it."""
+        yield path, self
+        for at, (key, part) in enumerate(self.parts.items()):
+            step = {"object": f".{key}", "list": f".{at}"}.get(self.kind, "")
+            yield from part.walk(path + step)
 
 
 def forms_for(schema: JsonSchema, root: JsonSchema, value: Any) -> tuple[list[JsonSchema], bool]:

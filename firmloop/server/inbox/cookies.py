@@ -17,6 +17,10 @@ _LONGEST_COOKIE = 4000
 _MOST_FIELDS = 10_000
 
 
+class EarlierSignIn(NotAuthorized):
+    """A form was drawn before the browser last signed in or out."""
+
+
 def is_secure(request: Request) -> bool:
     """Only this machine's own browser may keep a credential over plain HTTP."""
     behind_tls = (setting("FIRMLOOP_URL") or "").startswith("https:")
@@ -62,7 +66,7 @@ async def posted_form(request: Request) -> dict[str, str]:
     async with request.form(max_files=0, max_fields=_MOST_FIELDS, max_part_size=largest) as form:
         posted = {name: str(text).replace("\r\n", "\n") for name, text in form.items()}
     if not same_secret(posted.pop("csrf", ""), token):
-        raise NotAuthorized("This page is from an earlier sign-in, so nothing was done. Reload it.")
+        raise EarlierSignIn("This page is from an earlier sign-in, so nothing was done. Reload it.")
     return posted
 
 

@@ -6,20 +6,21 @@ A field that was not touched gives its original value exactly. What no control c
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from itertools import islice
+from typing import Any
 from urllib.parse import quote
 
-from firmloop.cases.errors import InvalidAnswer, LimitExceeded, Problem
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, LimitExceeded, Problem
 from firmloop.cases.json_schema import JsonSchema, properties
 from firmloop.presentation.formatting import escaped_json, exact_number, parse_json, visible, without_outer_line_breaks
-from firmloop.server.inbox import controls
-from firmloop.server.inbox.controls import MISSING
+from firmloop.server.inbox import controls, faults
+from firmloop.server.inbox.controls import MISSING, Field
 from firmloop.server.inbox.rendering import exceeds
 
 _MOST_PARTS = 500
 _MOST_FIELDS = 5000
 _DEEPEST = 12
+_TIME_ZONE = re.compile(r":[0-9.,]+([Zz]|[+-][0-9]{2}(:?[0-9]{2})?)$")
 _NUMBERS = {
     "integer": (re.compile(r"[+-]?[0-9]{1,4000}"), "Enter a whole number, such as 1200, with no separators."),
     "number": (
@@ -27,34 +28,6 @@ _NUMBERS = {
         "Enter a number, such as 1200.50, with a point and no other separators.",
     ),
 }
-
-
-@dataclass
-class Field:
-    kind: Literal["object", "list", "variants"] | controls.Control
-    name: str
-    """Its name in the posted form. A group keeps its items, or its chosen variant, under this and a colon."""
-    label: str
-    schema: JsonSchema
-    required: bool
-    text: str = ""
-    choices: dict[str, str] = field(default_factory=dict)
-    """The label for each `text` that can be chosen."""
-    parts: dict[str, "Field"] = field(default_factory=dict)
-    more: str = ""
-    """The `text` of a list with one more item."""
-    kept: Any = MISSING
-    """Its original value, while it is not touched."""
-    blank: Any = MISSING
-    """What it stands for when it is left empty."""
-    error: str | None = None
-
-    def walk(self, path: str = "") -> Iterator[tuple[str, "Field"]]:
-        """Each field, with its path as Pydantic writes it."""
-        yield path, self
-        for at, (key, part) in enumerate(self.parts.items()):
-            step = {"object": f".{key}", "list": f".{at}"}.get(self.kind, "")
-            yield from part.walk(path + step)
 
 
 class Form:
@@ -65,30 +38,38 @@ class Form:
         self._schema, self._posted, self._size = schema or {}, dict(posted), 0
         self.changed, _, text = posted.get("set", "").partition("=")
         """The group to which this post adds, or from which it removes, instead of answering."""
+        self._shared: dict[str, str] = {}
         if self.changed:
-            self._posted[f"{self.changed}:"] = text
+            self._switch(text)
         self.root = self._field(self._schema, "value", label, MISSING if value is None else value, required)
         self.root.label = label
 
     def read(self) -> Any:
         value = _read(self.root)
-        if wrong := [each for _, each in self.root.walk() if each.error]:
-            raise InvalidAnswer(" ".join(f"{each.label}: {each.error}" for each in wrong[:5]))
+        if summary := self._summary():
+            raise InvalidAnswer(summary)
         return None if value is MISSING else value
 
     def mark(self, problems: list[Problem]) -> None:
-        """Put each problem beside the field that it names."""
-        fields = dict(self.root.walk())
-        for problem in problems:
-            path = "." + re.sub(r"\[(\d+)\]", r".\1", problem.path or "").strip(".")
-            if found := fields.get(path):
-                found.error = found.error or problem.message
+        faults.mark_problems(self.root, problems)
 
-    def mark_refusal(self, error: Exception) -> None:
-        """Mark the fields that cannot be read, and those that a schema's refusal names."""
+    def mark_refusal(self, refusal: FirmloopError) -> FirmloopError:
+        """Mark the fields that are wrong, and return the refusal in the form's own words."""
         _read(self.root)
-        faults = re.findall(r"(?:^|; )[^\s.:]+\.([^:]+): ([^;]+)", str(error))
-        self.mark([Problem(message, path) for path, message in faults])
+        if not isinstance(refusal, InvalidAnswer) or not refusal.faults:
+            return refusal
+        faults.mark_faults(self.root, list(refusal.faults))
+        return InvalidAnswer(self._summary() or str(refusal))
+
+    def _summary(self) -> str:
+        return "\n".join(islice(_errors(self.root, ()), 5))
+
+    def _switch(self, text: str) -> None:
+        """Give the changed group its new items or variant. A new variant starts with the fields that it shares."""
+        old, new = f"{self.changed}/{self._posted.get(f'{self.changed}:')}/", f"{self.changed}/{text}/"
+        typed = {new + name.removeprefix(old): each for name, each in self._posted.items() if name.startswith(old)}
+        self._shared = {name: each for name, each in typed.items() if each and name not in self._posted}
+        self._posted[f"{self.changed}:"] = text
 
     def _field(self, schema: Any, name: str, label: str, value: Any, required: bool) -> Field:
         self._size += 1
@@ -101,6 +82,7 @@ class Form:
         # Leaving out a field that has a default would bring the default back, unseen.
         made.required = (required or "default" in described) and not nullable
         made.blank = None if nullable and (required or value is not MISSING) else MISSING
+        made.is_union = len(forms) > 1
         absent = value is MISSING or value is None
         if name.count("/") >= _DEEPEST or exceeds(value, _MOST_PARTS):
             return self._control(made, [{}], value)
@@ -117,7 +99,11 @@ class Form:
         if (text := self._posted.get(f"{name}:", first)) in made.choices:
             made.text, form = text, forms[int(text)]
             chosen = Field("json", f"{name}/{text}", made.label, form, True)
+            if made.name == self.changed:
+                self._posted |= self._shared
             made.parts[text] = self._group(chosen, form, value if text == first else MISSING)
+        others = tuple(f"{name}/{key}{end}" for key in made.choices if key != text for end in "/:")
+        made.unchosen = {key: typed for key, typed in self._posted.items() if key.startswith(others)}
         return made
 
     def _group(self, made: Field, form: JsonSchema, value: Any) -> Field:
@@ -157,6 +143,7 @@ class Form:
             made.text = first if made.text == first else without_outer_line_breaks(made.text, first)
             if may_be_empty and made.blank is MISSING and value is not MISSING:
                 made.required, made.blank = False, ""
+        made.needs_zone = forms[0].get("format") in ("date-time", "time") and bool(_TIME_ZONE.search(first))
         if made.text == first:
             made.kept = value
         return made
@@ -173,6 +160,15 @@ def _holds(kind: controls.Control, choices: Mapping[str, str], value: Any) -> bo
     if kind == "date":
         return re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", value) is not None
     return kind == "text" or "\n" not in value
+
+
+def _errors(made: Field, within: tuple[str, ...]) -> Iterator[str]:
+    """Each error under its field's label, after those of the groups that hold it."""
+    if made.error:
+        yield f"{', '.join([*within, made.label])}: {made.error}"
+    is_named = made.kind == "object" and made.name != "value"  # An item's or a variant's label has its group's in it.
+    for part in made.parts.values():
+        yield from _errors(part, (*within, made.label) if is_named else within)
 
 
 def _read(made: Field) -> Any:
@@ -193,12 +189,16 @@ def _read(made: Field) -> Any:
 
 
 def _typed(made: Field) -> Any:
+    if made.kind == "text" and made.text and not made.required:
+        return made.text
     if not (text := made.text.strip()):
         if made.required:
             raise InvalidAnswer("Choose one." if made.choices else "Fill this in.")
         return made.blank
     if made.kind in ("json", "choice"):
         return parse_json("This", text.removeprefix("\ufeff"))
+    if made.needs_zone and not _TIME_ZONE.search(text):
+        raise InvalidAnswer("End it with a time zone, such as Z for UTC, or +01:00.")
     if made.kind not in _NUMBERS:
         return made.text if made.kind == "text" else text
     pattern, advice = _NUMBERS[made.kind]

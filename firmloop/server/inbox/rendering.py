@@ -4,21 +4,27 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from firmloop.cases.changes import MAX_CHANGES
+from firmloop.cases.changes import MAX_CHANGES, is_row
 from firmloop.cases.views import to_json
 from firmloop.presentation import formatting, previews
 from firmloop.server.inbox import cookies
 
+ROWS_A_PAGE = 200
+_KEEPING_PLACE = ("/request", "/request/status", "/edit", "/rows")
+"""The pages that remember, as `place`, where in the list of Requests their reader came from."""
 
-def address(request: Request, path: str, **query: object) -> str:
+
+def address(request: Request, path: str, /, **query: object) -> str:
     """Ids go in the query, since one may be `..` or hold a slash."""
+    if path in _KEEPING_PLACE:
+        query.setdefault("place", request.query_params.get("place"))
     given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
     return f"{request.scope['root_path']}{path}?{given}".removesuffix("?")
 
@@ -35,7 +41,8 @@ def page(request: Request, template: str, status: int = 200, /, **shown: Any) ->
         actor=getattr(request.state, "actor", None),
         has_session=getattr(request.state, "has_session", False),
         state=request.state,
-        typed=[text for name, text in posted.items() if _is_typed(name) and text.strip()],
+        was_posted=request.method == "POST",
+        typed=[(_label(name), text) for name, text in posted.items() if _is_typed(name) and text.strip()],
         **shown,
     )
     response = HTMLResponse(html, status)
@@ -46,6 +53,11 @@ def page(request: Request, template: str, status: int = 200, /, **shown: Any) ->
 
 def _is_typed(name: str) -> bool:
     return name.partition("/")[0] in ("reason", "text", "value") and not name.endswith(":")
+
+
+def _label(name: str) -> str:
+    """Name a posted field by the last word of its path."""
+    return unquote(next(step for step in reversed(name.split("/")) if not step.isdecimal())).replace("_", " ")
 
 
 def exceeds(value: Any, most: int) -> bool:
@@ -59,31 +71,12 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts(part)
 
 
-def _brief(arguments: dict[str, Any]) -> str:
-    """Enough to tell one Request in a list from the next."""
-    return ", ".join(f"{name} {formatting.literal(value, 60)}" for name, value in islice(_leaves("", arguments), 6))
-
-
-def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if not isinstance(value, dict):
-        yield path, value
-        return
-    for name, part in value.items():
-        yield from _leaves(f"{path}.{name}" if path else name, part)
-
-
 def _tables(rows: list[previews.Row]) -> list[tuple[str, list[str], list[previews.Row]]]:
-    """Each table with its columns and rows. What changes stands next to the key, where no scrolling hides it."""
+    """Each table with its columns and rows."""
     tables: dict[str, list[previews.Row]] = {}
     for row in rows:
         tables.setdefault(str(row.table), []).append(row)
-    return [(name, _columns(some), some) for name, some in tables.items()]
-
-
-def _columns(rows: list[previews.Row]) -> list[str]:
-    groups = [*(row.key for row in rows), *(row.changed_columns for row in rows)]
-    groups += [side or {} for row in rows for side in (row.before, row.after)]
-    return list(dict.fromkeys(name for group in groups for name in group))
+    return [(name, previews.columns_of(some), some) for name, some in tables.items()]
 
 
 def _shown(value: Any) -> Any:
@@ -99,10 +92,11 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(TITLES=formatting.TITLES, MAX_CHANGES=MAX_CHANGES)
-_templates.tests.update(exceeding=exceeds, plain=formatting.reads_as_text)
+_templates.globals.update(TITLES=formatting.TITLES, MAX_CHANGES=MAX_CHANGES, ROWS_A_PAGE=ROWS_A_PAGE)
+_templates.tests.update(row=is_row, opaque=formatting.is_opaque, exceeding=exceeds, plain=formatting.reads_as_text)
 _templates.filters.update(
-    brief=_brief,
+    number="{:,}".format,
+    readable_path=formatting.readable_path,
     changed_lines=previews.changed_lines,
     event_summary=formatting.event_summary,
     inline=formatting.inline,

@@ -12,6 +12,7 @@ from firmloop.server.inbox.provider import Provider
 from firmloop.server.inbox.rendering import address, page, redirect
 
 routes = APIRouter()
+_SIGNED_OUT = {"now": "You are signed out.", "already": "You had been signed out already."}
 
 
 def require_sign_in(request: Request) -> Response:
@@ -23,11 +24,11 @@ def require_sign_in(request: Request) -> Response:
 
 
 @routes.get("/sign-in")
-async def show(request: Request, then: str = "", token: str = "") -> Response:
+async def show(request: Request, then: str = "", token: str = "", out: str = "") -> Response:
     # With other people's tokens about, a link could sign its reader in as its sender.
     if token and not request.app.state.accounts.authenticator.configured:
         return await _by_token(request, token, then)
-    return await asyncio.to_thread(_form, request, then)
+    return await asyncio.to_thread(_form, request, then, notice=_SIGNED_OUT.get(out))
 
 
 @routes.post("/sign-in")
@@ -55,9 +56,18 @@ async def from_provider(request: Request) -> Response:
 
 
 @routes.post("/sign-out")
-async def sign_out(request: Request, _: Posted) -> Response:
+async def sign_out(request: Request) -> Response:
+    if not cookies.read(request, "session"):
+        return redirect(address(request, "/sign-in", out="already"))
+    try:
+        await cookies.posted_form(request)
+    except cookies.EarlierSignIn:
+        await sessions.signed_in(request)
+        return await asyncio.to_thread(page, request, "sign_out.html", 409)
     await asyncio.to_thread(sessions.end, request)
-    return _redirect_with_new_csrf(request, address(request, "/sign-in"), "session")
+    response = redirect(address(request, "/sign-in", out="now"))
+    cookies.delete(request, response, "csrf", "flow", "session")
+    return response
 
 
 async def _by_token(request: Request, token: str, then: str) -> Response:
@@ -70,22 +80,26 @@ async def _by_token(request: Request, token: str, then: str) -> Response:
     return response
 
 
-def _redirect_with_new_csrf(request: Request, then: str, *old: cookies.Cookie) -> Response:
+def _redirect_with_new_csrf(request: Request, then: str) -> Response:
     """The CSRF token goes too, so that a form drawn for one person is never sent as another."""
     response = redirect(_local(request, then))
-    cookies.delete(request, response, "csrf", "flow", *old)
+    cookies.delete(request, response, "csrf", "flow")
     return response
 
 
-def _form(request: Request, then: str, error: str | None = None) -> Response:
+def _form(request: Request, then: str, error: str | None = None, notice: str | None = None) -> Response:
     state = request.app.state
     ways = {"provider": state.provider is not None, "configured": state.accounts.authenticator.configured}
-    return page(request, "sign_in.html", 401 if error else 200, then=_local(request, then), error=error, **ways)
+    return page(
+        request, "sign_in.html", 401 if error else 200, then=_local(request, then), error=error, notice=notice, **ways
+    )
 
 
 def _local(request: Request, then: str) -> str:
     """A page of this inbox, whatever was asked for."""
-    known = {address(request, path) for path in ("/", "/request", "/cases", "/case", "/edit", "/event", "/people")}
+    known = {
+        address(request, path) for path in ("/", "/request", "/cases", "/case", "/edit", "/event", "/rows", "/people")
+    }
     return then if then.partition("?")[0] in known and len(then) < 3000 else address(request, "/")
 
 

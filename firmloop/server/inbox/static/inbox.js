@@ -3,23 +3,29 @@
 
 const POLL_MS = 5000;
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-let typedIn = false;
+// What the server last gave for each region. The page's own copy changes as its reader opens things.
+const drawn = new Map(all("[data-live]").map((region) => [region.id, region.innerHTML]));
 
 function swap(fresh) {
-  const focused = document.activeElement.getAttribute("href");
+  const focused = document.activeElement.dataset.key;
   for (const region of all("[data-live]", fresh)) {
     const shown = document.getElementById(region.id);
-    if (!shown || shown.innerHTML === region.innerHTML) continue;
+    if (!shown || drawn.get(region.id) === region.innerHTML || isInUse(shown)) continue;
+    const followed = shown.id === "talk" && isInView(shown.lastElementChild);
+    drawn.set(region.id, region.innerHTML);
     const hadFocus = shown.contains(document.activeElement);
-    shown.replaceChildren(...region.childNodes);
-    if (hadFocus) all("a", shown).find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+    shown.replaceChildren(...region.cloneNode(true).childNodes);
+    if (hadFocus) all("[data-key]", shown).find((each) => each.dataset.key === focused)?.focus({ preventScroll: true });
+    if (followed) shown.lastElementChild.scrollIntoView({ block: "nearest" });
   }
   if (fresh.title) document.title = fresh.title;
+  if (fresh.body.dataset.poll) document.body.dataset.poll = fresh.body.dataset.poll;
   // A Request is never replaced under its reader: its buttons stop, and they choose when to look at the new one.
   if (document.querySelector("[data-closed]")) all("[data-answer] button").forEach((button) => (button.disabled = true));
-  const moved = document.querySelector("[data-moved] a");
-  if (moved && !typedIn && document.querySelector(".talk") && !location.search.includes("before=")) location.replace(moved.href);
 }
+
+const isInUse = (region) => region.querySelector("[data-typed], :is(input, select, textarea):focus");
+const isInView = (element) => element && element.getBoundingClientRect().top < innerHeight && element.getBoundingClientRect().bottom > 0;
 
 async function poll() {
   if (document.hidden) return;
@@ -34,9 +40,17 @@ if (document.body.dataset.poll) {
   document.addEventListener("visibilitychange", poll);
 }
 
-document.addEventListener("input", () => (typedIn = true));
+document.addEventListener("input", ({ target }) => target.form?.setAttribute("data-typed", ""));
 
-for (const button of all("[data-inert]")) button.addEventListener("click", (event) => event.preventDefault());
+document.addEventListener("click", (event) => {
+  if (event.target.closest("[data-inert]")) event.preventDefault();
+  // The way to what happened takes the form along, so that the next page has what was typed.
+  const form = event.target.closest("[data-closed] a") && document.querySelector("[data-answer]");
+  if (!form) return;
+  event.preventDefault();
+  form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "set" }));
+  form.submit();
+});
 
 // An answer runs its case, which may take a while. The server takes a repeat as one; this only shows the wait.
 document.addEventListener("submit", (event) => event.submitter?.setAttribute("aria-busy", "true"));
@@ -49,14 +63,23 @@ document.addEventListener("keydown", (event) => {
   rows[Math.max(0, rows.indexOf(document.activeElement) + step)]?.focus();
 });
 
+// Letters such as ø and ł have no accent to take off.
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", "’": "'" };
+const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/[øłđıßæœ’]/g, (letter) => PLAIN_LETTERS[letter]);
+
 for (const search of all("[data-narrow]")) {
+  const options = all("label", search.parentElement).map((option) => [option, plain(option.textContent)]);
   search.hidden = false;
   search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
   search.addEventListener("input", () => {
-    const words = search.value.trim().toLowerCase();
-    for (const option of all("label", search.parentElement)) {
+    const words = plain(search.value).split(/[\s,]+/);
+    let matches = 0;
+    for (const [option, text] of options) {
+      const isMatch = words.every((word) => text.includes(word));
+      matches += isMatch;
       // The chosen one stays in sight, since it is what would be sent.
-      option.hidden = !option.control.checked && !option.textContent.toLowerCase().includes(words);
+      option.hidden = !isMatch && !option.control.checked;
     }
+    search.parentElement.querySelector("[data-matches]").textContent = matches ? `${matches} of ${options.length} match.` : "Nothing matches.";
   });
 }
