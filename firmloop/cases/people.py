@@ -1,5 +1,6 @@
 """Who acts, and who is asked."""
 
+import hashlib
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -13,6 +14,10 @@ LONGEST_NAME = 256
 def normalize_name(name: str) -> str:
     """The form in which names and roles are compared, so that "Ann" cannot approve the work of "ann"."""
     return unicodedata.normalize("NFC", name.strip()).casefold()
+
+
+def hash_name(name: str) -> str:
+    return hashlib.sha256(normalize_name(name).encode(errors="replace")).hexdigest()[:16]
 
 
 def checked_name(what: str, name: object, error: type[FirmloopError] = InvalidAnswer) -> str:
@@ -35,11 +40,14 @@ class Actor:
     roles: Collection[str] = frozenset()
     aliases: Collection[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
     """Other names under which the same person stands in stored cases."""
+    possible_names: Collection[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
+    """Names that may have been theirs, which exclude them and grant nothing. Hashed, since some are other people's."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", checked_name("An actor's name", self.name, NotAuthorized))
         object.__setattr__(self, "roles", frozenset(role_names("A role", self.roles)))
         object.__setattr__(self, "aliases", frozenset(role_names("An alias", self.aliases)))
+        object.__setattr__(self, "possible_names", frozenset(self.possible_names))
 
     @property
     def key(self) -> str:
@@ -48,6 +56,10 @@ class Actor:
     def is_among(self, names: Collection[str]) -> bool:
         """Whether these normalised names hold this actor's name or one of its aliases."""
         return self.key in names or any(alias in names for alias in self.aliases)
+
+    def may_be_among(self, names: Collection[str]) -> bool:
+        """Like `is_among`, for keeping someone out: a name that only may have been theirs counts too."""
+        return self.is_among(names) or any(hash_name(name) in self.possible_names for name in names)
 
     def holds(self, role: str) -> bool:
         return normalize_name(role) in self.roles
@@ -75,7 +87,7 @@ class Audience:
         return actor.is_among(self.users) or any(role in actor.roles for role in self.roles)
 
     def admits(self, actor: Actor) -> bool:
-        return actor.is_among(self.users) or (self.addresses(actor) and not actor.is_among(self.excluded))
+        return actor.is_among(self.users) or (self.addresses(actor) and not actor.may_be_among(self.excluded))
 
     def widened(self, users: Collection[str] = (), roles: Collection[str] = ()) -> "Audience":
         return Audience(sorted({*self.users, *users}), sorted({*self.roles, *roles}), self.excluded)

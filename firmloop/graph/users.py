@@ -7,19 +7,21 @@ from langgraph_sdk import Auth
 
 from firmloop.cases.people import Actor
 
-_ACTOR, _ALIASES = "firmloop_actor", "firmloop_aliases"
+_ACTOR, _ALIASES, _POSSIBLE = "firmloop_actor", "firmloop_aliases", "firmloop_possible_names"
 
 
 def user_of(actor: Actor) -> dict[str, Any]:
     # A server compares identities exactly, and Firmloop without regard to case.
     carried = {_ACTOR: [actor.name, *sorted(actor.roles)], _ALIASES: sorted(actor.aliases)}
-    return {"identity": actor.key, "display_name": actor.name, **carried}
+    return {"identity": actor.key, "display_name": actor.name, **carried, _POSSIBLE: sorted(actor.possible_names)}
 
 
 def actor_of(user: Any) -> Actor | None:
     """None unless `user_of` made this user."""
-    carried = getattr(user, _ACTOR, None)
-    return Actor(carried[0], carried[1:], aliases=getattr(user, _ALIASES, ())) if carried else None
+    if not (carried := getattr(user, _ACTOR, None)):
+        return None
+    aliases, possible_names = getattr(user, _ALIASES, ()), getattr(user, _POSSIBLE, ())
+    return Actor(carried[0], carried[1:], aliases=aliases, possible_names=possible_names)
 
 
 def actor_from_context(context: Any) -> Actor | None:

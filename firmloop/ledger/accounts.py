@@ -1,52 +1,115 @@
 """The users whom servers have let in, and which names are theirs."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from firmloop.cases.errors import NotFound
 from firmloop.cases.hashing import digest
-from firmloop.cases.people import checked_name, normalize_name
+from firmloop.cases.people import checked_name, hash_name, normalize_name
 from firmloop.cases.time import Instant
 from firmloop.ledger import sessions
+from firmloop.ledger.database import Row
 from firmloop.ledger.ledger import Ledger, marks
 
-_JOINED = "firmloop_accounts AS a JOIN firmloop_account_names AS n ON n.account = a.id"
+_BATCH = 500
 _NAMES = "SELECT name FROM firmloop_account_names"
+_HOLDER = "SELECT account FROM firmloop_account_names WHERE name = ?"
+_ADD_POSSIBLE = "INSERT INTO firmloop_possible_names VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
 
 
 @dataclass(frozen=True, slots=True)
 class Account:
     id: str
+    source: str
     name: str
-    """The name under which they act."""
+    """The name under which they act. Empty from its release until they come again."""
     display_name: str | None
     signed_out_at: Instant | None
     """When an operator last ended their sign-ins."""
     names: frozenset[str]
-    """Each name that they have come with, normalised."""
+    """Each name that they have come with and still have, normalised."""
+    subjects: frozenset[str]
+    subs: frozenset[str]
+    """Each `sub` that they have come with, as `hash_name` gives it."""
+    released: frozenset[str]
+    """The released names that were theirs, or belonged with a name that they took over. Hashed likewise."""
 
 
 def load(ledger: Ledger, account_id: str) -> Account | None:
-    return _select(ledger, "a.id = ?", account_id)
+    return _select(ledger, "?", account_id)
 
 
 def find(ledger: Ledger, name: str) -> Account | None:
-    return _select(ledger, "a.id = (SELECT account FROM firmloop_account_names WHERE name = ?)", normalize_name(name))
+    return _select(ledger, _HOLDER, normalize_name(name))
 
 
-def _select(ledger: Ledger, where: str, value: str) -> Account | None:
-    columns = "a.id, a.name, a.display_name, a.signed_out_at, n.name"
-    if not (rows := ledger.database.query(f"SELECT {columns} FROM {_JOINED} WHERE {where}", value)):
+def find_by_subject(ledger: Ledger, subject: str) -> Account | None:
+    return _select(ledger, "SELECT account FROM firmloop_account_subjects WHERE subject = ?", subject)
+
+
+def _select(ledger: Ledger, which: str, value: str) -> Account | None:
+    rows = ledger.database.query(
+        f"WITH a AS (SELECT * FROM firmloop_accounts WHERE id = ({which})) "
+        "SELECT id, source, name, display_name, signed_out_at, kind, value FROM a LEFT JOIN ("
+        "SELECT 'name' AS kind, n.name AS value FROM firmloop_account_names AS n JOIN a ON account = id "
+        "UNION ALL SELECT 'subject', subject FROM firmloop_account_subjects JOIN a ON account = id "
+        "UNION ALL SELECT kind, p.name FROM firmloop_possible_names AS p JOIN a ON account = id) AS parts ON TRUE",
+        value,
+    )
+    if not rows:
         return None
-    account_id, name, display_name, signed_out_at, _ = rows[0]
-    return Account(account_id, name, display_name, signed_out_at, frozenset(row[-1] for row in rows))
+    parts = (frozenset(row[-1] for row in rows if row[-2] == kind) for kind in ("name", "subject", "sub", "released"))
+    account_id, source, name, display_name, signed_out_at, _, _ = rows[0]
+    return Account(account_id, source, name, display_name, signed_out_at, *parts)
 
 
 def claim_name(ledger: Ledger, account_id: str, name: str) -> bool:
     """Give the name to the account unless another has it, and say whether it is now the account's."""
     query, row = ledger.database.query, (normalize_name(name), account_id)
+    if any(holder != account_id for (holder,) in query(_HOLDER, row[0])):
+        return False
+    # Whoever takes over a released name is likely the same person, and so also made the cases of its other names.
+    former_holders = "SELECT account FROM firmloop_possible_names WHERE kind = 'released' AND name = ?"
+    query(
+        "INSERT INTO firmloop_possible_names SELECT DISTINCT CAST(? AS TEXT), 'released', name "
+        f"FROM firmloop_possible_names WHERE account IN ({former_holders}) ON CONFLICT DO NOTHING",
+        *(account_id, hash_name(name)),
+    )
     query("INSERT INTO firmloop_account_names VALUES (?, ?) ON CONFLICT DO NOTHING", *row)
     return bool(query("SELECT 1 FROM firmloop_account_names WHERE name = ? AND account = ?", *row))
+
+
+def claim_subject(ledger: Ledger, account_id: str, kind: str, subject: str) -> bool:
+    """Give the subject to the account, unless another has it or the account has another of this kind."""
+    query = ledger.database.query
+    query("INSERT INTO firmloop_account_subjects VALUES (?, ?, ?) ON CONFLICT DO NOTHING", subject, account_id, kind)
+    return bool(query("SELECT 1 FROM firmloop_account_subjects WHERE subject = ? AND account = ?", subject, account_id))
+
+
+def add_sub(ledger: Ledger, account_id: str, sub: str) -> None:
+    ledger.database.query(_ADD_POSSIBLE, account_id, "sub", hash_name(sub))
+
+
+def names_from_before_accounts(ledger: Ledger) -> frozenset[str]:
+    """The normalised names in unfinished cases that a provider sent before the store kept accounts."""
+    query = ledger.database.query
+    if not (recorded := {name for (name,) in query("SELECT name FROM firmloop_spellings")}):
+        return frozenset()
+    unfinished = "SELECT id FROM firmloop_cases WHERE status NOT IN ('completed', 'cancelled')"
+    actors = query(f"SELECT DISTINCT actor FROM firmloop_events WHERE actor IS NOT NULL AND case_id IN ({unfinished})")
+    return frozenset(name for (actor,) in actors if _hashed(ledger, name := normalize_name(actor)) in recorded)
+
+
+def without_account(ledger: Ledger, names: Collection[str]) -> set[str]:
+    """Those of `names_from_before_accounts` that nobody has come with since, and that were not released."""
+    query, left, ordered = ledger.database.query, set[str](), list(names)
+    for start in range(0, len(ordered), _BATCH):
+        batch = {_hashed(ledger, name): name for name in ordered[start : start + _BATCH]}
+        recorded = query(f"SELECT name FROM firmloop_spellings WHERE name IN ({marks(batch)})", *batch)
+        held = query(f"{_NAMES} WHERE name IN ({marks(batch)})", *batch.values())
+        left |= {batch[hashed] for (hashed,) in recorded} - {name for (name,) in held}
+    return left
 
 
 def matches_first_spelling(ledger: Ledger, spelling: str) -> bool | None:
@@ -56,10 +119,12 @@ def matches_first_spelling(ledger: Ledger, spelling: str) -> bool | None:
     return bool(rows[0][0] == _hashed(ledger, spelling)) if rows else None
 
 
-def create(ledger: Ledger, account_id: str, name: str) -> None:
-    """If two servers create it at once, the first one's name stands."""
+def create(ledger: Ledger, account_id: str, source: str, name: str) -> None:
+    """Create the account, or name one whose name was released. If two servers do so at once, one name stands."""
     ledger.database.query(
-        "INSERT INTO firmloop_accounts (id, name) VALUES (?, ?) ON CONFLICT DO NOTHING", account_id, name
+        "INSERT INTO firmloop_accounts (id, source, name) VALUES (?, ?, ?) "
+        "ON CONFLICT (id) DO UPDATE SET name = excluded.name WHERE firmloop_accounts.name = ''",
+        *(account_id, source, name),
     )
 
 
@@ -79,24 +144,37 @@ def sign_out(ledger: Ledger, name: str) -> int:
 
 
 def release(ledger: Ledger, name: str) -> list[str]:
-    """Forget the user who has this name, so that whoever next comes with one of their names gets it. Gives those."""
-    query, key = ledger.database.query, normalize_name(checked_name("A user's name", name))
-    holders = query("SELECT account FROM firmloop_account_names WHERE name = ?", key)
-    held = [each for row in holders for (each,) in query(f"{_NAMES} WHERE account = ?", *row)]
-    if not _forget_spellings(ledger, held or [key]) and not held:
+    """Free this name and its user's other names for whoever next comes with each. Returns them."""
+    key = normalize_name(checked_name("A user's name", name))
+    held = ledger.database.query(f"SELECT account, name FROM firmloop_account_names WHERE account = ({_HOLDER})", key)
+    names = sorted(each for _, each in held) or [key]
+    if not _forget_spellings(ledger, names) and not held:
         raise NotFound(f"Nobody has the name {name.strip()!r}.")
-    sessions.delete_all(ledger, held or [key])
-    for row in holders:
-        deletes = "DELETE FROM firmloop_accounts WHERE id = ?", "DELETE FROM firmloop_account_names WHERE account = ?"
-        ledger.write([(sql, row) for sql in deletes])
-    return sorted(held or [key])
+    sessions.delete_all(ledger, names)
+    _take_names(ledger, held)
+    return names
 
 
 def release_all(ledger: Ledger) -> list[str]:
-    names = sorted(name for (name,) in ledger.database.query(_NAMES))
-    tables = "firmloop_accounts", "firmloop_account_names", "firmloop_spellings", "firmloop_sessions"
-    ledger.write([(f"DELETE FROM {table}", ()) for table in tables])
-    return names
+    held = ledger.database.query("SELECT account, name FROM firmloop_account_names")
+    ledger.write([(f"DELETE FROM {table}", ()) for table in ("firmloop_spellings", "firmloop_sessions")])
+    _take_names(ledger, held)
+    return sorted(name for _, name in held)
+
+
+def _take_names(ledger: Ledger, held: Collection[Row]) -> None:
+    """Take the names from their accounts. These stay, so that a sign-out and the bar on approving one's own case do."""
+    by_account = defaultdict[str, list[str]](list)
+    for account_id, name in held:
+        by_account[account_id].append(name)
+    for account_id, names in by_account.items():
+        ledger.write(
+            [
+                *((_ADD_POSSIBLE, (account_id, "released", hash_name(name))) for name in names),
+                ("DELETE FROM firmloop_account_names WHERE account = ?", (account_id,)),
+                ("UPDATE firmloop_accounts SET name = '', display_name = NULL WHERE id = ?", (account_id,)),
+            ]
+        )
 
 
 def _forget_spellings(ledger: Ledger, names: Collection[str]) -> bool:

@@ -68,12 +68,27 @@ def is_asked(request: OpenRequest, actor: Actor) -> bool:
 
 def check_asked(request: OpenRequest, actor: Actor) -> None:
     if is_asked(request, actor):
+        if _only_may_be_among(actor, request.approvers):
+            raise _may_be_involved(actor)
         return
     if any(votes.admits(part, actor) for part in request.parts):
         raise NotAuthorized(f"It is not {actor.name}'s turn: the request first needs {request.audience}.")
-    if request.audience.addresses(actor):
-        raise NotAuthorized(f"{actor.name} asked for or edited this, and so may not decide it.")
-    raise NotAuthorized(f"{actor.name} may not answer this request: it is for {request.audience}.")
+    if not request.audience.addresses(actor):
+        raise NotAuthorized(f"{actor.name} may not answer this request: it is for {request.audience}.")
+    if _only_may_be_among(actor, request.audience.excluded):
+        raise _may_be_involved(actor)
+    raise NotAuthorized(f"{actor.name} asked for or edited this, and so may not decide it.")
+
+
+def _only_may_be_among(actor: Actor, names: list[str]) -> bool:
+    return actor.may_be_among(names) and not actor.is_among(names)
+
+
+def _may_be_involved(actor: Actor) -> NotAuthorized:
+    return NotAuthorized(
+        f"{actor.name} may have asked for, edited or approved this under another name, and so may not decide it. "
+        "If that was someone else, before Firmloop was upgraded, it is enough that they sign in as they did then."
+    )
 
 
 def check_operator(plan: Plan, actor: Actor, doing: str) -> None:
@@ -128,4 +143,4 @@ def check_reader(case: CaseState, actor: Actor) -> None:
 
 def awaits(request: OpenRequest, actor: Actor) -> bool:
     counts = bool(votes.parts_for(request, actor)) if request.parts else request.audience.admits(actor)
-    return counts and not actor.is_among(request.approvers)
+    return counts and not actor.may_be_among(request.approvers)

@@ -5,11 +5,12 @@ import logging
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NoReturn
 
 from firmloop.cases.errors import NotAuthorized, StoreError
 from firmloop.cases.hashing import digest
-from firmloop.cases.people import Actor, normalize_name
+from firmloop.cases.people import Actor, hash_name, normalize_name
 from firmloop.cases.time import SECOND
 from firmloop.ledger import accounts
 from firmloop.loop.services import Services
@@ -52,7 +53,8 @@ class Accounts:
             accounts.set_display_name(self._ledger, account.id, shown := str(identity.display_name))
         if identity.roles_note:
             self._warn_once(account.name, identity.roles_note)
-        actor = Actor(account.name, identity.actor.roles, aliases=account.names - {normalize_name(account.name)})
+        aliases, possible = account.names - {normalize_name(account.name)}, self._possible_names(identity, account)
+        actor = Actor(account.name, identity.actor.roles, aliases=aliases, possible_names=possible)
         return replace(identity, actor=actor, display_name=shown)
 
     def label(self, name: str) -> str:
@@ -75,24 +77,61 @@ class Accounts:
         return ended
 
     def _account(self, identity: Identity) -> accounts.Account:
-        account_id = digest([self._ledger.store_id, identity.source, *(identity.subject or [identity.actor.key])])
-        account = accounts.load(self._ledger, account_id)
-        names = dict.fromkeys(identity.spellings or [identity.actor.name])
-        new = [name for name in names if account is None or normalize_name(name) not in account.names]
-        for name in new:
-            if self._is_reserved(name, identity) or not accounts.claim_name(self._ledger, account_id, name):
-                _log.error(
-                    "A user of the %s was refused the name %r, which is someone else's. If they are one person, "
-                    "leave them one way to sign in, and run: firmloop release-name NAME",
-                    *(identity.source.replace("token", "tokens"), name),
-                )
-                raise Unauthenticated(f"The name {name!r} belongs to someone else here. The server's log says more.")
-        if new:
-            accounts.create(self._ledger, account_id, identity.actor.name)
-            account = accounts.load(self._ledger, account_id)
-        if account is None:
+        """Find or create the identity's account, and record the names and subjects that are new to it."""
+        ledger, source = self._ledger, digest([self._ledger.store_id, identity.source, identity.issuer])
+        given = {"any": identity.subject, "inbox": identity.inbox_subject}
+        subjects = {kind: digest([source, *subject]) for kind, subject in given.items() if subject}
+        account = self._find(identity, source, subjects)
+        new_id = next(iter(subjects.values()), None) or digest([source, "name", identity.actor.key])
+        account = account or accounts.load(ledger, new_id)
+        account_id = account.id if account else new_id
+
+        new_subjects = {kind: each for kind, each in subjects.items() if not account or each not in account.subjects}
+        new_subs = [sub for sub in identity.subs if not account or hash_name(sub) not in account.subs]
+        # A `sub` that was their name before the store kept accounts stays theirs under any name claim.
+        earlier = [sub for sub in new_subs if accounts.matches_first_spelling(ledger, sub)]
+        names = dict.fromkeys([*(identity.spellings or [identity.actor.name]), *earlier])
+        new_names = [name for name in names if not account or normalize_name(name) not in account.names]
+        if account and account.name and not (new_subjects or new_subs or new_names):
+            return account
+
+        if not all(accounts.claim_subject(ledger, account_id, kind, each) for kind, each in new_subjects.items()):
+            _refuse(identity, identity.actor.name)
+        for name in new_names:
+            if self._is_reserved(name, identity) or not accounts.claim_name(ledger, account_id, name):
+                _refuse(identity, name)
+        for sub in new_subs:
+            accounts.add_sub(ledger, account_id, sub)
+        accounts.create(ledger, account_id, source, identity.actor.name)
+        account = accounts.load(ledger, account_id)
+        if account is None or normalize_name(account.name) not in account.names:
             raise StoreError(f"The name {identity.actor.name!r} was released just as its user signed in.")
         return account
+
+    def _find(self, identity: Identity, source: str, subjects: dict[str, str]) -> accounts.Account | None:
+        for subject in subjects.values():
+            if account := accounts.find_by_subject(self._ledger, subject):
+                return account
+        # Only the name ties a token without a `sub`, or the first with the inbox's own `sub`, to its person. If the
+        # name's holder has another subject of the same kind, claiming this one fails.
+        holder = accounts.find(self._ledger, identity.actor.name)
+        if holder is None or holder.source != source:
+            return None
+        if identity.source == "provider" and _is_another_spelling(identity.actor.name, holder.name):
+            _refuse(identity, identity.actor.name)
+        return holder
+
+    def _possible_names(self, identity: Identity, account: accounts.Account) -> set[str]:
+        """Hashes of the names under which this person may stand in cases, besides those that are known to be theirs."""
+        names = set(identity.possible_names)
+        if identity.has_unseen_sub and len(account.subs) < 2 and self._earlier_names:
+            # Any name from before the store kept accounts may be their other `sub`, until someone comes with it.
+            names |= accounts.without_account(self._ledger, self._earlier_names)
+        return {*map(hash_name, names), *account.subs, *account.released}
+
+    @cached_property
+    def _earlier_names(self) -> frozenset[str]:
+        return accounts.names_from_before_accounts(self._ledger)
 
     def _is_reserved(self, name: str, identity: Identity) -> bool:
         """Whether the name is another's, though they may not have come yet."""
@@ -102,3 +141,17 @@ class Accounts:
         if (matches := accounts.matches_first_spelling(self._ledger, name)) is not None:
             return not (matches and identity.source == "provider")
         return identity.source != "token" and tokens is not None and tokens.has_name(key)
+
+
+def _is_another_spelling(name: str, other: str) -> bool:
+    """Whether Firmloop compares the two as equal, though they differ in more than the case of A to Z."""
+    return normalize_name(name) == normalize_name(other) and name.encode().lower() != other.encode().lower()
+
+
+def _refuse(identity: Identity, name: str) -> NoReturn:
+    _log.error(
+        "A user of the %s was refused the name %r, which is someone else's. If they are one person, "
+        "leave them one way to sign in, and run: firmloop release-name NAME",
+        *(identity.source.replace("token", "tokens"), name),
+    )
+    raise Unauthenticated(f"The name {name!r} belongs to someone else here. The server's log says more.")

@@ -7,6 +7,8 @@ from firmloop.server.errors import Unauthenticated
 
 Claims = Mapping[str, Any]
 _LONGEST_DISPLAY_NAME = 100
+_OKTA_USER_ID_PREFIX = "00u"
+_NAMING = "email", "upn", "preferred_username", "username", "cognito:username", "oid"
 
 
 def lookup(claims: Claims, path: str) -> Any:
@@ -25,7 +27,23 @@ def person_id(claims: Claims) -> tuple[str, ...]:
         return claims["tid"], claims["oid"]
     if _has_text(claims, "cid", "uid"):  # Okta's access token has the login as `sub`, and the ID token's as `uid`.
         return (claims["uid"],)
-    return (str(claims.get("sub")),)
+    return (claims["sub"],) if _has_text(claims, "sub") else ()
+
+
+def subs(claims: Claims) -> tuple[str, ...]:
+    """The token's `sub`, and that of the person's ID tokens if it shows that too."""
+    own, person = [claims["sub"]] if _has_text(claims, "sub") else [], person_id(claims)
+    return tuple(dict.fromkeys([*own, *(person if len(person) == 1 else ())]))
+
+
+def hides_a_sub(claims: Claims) -> bool:
+    """Whether it is a token of Entra ID or an ID token of Okta. Neither shows the person's other `sub`."""
+    return _has_text(claims, "tid", "oid") or str(claims.get("sub")).startswith(_OKTA_USER_ID_PREFIX)
+
+
+def possible_names(claims: Claims) -> tuple[str, ...]:
+    """The values of the claims that are commonly chosen to name users."""
+    return tuple(claims[name] for name in _NAMING if _has_text(claims, name))
 
 
 def display_name(claims: Claims) -> str | None:

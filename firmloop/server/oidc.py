@@ -88,14 +88,16 @@ class Oidc:
         except FirmloopError as error:
             raise Unauthenticated(str(error)) from None
         # Subjects are case-sensitive. Addresses and user names are not, but "ß" is not "ss" in either.
-        spelling = name if self.name_claim == "sub" else name.encode().lower().decode()
-        person = read.person_id(claims) if self.name_claim == "sub" else (spelling,)
+        spellings = (name, *read.subs(claims)) if self.name_claim == "sub" else (name.encode().lower().decode(),)
         return Identity(
             actor,
             "provider",
-            subject=(self.issuer.rstrip("/"), *person),
-            # An id in one part is the `sub` of their ID tokens, and so their name in the inbox.
-            spellings=(spelling, *person) if len(person) == 1 else (spelling,),
+            issuer=self.issuer.rstrip("/"),
+            subject=read.person_id(claims),
+            spellings=spellings,
+            subs=read.subs(claims),
+            has_unseen_sub=read.hides_a_sub(claims) and setting("FIRMLOOP_OIDC_CLIENT_ID") not in (None, self.audience),
+            possible_names=read.possible_names(claims),
             display_name=read.display_name(claims),
             issued_at=None if claims.get("iat") is None else float(claims["iat"]),
             roles_note=None if with_roles else read.why_no_roles(self.roles_claim, claims, *more),

@@ -14,7 +14,7 @@ from firmloop.cli.scaffold import scaffold
 from firmloop.server import Authenticator, Misconfigured, Oidc, TokenFile, Tokens
 from tests.inbox.browsing import PHONE, look, press, token_of
 from tests.server.hosts import BIN, Host, eventually, langgraph_dev
-from tests.server.provider import TWO_NAMES, Provider, new_key
+from tests.server.provider import TWO_NAMES, Provider, new_key, signed_in_before_accounts
 from tests.support.refunds import ANN, BO, CY, OPS
 
 ORGANISATION = "Sign in with your organisation"
@@ -189,6 +189,20 @@ def test_a_set_up_that_would_make_one_person_two_actors_is_refused(site, world, 
 
     trust(site, world, provider, name_claim="upn")
     expect(through_provider(site).locator(".me")).to_have_text("bo@example.com")
+    tokens = provider.token(sub="another", **provider.claims), provider.token(sub="a third", **provider.claims)
+    assert [by_rest(site, token).get("/me").status_code for token in tokens] == [200, 401]
+
+
+@pytest.mark.parametrize("vendor", TWO_NAMES)
+def test_a_requester_by_rest_before_the_upgrade_cannot_approve_in_the_inbox(site, world, provider, vendor):
+    access, identity = TWO_NAMES[vendor]
+    provider.claims = {**identity, "roles": ["finance"]}
+    runtime = trust(site, world, provider)
+    case = runtime.start({}, by=signed_in_before_accounts(runtime, access["sub"]))
+    page = through_provider(site, "/request", id=case.pending.id)
+    expect(page.get_by_text("under another name")).to_be_visible()
+    form = {"action": "approve", "csrf": page.locator("[name=csrf]").first.input_value()}
+    assert (page.request.post(page.url, form=form).status, world.payments) == (403, [])
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,21 @@ import jwt
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from firmloop import Actor
+from firmloop.cases.hashing import digest
+
 # One person's access token and ID token, as these providers issue them.
 TWO_NAMES = {
     "Okta": ({"sub": "ann@example.com", "uid": "00u1Ann", "cid": "inbox"}, {"sub": "00u1Ann"}),
     "Entra": ({"sub": "ForTheApi", "oid": "6f1c", "tid": "t"}, {"sub": "ForTheInbox", "oid": "6f1c", "tid": "t"}),
 }
+
+
+def signed_in_before_accounts(runtime, name):
+    """Leave what a server with store format 1 recorded of a provider's user."""
+    hashes = [digest([runtime.ledger.store_id, each]) for each in (name.casefold(), name)]
+    runtime.ledger.database.query("INSERT INTO firmloop_spellings VALUES (?, ?)", *hashes)
+    return Actor(name)
 
 
 def new_key():

@@ -3,15 +3,17 @@
 import json
 import subprocess
 import time
+from types import SimpleNamespace
 
 import pytest
 from starlette.testclient import TestClient
 
 from firmloop import Actor, Approval
-from firmloop.cases.hashing import digest
+from firmloop.graph.users import actor_of, user_of
+from firmloop.ledger import accounts
 from firmloop.server import Authenticator, Oidc, Server, Tokens
 from tests.server.hosts import BIN
-from tests.server.provider import TWO_NAMES, Provider
+from tests.server.provider import TWO_NAMES, Provider, signed_in_before_accounts
 from tests.support.refunds import BO, CY, OPS, World
 
 BOS, OPERATORS = "bo-0123456789abcdef", "ops-0123456789abcdef"
@@ -34,8 +36,16 @@ class Replicas:
         app = Server(self.runtime, Authenticator(**ways)).app
         return TestClient(app, "http://localhost/api", headers={"Authorization": f"Bearer {token}"})
 
-    def by_provider(self, **claims):
-        return self.client(self.provider.token(**claims), oidc=Oidc(self.provider.url, "firmloop"))
+    def by_provider(self, name_claim="sub", **claims):
+        oidc = Oidc(self.provider.url, "firmloop", name_claim=name_claim)
+        return self.client(self.provider.token(**claims), oidc=oidc)
+
+    def approve(self, case, name_claim="sub", **claims):
+        client = self.by_provider(name_claim, roles=["finance"], **claims)
+        return client.post(f"/requests/{case.pending.id}/answers", json={"action": "approve"}).status_code
+
+    def start(self, name_claim="sub", **claims):
+        return self.runtime.start({}, by=Actor(self.by_provider(name_claim, **claims).get("/me").json()["name"]))
 
     def bo(self, way):
         if way == "provider":
@@ -91,9 +101,7 @@ def test_a_released_name_and_its_cases_go_to_whoever_comes_next(replicas):
 
 
 def test_a_spelling_that_an_older_store_recorded_keeps_its_name(replicas):
-    ledger = replicas.runtime.ledger
-    hashes = [digest([ledger.store_id, name]) for name in ("00uab", "00uAb")]
-    ledger.database.query("INSERT INTO firmloop_spellings VALUES (?, ?)", *hashes)
+    signed_in_before_accounts(replicas.runtime, "00uAb")
     assert status(replicas.client(function=lambda _: Actor("00uAb"))) == 401
     assert [status(replicas.by_provider(sub=name)) for name in ("00uaB", "00uAb")] == [401, 200]
 
@@ -124,6 +132,97 @@ def test_cases_stored_under_either_of_two_names_stay_hers_and_she_cannot_approve
     for case in (*own, anothers):
         in_finance.post(f"/requests/{case.pending.id}/answers", json={"action": "approve"})
     assert [len(replicas.runtime.get(case.id).pending.approvers) for case in (*own, anothers)] == [0, 0, 1]
+
+
+def address(email, sub="1"):
+    return {"sub": sub, "email": email, "email_verified": True}
+
+
+def test_a_new_address_is_the_same_person_and_the_old_one_is_not_inherited(replicas):
+    own, anothers = replicas.start("email", **address("lee@a")), replicas.runtime.start({}, by=CY)
+    assert replicas.approve(own, "email", **address("kim@a")) == 403
+    assert [replicas.approve(anothers, "email", **address(each)) for each in ("lee@a", "kim@a")] == [200, 200]
+    assert replicas.runtime.get(anothers.id).pending.approvers == ["lee@a"]
+    assert [status(replicas.by_provider("email", **address(each, "2"))) for each in ("lee@a", "kim@a")] == [401, 401]
+
+
+def test_a_token_without_a_sub_is_known_by_its_name(replicas):
+    def name(*claims):
+        return replicas.by_provider("email", **address(*claims)).get("/me").json().get("name")
+
+    assert [name("a@a", None), name("b@a", None), name("a@a", "1"), name("c@a", "1")] == ["a@a", "b@a", "a@a", "a@a"]
+    assert [name("c@a", None), name("a@a", "2")] == ["a@a", None]
+
+
+@pytest.mark.parametrize("released", [False, True], ids=["names kept", "names released"])
+@pytest.mark.parametrize(("before", "after"), [("sub", "email"), ("email", "sub"), ("employee", "email")])
+def test_a_new_name_claim_lets_nobody_approve_their_own_case_or_vote_twice(replicas, before, after, released):
+    ann = {**address("ann@a"), "employee": "e7"}
+    own, anothers = replicas.start(before, **ann), replicas.runtime.start({}, by=CY)
+    assert replicas.approve(anothers, before, **ann) == 200
+    if released:
+        accounts.release_all(replicas.runtime.ledger)
+    assert replicas.approve(own, after, **ann) == 403
+    replicas.approve(anothers, after, **ann)
+    assert len(replicas.runtime.get(anothers.id).pending.approvers) == 1
+    assert replicas.approve(own, after, **address("bo@a", "2")) == 200
+
+
+def test_whoever_takes_over_a_name_cannot_approve_the_cases_of_its_other_names(replicas):
+    own = replicas.start("email", **address("lee@a"))
+    assert status(replicas.by_provider("email", **address("kim@a"))) == 200
+    accounts.release_all(replicas.runtime.ledger)
+    with Provider() as replicas.provider:
+        assert replicas.approve(own, "email", **address("kim@a", "new")) == 403
+
+
+@pytest.mark.parametrize(("before", "after"), [("sub", "email"), ("email", "sub")])
+def test_the_name_claim_may_change_along_with_the_upgrade(replicas, before, after):
+    ann = address("ann@a")
+    own = replicas.runtime.start({}, by=signed_in_before_accounts(replicas.runtime, ann[before]))
+    assert [replicas.approve(own, after, **each) for each in (ann, address("bo@a", "2"))] == [403, 200]
+
+
+@pytest.mark.parametrize("cleared_by", ["the requester", "an operator"])
+def test_an_earlier_name_may_be_any_entra_users_until_it_is_accounted_for(replicas, monkeypatch, cleared_by):
+    monkeypatch.setenv("FIRMLOOP_OIDC_CLIENT_ID", "inbox")
+    monkeypatch.setenv("FIRMLOOP_SESSION_SECRET", "s" * 32)
+    (by_rest, in_inbox), bo = TWO_NAMES["Entra"], {"sub": "bo", "oid": "b0", "tid": "t"}
+    case = replicas.runtime.start({}, by=signed_in_before_accounts(replicas.runtime, in_inbox["sub"]))
+    assert [replicas.approve(case, **each) for each in (by_rest, bo)] == [403, 403]
+    assert replicas.approve(replicas.runtime.start({}, by=CY), **bo) == 200
+    if cleared_by == "the requester":
+        assert status(replicas.by_provider(**in_inbox)) == 200
+        assert replicas.approve(case, **by_rest) == 403
+    else:
+        accounts.release(replicas.runtime.ledger, in_inbox["sub"])
+    assert replicas.approve(case, **bo) == 200
+
+
+def test_a_name_that_only_may_be_theirs_grants_nothing(replicas):
+    case = replicas.runtime.start({}, by=CY)
+    assert replicas.by_provider(sub="eve", preferred_username="cy").get(f"/cases/{case.id}").status_code == 403
+
+
+def test_a_langgraph_run_gets_the_possible_names():
+    actor = Actor("ann", possible_names={"3f"})
+    assert actor_of(SimpleNamespace(**user_of(actor))).possible_names == {"3f"}
+
+
+@pytest.mark.parametrize("change", ["release", "release all", "address", "name claim"])
+def test_a_sign_out_stays_in_force(replicas, change):
+    ledger, held = replicas.runtime.ledger, {**address("lee@a"), "iat": time.time() - 5}
+    assert status(replicas.by_provider("email", **held)) == 200
+    accounts.sign_out(ledger, "lee@a")
+    if change == "release":
+        accounts.release(ledger, "lee@a")
+    elif change == "release all":
+        accounts.release_all(ledger)
+    elif change == "address":
+        held["email"] = "kim@a"
+    claim = "sub" if change == "name claim" else "email"
+    assert status(replicas.by_provider(claim, **held)) == 401
+    assert status(replicas.by_provider(claim, **{**held, "iat": time.time() + 1})) == 200
 
 
 def test_the_display_name_is_given_beside_the_name(replicas):

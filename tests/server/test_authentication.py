@@ -102,7 +102,7 @@ def test_a_second_person_cannot_sign_in_under_another_spelling_of_a_name(store, 
     def sign_in(name):
         with World(store).runtime() as runtime:
             client = TestClient(Server(runtime, trusting(provider, name_claim=claim)).app)
-            token = provider.token(**{claim: name})
+            token = provider.token(**{"sub": None, claim: name})
             return client.get("/api/me", headers={"Authorization": f"Bearer {token}"}).status_code
 
     assert [sign_in(name) for name in (first, later, first)] == [200, status, 200]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import timedelta
 from typing import Any, NoReturn, Self
 from urllib.parse import urljoin
@@ -86,15 +86,15 @@ class Provider:
 
     def seal(self, identity: Identity) -> str:
         """What a session keeps. It is signed, so that a new secret or issuer ends every session."""
-        actor = identity.actor
-        kept = actor.name, sorted(actor.roles), identity.subject, identity.spellings, identity.roles_note
-        return self._sign("identity", kept)
+        kept = {**asdict(identity), "actor": [identity.actor.name, *sorted(identity.actor.roles)], "display_name": None}
+        return self._sign("session", kept)
 
     def unseal(self, sealed: str) -> Identity | None:
-        if not (kept := self._verified("identity", sealed, cookies.SESSION)):
+        if not (kept := self._verified("session", sealed, cookies.SESSION)):
             return None
-        name, roles, subject, spellings, note = kept
-        return Identity(Actor(name, roles), "provider", tuple(subject), tuple(spellings), roles_note=note)
+        name, *roles = kept.pop("actor")
+        fields: dict[str, Any] = {key: tuple(each) if isinstance(each, list) else each for key, each in kept.items()}
+        return Identity(Actor(name, roles), **fields)
 
     def _access_claims(self, token: str) -> Claims:
         """It came straight from the provider, so it needs no signature check. Some are signed with no public key."""
@@ -118,18 +118,27 @@ class Provider:
             with suppress(Unauthenticated):  # Then REST does not take them for anyone.
                 by_rest = oidc.identity(access)
         elif self._sub_is_for_the_inbox_alone(claims):
-            self._refuse_two_actors("the provider gives each client another `sub`")
+            if oidc.name_claim == "sub":
+                self._refuse_two_actors("the provider gives each client another `sub`")
+            return replace(identity, subject=(), inbox_subject=identity.subject)
         if by_rest is None:
             return identity
-        if by_rest.subject != identity.subject:
-            self._refuse_two_actors(f"the ID token and the access token differ in {oidc.name_claim!r}")
-        actor = Actor(by_rest.actor.name, identity.actor.roles)
-        return replace(identity, actor=actor, spellings=(*by_rest.spellings, *identity.spellings))
+        if not by_rest.subject or by_rest.subject != identity.subject:
+            if by_rest.spellings != identity.spellings:
+                self._refuse_two_actors(f"the ID token and the access token differ in {oidc.name_claim!r}")
+            if by_rest.subject:
+                identity = replace(identity, subject=by_rest.subject, inbox_subject=identity.subject)
+        return replace(
+            identity,
+            actor=Actor(by_rest.actor.name, identity.actor.roles),
+            spellings=(*by_rest.spellings, *identity.spellings),
+            subs=(*by_rest.subs, *identity.subs),
+            has_unseen_sub=False,
+        )
 
     def _sub_is_for_the_inbox_alone(self, claims: Claims) -> bool:
         pairwise = self._client.server_metadata.get("subject_types_supported") == ["pairwise"]
-        by_sub = self._oidc.name_claim == "sub" and person_id(claims) == (claims["sub"],)
-        return pairwise and by_sub and self._oidc.audience != self._client.client_id
+        return pairwise and person_id(claims) == (claims["sub"],) and self._oidc.audience != self._client.client_id
 
     def _refuse_two_actors(self, why: str) -> NoReturn:
         message = (
