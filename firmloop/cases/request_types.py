@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import timedelta
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
@@ -69,6 +70,9 @@ class Approval(RequestTiming):
     exclude_answerers: bool = False
     """Counts whoever answered a question that the effect rests on as an author, though they edited nothing."""
     automatic_reason: str | None = None
+    sample: float = 0
+    """Set by `automatic`, like `sample_role`."""
+    sample_role: str | None = None
     stages: tuple[tuple["Approval", ...], ...] = ()
     """Set by `all`: the parts, grouped by when they are asked."""
 
@@ -89,6 +93,8 @@ class Approval(RequestTiming):
             raise DomainError("quorum= needs role= or users=: the requester is only one person.")
         if self.role is None and self.quorum > len(self.users) > 0:
             raise DomainError(f"quorum={self.quorum} is more than the {len(self.users)} in users=.")
+        if self.sample and self.automatic_reason is None:
+            raise DomainError("sample= belongs to Approval.automatic(). Any other approval always asks a person.")
 
     @property
     def asks_requester(self) -> bool:
@@ -124,11 +130,20 @@ class Approval(RequestTiming):
         return cls(stages=tuple(stages), expires=expires, remind=remind)
 
     @classmethod
-    def automatic(cls, reason: str) -> "Approval":
-        """Skip people, and record why. After an edit by anyone but an operator, an operator is asked instead."""
+    def automatic(cls, reason: str, *, sample: float = 0, role: str | None = None) -> "Approval":
+        """Skip people, and record why. After an edit by anyone but an operator, an operator is asked instead.
+
+        Args:
+            sample: The share, from 0 to 1, that still goes to a person as a spot check.
+            role: Who makes the spot checks. By default the domain's operators.
+        """
         if not isinstance(reason, str) or not reason.strip():
             raise DomainError("Approval.automatic() needs a reason.")
-        return cls(automatic_reason=reason)
+        if isinstance(sample, bool) or not isinstance(sample, int | float | Decimal) or not 0 <= float(sample) <= 1:
+            raise DomainError(f"sample= must be a share from 0 to 1, such as 0.05, not {sample!r:.80}.")
+        if role is not None:
+            checked_name("A spot check's role", role, DomainError)
+        return cls(automatic_reason=reason, sample=float(sample), sample_role=role)
 
 
 class InteractionType(StrEnum):

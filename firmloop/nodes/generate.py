@@ -12,6 +12,7 @@ from firmloop.cases.views import Revision
 from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.judgements import judge
+from firmloop.loop.recording import RecordingContext
 from firmloop.loop.run import Run
 from firmloop.policy import requests
 from firmloop.policy.context import put_json, read_json
@@ -27,7 +28,7 @@ def generate(run: Run, decision: CallTool) -> Calls[None]:
     def answer(run: Run, reply: Reply) -> CaseEvent:
         return failed(run, step.name, reply) if reply.error else _judgement(run, step, basis, origin, reason, reply)
 
-    yield from judge(run, step, decision.given, _supplied(run, freshness, step, origin, reason), answer)
+    yield from judge(run, step, decision.given, supplied_to(run, step), answer)
 
 
 def _origin(freshness: Freshness, step: Step) -> tuple[Origin, str | None]:
@@ -44,7 +45,10 @@ def _origin(freshness: Freshness, step: Step) -> tuple[Origin, str | None]:
     return "repeat", None
 
 
-def _supplied(run: Run, freshness: Freshness, step: Step, origin: Origin, reason: str | None) -> dict[str, Any]:
+def supplied_to(run: RecordingContext, step: Step) -> dict[str, Any]:
+    """What the Loop gives a generator, repair or reply beside Results and the model."""
+    freshness = Freshness(run.plan, run)
+    origin, reason = _origin(freshness, step)
     workflow, wanted, earlier = run.case.workflow, step.reads.supplied, run.case.version(step.result)
     supplied: dict[str, Any] = {"problems": requests.problems_of(freshness, step.result) if origin == "repair" else []}
     if "intent" in wanted and workflow.pick == step.name:

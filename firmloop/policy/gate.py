@@ -13,7 +13,7 @@ from firmloop.cases.request_types import Approval
 from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import AsOf, Consent, Part, Performed, Snapshot, Version
 from firmloop.cases.time import span
-from firmloop.policy import actions, authority, keys, rejections
+from firmloop.policy import actions, authority, keys, rejections, spot_checks
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given
 from firmloop.policy.parts import everyone_in, parts_of
@@ -34,6 +34,8 @@ class Offer:
     """The `seq` of each rejection that the approver must see."""
     versions: list[Version]
     parts: list[Part]
+    spot_check: str | None
+    """The reason of the automatic approval, if a person is asked only as a spot check."""
 
 
 def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | None = None) -> Offer:
@@ -50,6 +52,10 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
     earlier = None if effect.compensates else repeated or _forgotten_run(plan, context)
     reopened = rejections.reopened_for(plan, context, step)
     audience = authority.approvers(plan, case, approval, versions.values(), needs_person=bool(earlier or reopened))
+    spot_check = None
+    if audience is None and (drawn := spot_checks.approval_if_drawn(plan, context, step, approval)):
+        spot_check, approval = approval.automatic_reason, drawn
+        audience = authority.approvers(plan, case, approval, versions.values(), needs_person=True)
     if parts := parts_of(plan, case, approval, versions.values()):
         audience = everyone_in(parts)
     elif authority.needs_one_more(case, approval):
@@ -78,7 +84,7 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
         as_of=as_of,
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
     )
-    return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()), parts)
+    return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()), parts, spot_check)
 
 
 def _rule(context: CaseContext, approval: Approval, audience: Audience | None, parts: list[Part]) -> Ref:

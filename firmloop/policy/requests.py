@@ -1,6 +1,7 @@
 """Opening and closing Requests: who is asked, what they are shown, and when it expires."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from pydantic.errors import PydanticUserError
@@ -17,7 +18,7 @@ from firmloop.cases.sessions import AsOf, Basis, Claim, Fate, OpenRequest, Purpo
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode
 from firmloop.cases.views import arguments_view, problems_view
-from firmloop.policy import actions, authority, carry_over, gate, rejections, versions
+from firmloop.policy import actions, authority, carry_over, gate, rejections, spot_checks, versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
@@ -89,6 +90,8 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEv
         warnings.append(Problem(edited, fix="warn"))
     if any(authority.needs_one_more(freshness.case, rule) for rule in rules):
         warnings.append(Problem("Nothing recorded who asked for this, so it needs one approver more.", fix="warn"))
+    if offer.spot_check:
+        warnings.append(Problem(spot_checks.NOTE + offer.spot_check, fix="warn"))
     warnings += [each for check in verdicts.values() for each in problems_view(check.problems, context.read)]
     body = {
         "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",
@@ -107,7 +110,9 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEv
     about = [name for name in snapshot.results if (version := freshness.case.version(name)) and version.is_open]
     type_ = InteractionType.CONFIRM if preview is None else InteractionType.REVIEW_DIFF
     particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about, "parts": offer.parts}
-    return _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, **particulars)
+    (opened,) = _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, **particulars)
+    assert isinstance(opened, Requested)
+    return [replace(opened, spot_check=True) if offer.spot_check else opened]
 
 
 def question(plan: Plan, context: CaseContext, step: Step, basis: Basis, asked: Interaction) -> list[CaseEvent]:

@@ -19,6 +19,8 @@ class Requested(CaseEvent):
     """The Request as it was then. Its fields are stored as the event's own, with its id as `request`."""
     carried_from: str | None = None
     """The id of another case's Request, whose clock and votes this one keeps."""
+    spot_check: bool = False
+    """The rule was automatic, and this run of the effect is in its sample."""
 
     def stored_data(self) -> dict[str, Any]:
         data = super().stored_data()
