@@ -290,6 +290,8 @@ class Claim:
     running_until: Instant | None = None
     """Set when a send timed out and went on running. After this time, only heartbeats show that it still does."""
     resend_is_hopeless: bool = False
+    abandoned: bool = False
+    """A send was cancelled, and may have left a thread or request running. No `reconcile` can rule that out."""
     needs_person: bool = False
 
 

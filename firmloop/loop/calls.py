@@ -4,25 +4,30 @@ import asyncio
 import contextvars
 import inspect
 import threading
+import time
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
+from firmloop.cases.errors import NotPerformed
 from firmloop.ledger.forks import ForkAware
 from firmloop.ledger.ledger import Ledger
+from firmloop.loop.closing import Closer
+from firmloop.loop.event_loops import ToolLoop
 from firmloop.loop.heartbeat import Heartbeat, Watch
 from firmloop.tools.adapter import Bound
-from firmloop.tools.errors import error_text
+from firmloop.tools.errors import USER_ERRORS, error_text
 from firmloop.tools.usage import METER, Usage
 
 T = TypeVar("T")
 DEFAULT_TIMEOUT = timedelta(minutes=10)
-_ASYNC_THREAD = "firmloop-async"
 _TIME_TO_CANCEL = timedelta(seconds=1)
 """How long past its limit an async function has to end, before it counts as still running."""
+_MOST_SECONDS_AFTER_GATE = 2
+_MOST_SECONDS_FOR_A_TURN = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,10 @@ class Reply:
     error: BaseException | None = None
     still_running: bool = False
     """The call timed out, and could not be stopped."""
+    abandoned: bool = False
+    """The call was cancelled, or will be. A thread or request that it began may go on, and nothing tells its end."""
+    queued: bool = False
+    """The effect was not begun, because its gate was too long ago by the time that its turn came."""
 
     @property
     def error_text(self) -> str:
@@ -52,6 +61,12 @@ class Call:
     """Takes an answer or a time-out that the step itself will not get: a thread cannot be stopped."""
     on_not_made: Callable[[], None] | None = None
     """Told if the call was recorded and then never made."""
+    made_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def follows_gate(self) -> bool:
+        """Only an effect's first send does, and only that has to say if it was not made."""
+        return self.on_not_made is not None
 
 
 Calls = Generator[Call, Reply, T]
@@ -66,26 +81,41 @@ class Caller(ForkAware):
     def after_fork(self) -> None:
         # No tool runs in these, so slow tools cannot keep answers from being recorded.
         self._ledger_threads = ThreadPoolExecutor(self._connections, "firmloop-ledger")
-        self._event_loop: asyncio.AbstractEventLoop | None = None
-        self._lock = threading.Lock()
+        self._tool_loop, self._closer = ToolLoop(), Closer()
 
-    def close(self) -> None:
-        self._heartbeat.close()
-        self._ledger_threads.shutdown(wait=False)
-        if self._event_loop is not None and not self._event_loop.is_closed():
-            self._event_loop.call_soon_threadsafe(self._event_loop.stop)
+    def close(self, then: Callable[[], None] = lambda: None) -> None:
+        """Stop, and call `then`. While an effect runs, both are put off until its answer is recorded."""
+
+        def stop() -> None:
+            self._heartbeat.close()
+            self._ledger_threads.shutdown(wait=False)
+            self._tool_loop.close()
+            then()
+
+        self._closer.close(stop)
 
     def drive(self, calls: Calls[T]) -> T:
-        step = _resume(calls, None)
-        while isinstance(step, Call):
-            step = _resume(calls, self.call(step))
+        with ExitStack() as holds:
+            step = _resume(calls, None)
+            while isinstance(step, Call):
+                holds.callback(self._keep_open(step))
+                step = _resume(calls, self.call(step))
         return step
 
     async def adrive(self, calls: Calls[T]) -> T:
-        step = await self._aresume(calls, None)
-        while isinstance(step, Call):
-            step = await self._aresume(calls, await self.acall(step))
+        with ExitStack() as holds:
+            step = await self._aresume(calls, None)
+            while isinstance(step, Call):
+                holds.callback(self._keep_open(step))
+                step = await self._aresume(calls, await self.acall(step))
         return step
+
+    def _keep_open(self, call: Call) -> Callable[..., None]:
+        """Put off closing for an effect, until the function that this returns is called."""
+        if not call.is_effect:
+            return lambda *_: None
+        (closer := self._closer).hold()
+        return lambda *_: closer.release()
 
     async def _aresume(self, calls: Calls[T], reply: Reply | None) -> Call | T:
         future: Future[Call | T] = self._submit(_resume, calls, reply)
@@ -106,111 +136,125 @@ class Caller(ForkAware):
 
     def call(self, call: Call) -> Reply:
         if call.in_place:
-            watch = self._watch(call, lambda: _pass_on(call, _timed_out(call, still_running=True)))
+            watch = self._watch(call, lambda timed_out: self._pass_on(call, timed_out))
             try:
-                return self._called(call)
+                return self._called(call, watch)
             finally:
                 self._heartbeat.end(watch)
-        reply, watch = self._start(call)
+        reply, watch, ended = self._start(call)
         try:
             if not wait([reply], watch.seconds).done:
                 self._heartbeat.time_out(watch)
             return reply.result()
         except KeyboardInterrupt:
-            _pass_on_when_done(call, reply)
+            self._pass_on_when_done(call, reply)
             raise
+        finally:
+            if watch.timed_out or not reply.done():
+                ended.add_done_callback(self._keep_open(call))
 
     async def acall(self, call: Call) -> Reply:
         if inspect.iscoroutinefunction(call.function):
-            watch = self._watch(call, lambda: _pass_on(call, _timed_out(call, still_running=True)))
+            watch = self._watch(call, lambda timed_out: self._pass_on(call, timed_out))
             try:
-                return await _awaited(call.function, call, Usage())
+                return _too_late(call, watch) or await _awaited(call.function, call, Usage())
             except asyncio.CancelledError:
                 # It was cut off, so nobody need wait for its lease to end. An effect's outcome is unknown at once.
-                _pass_on(call, Reply(Usage(), error=RuntimeError("its caller was cancelled while it ran")))
+                error = RuntimeError("its caller was cancelled while it ran")
+                self._pass_on(call, Reply(Usage(), error=error, abandoned=True))
                 raise
             finally:
                 self._heartbeat.end(watch)
-        reply, watch = self._start(call)
+        reply, watch, ended = self._start(call)
         waiting = asyncio.wrap_future(reply)
         try:
             if not (await asyncio.wait([waiting], timeout=watch.seconds))[0]:
                 await self.in_thread(self._heartbeat.time_out, watch)
             return await asyncio.shield(waiting)
         except asyncio.CancelledError:
-            _pass_on_when_done(call, reply)  # The call goes on and keeps its lease, so nobody takes it for dead.
+            self._pass_on_when_done(call, reply)  # The call goes on and keeps its lease, so nobody takes it for dead.
             raise
+        finally:
+            if watch.timed_out or not reply.done():
+                ended.add_done_callback(self._keep_open(call))
 
-    def _watch(self, call: Call, on_timeout: Callable[[], None]) -> Watch:
-        timeout = call.timeout + _TIME_TO_CANCEL if inspect.iscoroutinefunction(call.function) else call.timeout
-        return self._heartbeat.watch(call.case_id, timeout, on_timeout, is_effect=call.is_effect)
+    def _watch(self, call: Call, on_timeout: Callable[[Reply], None]) -> Watch:
+        def report() -> None:
+            on_timeout(replace(_timed_out(call), still_running=True, abandoned=watch.is_async))
 
-    def _start(self, call: Call) -> tuple[Future[Reply], Watch]:
-        """Make the call on a new thread, so that it never queues. The future gets its answer or its time-out."""
-        reply: Future[Reply] = Future()
+        is_async = inspect.iscoroutinefunction(call.function)
+        timeout = call.timeout + _TIME_TO_CANCEL if is_async else call.timeout
+        watch = self._heartbeat.watch(call.case_id, timeout, report, is_effect=call.is_effect)
+        watch.is_async = is_async
+        return watch
 
-        def on_timeout() -> None:
+    def _start(self, call: Call) -> tuple[Future[Reply], Watch, Future[None]]:
+        """Make the call on a new thread, so that it never queues.
+
+        The first future gets its answer or its time-out. The second is done when the thread ends.
+        """
+        reply, ended = Future[Reply](), Future[None]()
+
+        def on_timeout(timed_out: Reply) -> None:
             with suppress(InvalidStateError):
-                reply.set_result(_timed_out(call, still_running=True))
+                reply.set_result(timed_out)
+
+        def answer() -> Reply:
+            try:
+                return self._called(call, watch)
+            finally:
+                self._heartbeat.end(watch)
 
         def run() -> None:
             try:
-                answer = self._called(call)
+                reply.set_result(given := answer())
+            except InvalidStateError:
+                self._pass_on(call, given)
             except BaseException as error:
                 with suppress(InvalidStateError):
                     reply.set_exception(error)
-                return
             finally:
-                self._heartbeat.end(watch)
-            try:
-                reply.set_result(answer)
-            except InvalidStateError:
-                _pass_on(call, answer)
+                ended.set_result(None)
 
         watch = self._watch(call, on_timeout)
         in_background(contextvars.copy_context().run, run)
-        return reply, watch
+        return reply, watch, ended
 
-    def _called(self, call: Call) -> Reply:
-        usage = Usage()
-        if inspect.iscoroutinefunction(call.function):
-            return self._on_own_loop(_awaited(call.function, call, usage))
+    def _called(self, call: Call, watch: Watch) -> Reply:
+        usage, patience = Usage(), min((call.timeout + _TIME_TO_CANCEL).total_seconds() / 2, _MOST_SECONDS_FOR_A_TURN)
+
+        async def begin() -> Reply:
+            return _too_late(call, watch) or await _awaited(call.function, call, usage)
+
+        async def go_on() -> Reply:
+            if watch.timed_out and inspect.iscoroutine(reply.value):
+                reply.value.close()
+                return _timed_out(call)
+            return await _awaited(lambda: reply.value, call, usage)
+
+        if watch.is_async:
+            return self._tool_loop.run(begin, patience)
         reply = called(call.function, usage)
-        if inspect.isawaitable(reply.value):  # A plain function that wraps an async one.
-            return self._on_own_loop(_awaited(lambda: reply.value, call, usage))
-        return reply
+        watch.is_async = inspect.isawaitable(reply.value)  # A plain function that wraps an async one.
+        return self._tool_loop.run(go_on, patience) if watch.is_async else reply
 
-    def _on_own_loop(self, coroutine: Any) -> Reply:
-        if _ON_OWN_LOOP.get():
-            # An async tool made a sync call, so that loop is blocked until this returns.
-            with ThreadPoolExecutor(1) as thread:
-                return cast("Reply", thread.submit(contextvars.copy_context().run, asyncio.run, coroutine).result())
-        # One lasting loop, because async clients stay bound to the loop that first used them.
-        with self._lock:
-            if self._event_loop is None:
-                self._event_loop = asyncio.new_event_loop()
-                threading.Thread(target=_serve, args=[self._event_loop], name=_ASYNC_THREAD, daemon=True).start()
-        return asyncio.run_coroutine_threadsafe(_marked(coroutine), self._event_loop).result()
+    def _pass_on(self, call: Call, reply: Reply) -> None:
+        def deliver(take: Callable[[Reply], None], release: Callable[[], None]) -> None:
+            try:
+                take(reply)
+            finally:
+                release()
 
+        if call.on_late_reply is not None:
+            in_background(deliver, call.on_late_reply, self._keep_open(call))
 
-_ON_OWN_LOOP = contextvars.ContextVar("firmloop_on_own_loop", default=False)
-
-
-async def _marked(coroutine: Awaitable[Reply]) -> Reply:
-    _ON_OWN_LOOP.set(True)
-    return await coroutine
+    def _pass_on_when_done(self, call: Call, reply: Future[Reply]) -> None:
+        reply.add_done_callback(lambda done: None if done.exception() else self._pass_on(call, done.result()))
 
 
 def in_background(function: Callable[..., object], *arguments: Any) -> None:
     # A daemon, so that a tool that never returns cannot keep the process alive.
     threading.Thread(target=function, args=arguments, daemon=True).start()
-
-
-def _serve(event_loop: asyncio.AbstractEventLoop) -> None:
-    with asyncio.Runner(loop_factory=lambda: event_loop) as runner:
-        while True:
-            with suppress(SystemExit, KeyboardInterrupt):  # A tool's task raised it, and the tool gets it too.
-                return runner.get_loop().run_forever()
 
 
 def _resume(calls: Calls[T], reply: Reply | None) -> Call | T:
@@ -232,7 +276,7 @@ def called(function: Bound, usage: Usage) -> Reply:
     token = METER.set(usage)
     try:
         return Reply(usage, function(), usage.unfinished)
-    except (Exception, SystemExit, asyncio.CancelledError, BaseExceptionGroup) as error:
+    except USER_ERRORS as error:
         return Reply(usage, error=error)
     finally:
         METER.reset(token)
@@ -243,24 +287,23 @@ async def _awaited(function: Bound, call: Call, usage: Usage) -> Reply:
     try:
         async with asyncio.timeout(call.timeout.total_seconds()) as timer:
             return Reply(usage, await function(), usage.unfinished)
-    except (Exception, SystemExit, BaseExceptionGroup) as error:
-        return Reply(usage, error=_timed_out(call).error if timer.expired() else error)
     except asyncio.CancelledError:
         if (task := asyncio.current_task()) and task.cancelling():
             raise
-        return Reply(usage, error=RuntimeError("a task that it awaited was cancelled"))
+        return Reply(usage, error=RuntimeError("a task that it awaited was cancelled"), abandoned=True)
+    except USER_ERRORS as error:
+        return replace(_timed_out(call), usage=usage) if timer.expired() else Reply(usage, error=error)
     finally:
         METER.reset(token)
 
 
-def _timed_out(call: Call, *, still_running: bool = False) -> Reply:
-    return Reply(Usage(), error=TimeoutError(f"no answer within {call.timeout}"), still_running=still_running)
+def _too_late(call: Call, watch: Watch) -> Reply | None:
+    """The answer for an async call that must not begin any more, because a busy event loop kept it waiting."""
+    queued = call.follows_gate and time.monotonic() - call.made_at > _MOST_SECONDS_AFTER_GATE
+    if not (queued or watch.timed_out):
+        return None
+    return Reply(Usage(), error=NotPerformed("it was not begun, because its event loop was blocked"), queued=queued)
 
 
-def _pass_on(call: Call, reply: Reply) -> None:
-    if call.on_late_reply is not None:
-        in_background(call.on_late_reply, reply)
-
-
-def _pass_on_when_done(call: Call, reply: Future[Reply]) -> None:
-    reply.add_done_callback(lambda done: None if done.exception() else _pass_on(call, done.result()))
+def _timed_out(call: Call) -> Reply:
+    return Reply(Usage(), error=TimeoutError(f"no answer within {call.timeout}"), abandoned=True)

@@ -28,6 +28,8 @@ class Watch:
     on_timeout: Callable[[], None]
     began: float = field(default_factory=time.monotonic)
     timed_out: bool = False
+    is_async: bool = False
+    """It is cancelled at its limit."""
 
 
 class Heartbeat(ForkAware):

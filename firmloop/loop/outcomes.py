@@ -6,6 +6,7 @@ from typing import Any
 from firmloop.cases.effect_states import allows, effect_state
 from firmloop.cases.errors import Changed, DomainError, NotPerformed
 from firmloop.cases.events import CaseEvent, Kind
+from firmloop.cases.events.effects import EffectFailed
 from firmloop.cases.sessions import Claim, Lease
 from firmloop.cases.time import moment, span
 from firmloop.cases.values import ANY, encode, storable
@@ -28,7 +29,9 @@ def after_send(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[CaseE
     if not certain or not allows(effect_state(run.case.workflow), Kind.EFFECT_FAILED):  # A resend cannot fail.
         return [_doubt(run, lease, reply)]
     if isinstance(error, NotPerformed):
-        return [_not_performed(run, claim, error)]
+        failed = _not_performed(run, claim, error)
+        # Being kept waiting is no fault of the effect's, so it goes through the gate again and loses no attempt.
+        return [replace(failed, attempt=failed.attempt - 1, retry_at=run.now) if reply.queued else failed]
     blocked = gate.blocked(
         run, lease.tool, "changed", storable(error_message(error)) or "what it rests on changed after approval."
     )
@@ -65,10 +68,11 @@ def _doubt(run: Run, lease: Lease, reply: Reply) -> CaseEvent:
         hopeless=is_hopeless(reply.error),
         # Its first heartbeat may be yet to come.
         running_until=run.now + span(run.services.lease) if reply.still_running else None,
+        abandoned=reply.abandoned,
     )
 
 
-def _not_performed(run: Run, claim: Claim, error: NotPerformed) -> CaseEvent:
+def _not_performed(run: Run, claim: Claim, error: NotPerformed) -> EffectFailed:
     wait = retry_after(error, moment(run.now))
     return settlement.not_performed(run.plan, run, claim, error_text(error), again=error.retry, at_least=wait)
 

@@ -76,9 +76,12 @@ def _settle(run: Run, claim: Claim, *, reconcile: bool) -> Calls[None]:
 
 
 def _too_early_until(run: Run, claim: Claim) -> int | None:
-    """Return when a no from `reconcile` starts to count, unless it does now. What matters is when it is asked."""
+    """Return when a no from `reconcile` starts to count, unless it does now. What matters is when it is asked.
+
+    After a call that was cancelled it never does, and this is when a person is asked.
+    """
     settles_at = settlement.settles_at(run.plan, run, claim)
-    return settles_at if settles_at > run.now else None
+    return settles_at if settles_at > run.now or claim.abandoned else None
 
 
 def _raise(error: Exception) -> None:

@@ -45,7 +45,7 @@ def adapter_errors(what: str) -> Iterator[None]:
         yield
     except (FirmloopError, NotPerformed, Interruption):
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, BaseExceptionGroup) as error:
         raise DomainError(storable(f"{what} raised {type(error).__name__}: {error}")) from error
 
 

@@ -201,7 +201,9 @@ def resolution(plan: Plan, context: CaseContext, claim: Claim) -> list[CaseEvent
     snapshot = claim.snapshot
     doubts = context.events(EffectUnknown, StillUnknown, since=claim.seq)
     prompt = f"Was {snapshot.tool} performed? Its outcome is unknown: check with the receiver."
-    if claim.needs_person or claim.running_until:
+    if claim.abandoned:
+        prompt += " The call was cancelled, but a thread or request that it began may still be running."
+    elif claim.needs_person or claim.running_until:
         prompt += " The call has not returned and may still be running: stop its process before you answer no."
     body = {
         "prompt": prompt,

@@ -149,11 +149,12 @@ def doubt(
     at_least: timedelta = timedelta(0),
     hopeless: bool = False,
     running_until: Instant | None = None,
+    abandoned: bool = False,
 ) -> CaseEvent:
     """Make the event for a send, or an attempt to reconcile, that ended without a certain outcome.
 
     `at_once` skips the backoff, and `at_least` is the wait that the receiver asked for. `hopeless` rules out a resend.
-    `running_until` is given for a call that timed out and goes on running.
+    `running_until` is given for a call that timed out and goes on running, and `abandoned` for one that was cancelled.
     """
     claim = context.case.workflow.claim
     assert claim is not None
@@ -180,6 +181,7 @@ def doubt(
         error=reason,
         next_at=next_at(0 if _may_reconcile(plan, claim) else _backoff(retry, claim.sends)),
         running_until=running_until,
+        abandoned=abandoned,
         resend_is_hopeless=hopeless,
         call=lease.seq,
         decision=claim.seq,
@@ -202,8 +204,8 @@ def not_found_yet(plan: Plan, context: CaseContext, lease: Lease, error: str, be
     assert claim is not None
     settle_ends = _settle_ends(plan, claim)
     # A call that has not timed out gets a while longer to answer for itself.
-    give_up_at = settle_ends + (0 if claim.running_until else span(_LONGEST_WAIT_FOR_A_WORKER))
-    needs_person = believed_from > settle_ends and context.now >= give_up_at
+    give_up_at = settle_ends + (0 if claim.running_until or claim.abandoned else span(_LONGEST_WAIT_FOR_A_WORKER))
+    needs_person = (claim.abandoned or believed_from > settle_ends) and context.now >= give_up_at
     return StillUnknown(
         tool=lease.tool,
         claim=claim.seq,

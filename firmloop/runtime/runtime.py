@@ -131,8 +131,8 @@ class Runtime(Reader):
         return DomainNode(self._services, self.loop, name, task, case_id, into, identify or caller).runnable()
 
     def close(self) -> None:
-        super().close()
-        self._services.caller.close()
+        """Close the store. If an effect is still running, that happens once its answer is recorded."""
+        self._services.caller.close(then=super().close)
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """What a tool's exception says: its text, and whether and when to try again."""
 
 import math
+from asyncio import CancelledError
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -10,6 +11,8 @@ from typing import Any
 from firmloop.cases.errors import DomainError, NotPerformed
 from firmloop.tools.masking import masked
 
+USER_ERRORS = (Exception, SystemExit, CancelledError, BaseExceptionGroup)
+"""What counts as the error of a user's function that raises it, and must not end a worker or a server."""
 _LONGEST_WAIT_SECONDS = 24 * 60 * 60
 _MOST_CAUSES = 5
 _PASSING_STATUSES = (408, 409, 429)

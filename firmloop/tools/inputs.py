@@ -14,7 +14,7 @@ from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.plan import Reads
 from firmloop.tools.domain import suggestion
-from firmloop.tools.errors import error_text
+from firmloop.tools.errors import USER_ERRORS, error_text
 from firmloop.tools.functions import schema_of
 from firmloop.tools.signatures import ABSENT, Function
 
@@ -101,7 +101,7 @@ class Inputs:
         values = self.assemble(context, given, supplied, frozen)
         try:
             value = self.function.call(**values)
-        except (Exception, SystemExit) as error:
+        except USER_ERRORS as error:
             raise DomainError(storable(f"{self.function.name} raised {error_text(error)}")) from error
         if inspect.iscoroutine(value):
             value.close()

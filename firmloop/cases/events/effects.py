@@ -140,6 +140,8 @@ class EffectUnknown(OutcomeInDoubt):
     """Set if the call timed out and goes on running. After this time, only heartbeats show that it still does."""
     resend_is_hopeless: bool = False
     """The error says that the same call would fail again."""
+    abandoned: bool = False
+    """A send was cancelled, and may have left a thread or request running. No `reconcile` can rule that out."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -77,6 +77,7 @@ def _effect_unknown(case: CaseState, event: EffectUnknown) -> None:
     claim = _claim(case)
     claim.doubted_at, claim.next_at = event.at, event.next_at
     claim.running_until = event.running_until or claim.running_until
+    claim.abandoned |= event.abandoned
     claim.resend_is_hopeless |= event.resend_is_hopeless
 
 
