@@ -81,7 +81,7 @@ def _target(act: Act, plan: Plan | None, state: CaseState) -> str:
 def _differences(path: str, entered: Any, stored: Any) -> Iterator[tuple[str, str]]:
     if isinstance(entered, dict) and isinstance(stored, dict):
         for key in entered | stored:
-            if key not in stored:
+            if key not in stored and entered[key] is not None:
                 yield f"{path}.{key}", "is not a known field, and would be left out"
             elif key in entered or stored[key] not in (None, "", [], {}):
                 yield from _differences(f"{path}.{key}", entered.get(key), stored.get(key))
