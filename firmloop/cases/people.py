@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotAuthorized, NotFound
+from firmloop.cases.tenants import split_prefix, tenant_prefix
 
 LONGEST_NAME = 256
 
@@ -32,12 +33,18 @@ def role_names(what: str, roles: str | Collection[str] | None) -> list[str]:
     return sorted({normalize_name(checked_name(what, role, DomainError)) for role in listed})
 
 
+def tenant_name(tenant: object) -> str | None:
+    return None if tenant is None else normalize_name(checked_name("A tenant", tenant, NotAuthorized))
+
+
 @dataclass(frozen=True, slots=True)
 class Actor:
-    """A person or service. Names and roles are compared without regard to letter case or outer spaces."""
+    """A person or service. Names, roles and tenants are compared without regard to letter case or outer spaces."""
 
     name: str
     roles: Collection[str] = frozenset()
+    tenant: str | None = field(default=None, kw_only=True)
+    """Whose cases they start and can reach. Their name and roles mean nothing in any other tenant."""
     aliases: Collection[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
     """Other names under which the same person stands in stored cases."""
     possible_names: Collection[str] = field(default=frozenset(), compare=False, repr=False, kw_only=True)
@@ -48,10 +55,18 @@ class Actor:
         object.__setattr__(self, "roles", frozenset(role_names("A role", self.roles)))
         object.__setattr__(self, "aliases", frozenset(role_names("An alias", self.aliases)))
         object.__setattr__(self, "possible_names", frozenset(self.possible_names))
+        object.__setattr__(self, "tenant", tenant_name(self.tenant))
+        if split_prefix(self.key)[0]:
+            raise NotAuthorized(f"An actor's name cannot start with a tenant's prefix, as {self.name!r:.80} does.")
 
     @property
     def key(self) -> str:
         return normalize_name(self.name)
+
+    @property
+    def scoped_key(self) -> str:
+        """Their normalised name, in a form that nobody of another tenant has."""
+        return tenant_prefix(self.tenant) + self.key
 
     def is_among(self, names: Collection[str]) -> bool:
         """Whether these normalised names hold this actor's name or one of its aliases."""

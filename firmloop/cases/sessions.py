@@ -333,6 +333,7 @@ class WorkflowSession:
     operators: str = ""
     started_at: Instant = 0
     active_at: Instant = 0
+    tenant: str | None = None
     format: int = 1
     """The store format under which the case started."""
     large_content: int = 0

@@ -150,6 +150,7 @@ class Case:
     erased: bool
     head: str
     """The hash of the latest event. Kept elsewhere, it shows later tampering."""
+    tenant: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -248,6 +249,7 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -
         started_at=moment(workflow.started_at),
         erased=workflow.erased,
         head=case.head,
+        tenant=workflow.tenant,
     )
 
 

@@ -35,7 +35,7 @@ def _too_early(given: bool) -> None:
         raise typer.BadParameter("shared options go after the command, as in: firmloop inbox --as bo")
 
 
-_EARLY = typer.Option("--store", "--as", "--role", "--domain", "--json", callback=_too_early, hidden=True)
+_EARLY = typer.Option("--store", "--as", "--role", "--tenant", "--domain", "--json", callback=_too_early, hidden=True)
 
 
 @app.callback()

@@ -25,6 +25,7 @@ _SHARED = [
     _shared("store", str | None, "--store", "URL", "By default FIRMLOOP_STORE, else a SQLite file under .firmloop/."),
     _shared("as_name", str | None, "--as", "NAME", "Who acts. By default FIRMLOOP_ACTOR, else your login name."),
     _shared("roles", list[str] | None, "--role", "ROLE", "A role that they hold; may be repeated."),
+    _shared("tenant", str | None, "--tenant", "TENANT", "Their tenant. By default FIRMLOOP_TENANT, else none."),
     _shared(
         "domain_specs",
         list[str] | None,

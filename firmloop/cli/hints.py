@@ -61,6 +61,7 @@ def _someone_asked(request: Request) -> list[str]:
 
 def _same_place(shell: Shell) -> list[str]:
     words = [word for spec in shell.domain_specs or () for word in ("--domain", spec)]
+    words += ["--tenant", shell.tenant] if shell.tenant else []
     if shell.store is None:
         return words
     return [*words, "--store", shell.store if shell.store.startswith("sqlite") else "URL"]  # It may hold a password.

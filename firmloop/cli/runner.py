@@ -146,7 +146,7 @@ class Runner:
         """For the two usual slips: a domain that was not named, and a case's id in place of its Request's."""
         request_id = (act.request or "").strip()
         for name in filter(None, (case_id, case_of(request_id), request_id)):
-            if stored := self.runtime.ledger.load(checked_name("An id", name, NotFound)):
+            if stored := self.runtime.ledger.load_for(checked_name("An id", name, NotFound), self._shell.actor):
                 if stored.case.workflow.domain not in self.runtime._services.adapters:
                     return " Name it with --domain MODULE:NAME, or in FIRMLOOP_DOMAINS."
                 return " That is a case's id: `firmloop show` gives its request." if name == request_id else ""

@@ -48,6 +48,7 @@ class Shell:
     roles: list[str] | None
     domain_specs: list[str] | None
     as_json: bool
+    tenant: str | None = None
 
     def __post_init__(self) -> None:
         self.out, self.err = console(self.stdout), console(sys.stderr)
@@ -55,6 +56,8 @@ class Shell:
         self.roles = [role for each in self.roles or () for role in ([each] if "=" in each else each.split(","))]
         if self.as_name is None:
             self.as_name = os.environ.get("FIRMLOOP_ACTOR", "").strip() or None
+        if self.tenant is None:
+            self.tenant = os.environ.get("FIRMLOOP_TENANT", "").strip() or None
 
     @property
     def actor(self) -> Actor:
@@ -62,12 +65,12 @@ class Shell:
             name = getpass.getuser() if self.as_name is None else self.as_name
         except (KeyError, OSError):
             raise NotAuthorized("This account has no login name. Say who acts with --as NAME.") from None
-        return Actor(name, self.roles or ())
+        return Actor(name, self.roles or (), tenant=self.tenant)
 
     @property
     def viewer(self) -> Actor | None:
         """Whose right to read is checked. With no one named, whoever holds the store's credentials reads it all."""
-        return None if self.as_name is None and not self.roles else self.actor
+        return None if self.as_name is None and not self.roles and self.tenant is None else self.actor
 
     @property
     def interactive(self) -> bool:

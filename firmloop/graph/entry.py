@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
@@ -21,16 +21,17 @@ from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot, State
 from pydantic import TypeAdapter
 
 from firmloop.cases.commands import ACT_SCHEMA
-from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StoreError
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StoreError
 from firmloop.cases.hashing import digest
 from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import Status
+from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import span
 from firmloop.graph.display import NOT_YOURS, Display
 from firmloop.graph.inputs import commands_in, jump_targets
 from firmloop.graph.nodes import GRAPH_RUN, GraphRun
 from firmloop.graph.state import Input
-from firmloop.graph.users import actor_from_context
+from firmloop.graph.users import actor_from_context, actor_of
 from firmloop.ledger.checkpoints import Checkpointer
 from firmloop.loop import intake, refusals
 from firmloop.loop.run import Reloaded, Run
@@ -78,7 +79,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return graph
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
-        graph_run, config = self._new_run(input, config)
+        graph_run, config = self._new_run(input, config, options.get("context"))
         with self.services.observer.run(graph_run.run):
             thread = super().get_state(config) if self._may_continue(input, config) else None
             input = self._open(graph_run, input, config, options, thread)
@@ -95,7 +96,10 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 self._delete_if_erased(graph_run)
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
-        (graph_run, config), in_thread = self._new_run(input, config), self.services.caller.in_thread
+        (graph_run, config), in_thread = (
+            self._new_run(input, config, options.get("context")),
+            self.services.caller.in_thread,
+        )
         graph_run.run.is_async = True
         with self.services.observer.run(graph_run.run):
             thread = await super().aget_state(config) if self._may_continue(input, config) else None
@@ -136,17 +140,28 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
     ) -> RunnableConfig:
         return await super().abulk_update_state(config, _as_input(supersteps))
 
-    def _new_run(self, given: Any, config: RunnableConfig | None) -> tuple[GraphRun, RunnableConfig]:
+    def _new_run(self, given: Any, config: RunnableConfig | None, context: Any) -> tuple[GraphRun, RunnableConfig]:
         configurable = self._configurable(config)
         if configurable.get("thread_id") is None:
             raise InvalidAnswer("The case's id is the thread's: pass config={'configurable': {'thread_id': ...}}.")
         if configurable.get("checkpoint_ns"):
             raise InvalidAnswer("A case cannot be a subgraph, which gets no answers. Use rt.node, or the Runtime.")
         case_id = checked_name("A thread id", str(configurable["thread_id"]))
+        if tenant := self._tenant(configurable, context):
+            case_id = scoped_id(case_id, tenant)
+            if not self.on_server:  # Two tenants may pass one id. A server has kept the thread to one of them.
+                configurable["thread_id"] = case_id
+                config = cast(RunnableConfig, {key: item for key, item in (config or {}).items() if key != "thread_id"})
         run = Run(self.services, case_id, [] if jump_targets(given) else commands_in(given))
         graph_run = GraphRun(run)
         configurable[GRAPH_RUN] = graph_run
         return graph_run, {**(config or {}), "configurable": configurable, "recursion_limit": _SUPERSTEPS}
+
+    def _tenant(self, configurable: Mapping[str, Any], context: Any) -> str | None:
+        with suppress(FirmloopError):  # `identify` refuses such an actor.
+            actor = actor_of(configurable.get("langgraph_auth_user")) if self.on_server else actor_from_context(context)
+            return actor.tenant if actor else None
+        return None
 
     def _configurable(self, config: RunnableConfig | None) -> dict[str, Any]:
         """As LangGraph merges it: from `with_config`, from this call and, if they name no thread, from the caller's."""
@@ -185,6 +200,8 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         if self.on_server and run.actor and run_id:
             run.call_id = digest([str(run_id), run.actor.key, ascii(run.commands)])
         graph_run.is_open = intake.open_run(run, from_breakpoint=continues)
+        if not run.case.seq and isinstance(run.refusal, NotFound) and self.services.ledger.load(run.case_id):
+            raise run.refusal  # It is another tenant's, and LangGraph would show its thread.
         graph_run.had_content = not run.case.workflow.erased
         if graph_run.is_open and graph_run.display.is_hidden and not run.commands:
             run.load()

@@ -1,11 +1,12 @@
 """Who is calling a user's graph, and on whose behalf it works. The model has no say in any of it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from langgraph.runtime import Runtime
 
-from firmloop.cases.errors import DomainError, NotAuthorized
+from firmloop.cases.errors import DomainError, NotAuthorized, NotFound
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_from_context, actor_of, is_studio
 from firmloop.integration.runs import current_run
@@ -23,13 +24,20 @@ def caller(runtime: Runtime[Any]) -> Actor:
     return actor
 
 
+def check_tenant(identify: Identify, runtime: Runtime[Any], tenant: str | None) -> None:
+    """Refuse a caller of another tenant than the one that their thread has worked for."""
+    with suppress(NotAuthorized):  # A run that only resumes need not name anyone.
+        if identify(runtime).tenant != tenant:
+            raise NotFound(f"There is no thread {thread_id(runtime)!r}.")
+
+
 def _signed_in(user: Any) -> Actor:
     if actor := actor_of(user):
         return actor
     # On a development server, anyone who sends one header is taken for Studio.
     if is_studio(user) or not getattr(user, "identity", None) or not getattr(user, "is_authenticated", True):
         raise NotAuthorized("Nobody is signed in. Give the server authentication, or the middleware identify=.")
-    return Actor(user.identity, getattr(user, "permissions", None) or ())
+    return Actor(user.identity, getattr(user, "permissions", None) or (), tenant=getattr(user, "tenant", None))
 
 
 def thread_id(runtime: Runtime[Any] | None) -> str:

@@ -10,9 +10,10 @@ from langgraph.runtime import Runtime, get_runtime
 from firmloop.cases.errors import DomainError, InvalidAnswer, NotAuthorized
 from firmloop.cases.people import Actor, checked_case_id
 from firmloop.cases.sessions import ENDED, CaseState
+from firmloop.cases.tenants import scoped_id, split_prefix
 from firmloop.cases.values import as_json
 from firmloop.graph.display import portable
-from firmloop.integration.identity import Identify, speakers_of_run
+from firmloop.integration.identity import Identify, check_tenant, speakers_of_run, thread_id
 from firmloop.integration.interrupts import CaseInGraph, Loop, OtherCases, Steps, arun_steps, run_steps, start_for
 from firmloop.integration.runs import current_run, watch_runs
 from firmloop.integration.speakers import Speakers
@@ -56,9 +57,11 @@ class DomainNode:
         return await arun_steps(lambda: self._loop, self._steps(state))
 
     def _steps(self, state: Any) -> Steps[dict[str, Any]]:
-        case_id, graph_run = checked_case_id(self._case_id(state), InvalidAnswer), current_run()
+        case_id, graph_run = self._stored_id(checked_case_id(self._case_id(state), InvalidAnswer)), current_run()
         case = CaseInGraph(self._services, self, self._identify, case_id, takes_other_acts=True)
         stored = self._services.ledger.load(case_id)
+        if stored:
+            check_tenant(self._identify, get_runtime(), stored.case.workflow.tenant)
         if stored and not graph_run.has_input and self.has_case(case.thread, case_id):
             graph_run.speakers = graph_run.speakers or _speakers_of(stored.case)
             others = [each for each in cases_of_thread(self._services.ledger, case.thread) if each != case_id]
@@ -77,6 +80,13 @@ class DomainNode:
         results = {name: as_json(result.stored) for name, result in ended.results.items()}
         outcome = {"case_id": ended.id, "status": str(ended.status), "reason": ended.reason, "results": results}
         return {self._into: portable(outcome)}
+
+    def _stored_id(self, case_id: str) -> str:
+        """Find the tenant's case of this id. A run that resumes may name nobody, so its thread is asked first."""
+        runtime = get_runtime()
+        paused_for = [] if current_run().has_input else cases_of_thread(self._services.ledger, thread_id(runtime))
+        known = next((each for each in paused_for if case_id in (each, split_prefix(each)[1])), None)
+        return known or scoped_id(case_id, speakers_of_run(self._identify, runtime).tenant)
 
     def _start(self, case: CaseInGraph, state: Any, existing: CaseState | None) -> Steps[None]:
         """Start the case, or find it again. One with another task, or of another person's, is a `Conflict`."""
@@ -102,4 +112,4 @@ class DomainNode:
 
 def _speakers_of(case: CaseState) -> Speakers:
     workflow = case.workflow
-    return Speakers(workflow.requester, [], workflow.excluded, not workflow.requester_unknown)
+    return Speakers(workflow.requester, [], workflow.excluded, not workflow.requester_unknown, workflow.tenant)

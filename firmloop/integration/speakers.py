@@ -30,14 +30,15 @@ class Speakers:
     others: list[str] = field(default_factory=list)
     is_known: bool = True
     """False if nothing recorded who spoke, and `requester` is only whoever resumed the thread."""
+    tenant: str | None = None
 
     @classmethod
     def of(cls, actor: Actor, *, is_known: bool = True) -> "Speakers":
-        return cls(actor.name, sorted(actor.roles), [], is_known)
+        return cls(actor.name, sorted(actor.roles), [], is_known, actor.tenant)
 
     @property
     def actor(self) -> Actor:
-        return Actor(self.requester, self.roles)
+        return Actor(self.requester, self.roles, tenant=self.tenant)
 
     @property
     def names(self) -> list[str]:

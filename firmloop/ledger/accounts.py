@@ -1,5 +1,7 @@
 """The users whom servers have let in, and which names are theirs."""
 
+from firmloop.cases.tenants import split_prefix, tenant_prefix
+from firmloop.cases.people import Actor
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -40,8 +42,13 @@ def load(ledger: Ledger, account_id: str) -> Account | None:
     return _select(ledger, "?", account_id)
 
 
-def find(ledger: Ledger, name: str) -> Account | None:
-    return _select(ledger, _HOLDER, normalize_name(name))
+def find(ledger: Ledger, name: str, tenant: str | None) -> Account | None:
+    return _select(ledger, _HOLDER, _key(name, tenant))
+
+
+def _key(name: str, tenant: str | None) -> str:
+    """Return the form in which a name is stored. Each tenant has its own names."""
+    return Actor(checked_name("A user's name", name), tenant=tenant).scoped_key
 
 
 def find_by_subject(ledger: Ledger, subject: str) -> Account | None:
@@ -59,14 +66,14 @@ def _select(ledger: Ledger, which: str, value: str) -> Account | None:
     )
     if not rows:
         return None
-    parts = (frozenset(row[-1] for row in rows if row[-2] == kind) for kind in ("name", "subject", "sub", "released"))
+    parts = (frozenset(split_prefix(row[-1])[1] for row in rows if row[-2] == kind) for kind in ("name", "subject", "sub", "released"))
     account_id, source, name, display_name, signed_out_at, _, _ = rows[0]
     return Account(account_id, source, name, display_name, signed_out_at, *parts)
 
 
-def claim_name(ledger: Ledger, account_id: str, name: str) -> bool:
+def claim_name(ledger: Ledger, account_id: str, name: str, tenant: str | None) -> bool:
     """Give the name to the account unless another has it, and say whether it is now the account's."""
-    query, row = ledger.database.query, (normalize_name(name), account_id)
+    query, row = ledger.database.query, (_key(name, tenant), account_id)
     if any(holder != account_id for (holder,) in query(_HOLDER, row[0])):
         return False
     # Whoever takes over a released name is likely the same person, and so also made the cases of its other names.
@@ -74,7 +81,7 @@ def claim_name(ledger: Ledger, account_id: str, name: str) -> bool:
     query(
         "INSERT INTO firmloop_possible_names SELECT DISTINCT CAST(? AS TEXT), 'released', name "
         f"FROM firmloop_possible_names WHERE account IN ({former_holders}) ON CONFLICT DO NOTHING",
-        *(account_id, hash_name(name)),
+        *(account_id, tenant_prefix(tenant) + hash_name(name)),
     )
     query("INSERT INTO firmloop_account_names VALUES (?, ?) ON CONFLICT DO NOTHING", *row)
     return bool(query("SELECT 1 FROM firmloop_account_names WHERE name = ? AND account = ?", *row))
@@ -132,27 +139,27 @@ def set_display_name(ledger: Ledger, account_id: str, display_name: str) -> None
     ledger.database.query("UPDATE firmloop_accounts SET display_name = ? WHERE id = ?", display_name, account_id)
 
 
-def sign_out(ledger: Ledger, name: str) -> int:
+def sign_out(ledger: Ledger, name: str, tenant: str | None) -> int:
     """End a user's sessions, and void the tokens that a provider has issued to them so far. Counts the sessions."""
-    account, database = find(ledger, checked_name("A user's name", name)), ledger.database
+    account, database = find(ledger, name, tenant), ledger.database
     if account is not None:
         database.query(f"UPDATE firmloop_accounts SET signed_out_at = {database.now} WHERE id = ?", account.id)
-    ended = sessions.delete_all(ledger, account.names if account else [normalize_name(name)])
+    ended = sessions.delete_all(ledger, [_key(each, tenant) for each in (account.names if account else [name])])
     if account is None and not ended:
         raise NotFound(f"Nobody has signed in as {name.strip()!r}. Give the name that cases show, not a display name.")
     return ended
 
 
-def release(ledger: Ledger, name: str) -> list[str]:
+def release(ledger: Ledger, name: str, tenant: str | None) -> list[str]:
     """Free this name and its user's other names for whoever next comes with each. Returns them."""
-    key = normalize_name(checked_name("A user's name", name))
+    key = _key(name, tenant)
     held = ledger.database.query(f"SELECT account, name FROM firmloop_account_names WHERE account = ({_HOLDER})", key)
     names = sorted(each for _, each in held) or [key]
     if not _forget_spellings(ledger, names) and not held:
         raise NotFound(f"Nobody has the name {name.strip()!r}.")
     sessions.delete_all(ledger, names)
     _take_names(ledger, held)
-    return names
+    return [split_prefix(each)[1] for each in names]
 
 
 def release_all(ledger: Ledger) -> list[str]:
@@ -170,7 +177,7 @@ def _take_names(ledger: Ledger, held: Collection[Row]) -> None:
     for account_id, names in by_account.items():
         ledger.write(
             [
-                *((_ADD_POSSIBLE, (account_id, "released", hash_name(name))) for name in names),
+                *((_ADD_POSSIBLE, (account_id, "released", prefix + hash_name(name))) for prefix, name in map(split_prefix, names)),
                 ("DELETE FROM firmloop_account_names WHERE account = ?", (account_id,)),
                 ("UPDATE firmloop_accounts SET name = '', display_name = NULL WHERE id = ?", (account_id,)),
             ]

@@ -9,8 +9,10 @@ from typing import Any
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.events.kinds import ANSWER_KINDS
 from firmloop.cases.hashing import Ref, canonical
+from firmloop.cases.people import Actor
 from firmloop.cases.serialization import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
+from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import Instant
 from firmloop.ledger.database import Statement
 
@@ -56,7 +58,7 @@ def statements(commit: Commit) -> list[Statement]:
         found.append(
             _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")
         )
-    return [*found, *_inbox(case, events), *_draws(commit.draws), _outbox(case, events)]
+    return [*found, *_inbox(case, events), *_draws(commit.draws, case.workflow.tenant), _outbox(case, events)]
 
 
 def _text(data: Any) -> str:
@@ -77,10 +79,9 @@ def _swap(commit: Commit) -> Statement:
     changing = [case.seq, str(workflow.shown_status), commit.events[-1].at, commit.due_at, commit.overdue_at, state]
     changing.append(workflow.code)
     if not expected:
-        columns = "seq, status, changed_at, due_at, overdue_at, state, code, id, domain, started_at, salt"
-        return _insert(
-            f"firmloop_cases ({columns})", [[*changing, case.id, workflow.domain, workflow.started_at, commit.salt]]
-        )
+        columns = "seq, status, changed_at, due_at, overdue_at, state, code, id, domain, started_at, salt, tenant"
+        fixed = [case.id, workflow.domain, workflow.started_at, commit.salt, workflow.tenant or ""]
+        return _insert(f"firmloop_cases ({columns})", [[*changing, *fixed]])
     paused = "" if workflow.status == Status.RUNNING else ", pickups = 0"
     # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
     return (
@@ -102,17 +103,24 @@ def _inbox(case: CaseState, events: Sequence[StoredEvent]) -> list[Statement]:
 def inbox_rows(case: CaseState) -> list[tuple[str, Instant, str, str]]:
     if (request := case.workflow.request) is None:
         return []
-    audiences = audience_keys(request.audience.users, request.audience.roles)
+    audiences = audience_keys(request.audience.users, request.audience.roles, case.workflow.tenant)
     return [(each, request.expires_at or 0, case.workflow.domain, request.kind) for each in audiences]
 
 
 def reader_rows(case: CaseState) -> list[tuple[str, Instant]]:
     workflow = case.workflow
-    return [(each, workflow.started_at) for each in audience_keys(workflow.readers.users, workflow.readers.roles)]
+    readers = audience_keys(workflow.readers.users, workflow.readers.roles, workflow.tenant)
+    return [(each, workflow.started_at) for each in readers]
 
 
-def audience_keys(users: Sequence[str], roles: Sequence[str]) -> list[str]:
-    return [*(f"user:{user}" for user in users), *(f"role:{role}" for role in roles)]
+def audience_keys(users: Sequence[str], roles: Sequence[str], tenant: str | None) -> list[str]:
+    prefix = tenant_prefix(tenant)
+    return [*(f"{prefix}user:{user}" for user in users), *(f"{prefix}role:{role}" for role in roles)]
+
+
+def keys_of(actor: Actor) -> list[str]:
+    """List the keys under which the inbox and the readers' table hold an actor's cases."""
+    return audience_keys([actor.key, *sorted(actor.aliases)], sorted(actor.roles), actor.tenant)
 
 
 def millionths(amount: Decimal) -> int:
@@ -123,7 +131,7 @@ def ceiling(limit: Decimal | None) -> int:
     return 2**62 if limit is None else millionths(limit)
 
 
-def _draws(draws: Sequence[Draw]) -> list[Statement]:
+def _draws(draws: Sequence[Draw], tenant: str | None) -> list[Statement]:
     found: list[Statement] = []
     for counter in sorted({draw.counter for draw in draws}):
         same = [draw for draw in draws if draw.counter == counter]
@@ -134,7 +142,7 @@ def _draws(draws: Sequence[Draw]) -> list[Statement]:
             (
                 "INSERT INTO firmloop_counters AS counter VALUES (?, ?) ON CONFLICT (name) DO UPDATE "
                 "SET drawn = CASE WHEN counter.drawn + excluded.drawn <= ? THEN counter.drawn + excluded.drawn END",
-                [counter, amount if amount <= most else None, most],
+                [tenant_prefix(tenant) + counter, amount if amount <= most else None, most],
             )
         )
     return found

@@ -3,14 +3,14 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from firmloop.ledger.histories import CaseFilter, id_pages
+from firmloop.ledger.histories import CaseFilter, Scope, id_pages
 from firmloop.ledger.ledger import Ledger, marks
 
 
-def stored_heads(ledger: Ledger) -> Iterator[tuple[str, str]]:
+def stored_heads(ledger: Ledger, scope: Scope) -> Iterator[tuple[str, str]]:
     """Yield each case's id with the hash of its last event."""
     last = "SELECT hash FROM firmloop_events WHERE case_id = id ORDER BY seq DESC LIMIT 1"
-    for page in id_pages(ledger, CaseFilter()):
+    for page in id_pages(ledger, CaseFilter(scope=scope)):
         rows = ledger.database.query(f"SELECT id, ({last}) FROM firmloop_cases WHERE id IN ({marks(page)})", *page)
         yield from ((case_id, head or "") for case_id, head in rows)
 

@@ -11,8 +11,10 @@ import orjson
 from firmloop.cases.errors import NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
-from firmloop.cases.people import checked_name
+from firmloop.cases.people import Actor, checked_case_id
+from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import Instant
+from firmloop.ledger.commits import keys_of
 from firmloop.ledger.database import Database, Query, Row
 from firmloop.ledger.ledger import Ledger, marks
 
@@ -33,6 +35,7 @@ class CaseRow(NamedTuple):
     overdue_at: Instant | None
     salt: str
     state: str
+    tenant: str
 
 
 class Payload(NamedTuple):
@@ -77,6 +80,21 @@ class CaseHistory:
 
 
 @dataclass(frozen=True, slots=True)
+class Scope:
+    """The cases that a call may touch. By default, all."""
+
+    tenant: str | None = None
+    """Only this tenant's. Empty for those with no tenant."""
+    reader: Actor | None = None
+    """Only those that this actor has a part in, and those of `domains`."""
+    domains: Collection[str] = ()
+
+    @classmethod
+    def of_tenant(cls, actor: Actor) -> "Scope":
+        return cls(actor.tenant or "")
+
+
+@dataclass(frozen=True, slots=True)
 class CaseFilter:
     """Which cases to read. Each field that is set narrows them."""
 
@@ -86,6 +104,7 @@ class CaseFilter:
     started_by: Instant | None = None
     """The latest time at which they may have started."""
     without_pruned: bool = False
+    scope: Scope = Scope()
 
 
 def read_histories(ledger: Ledger, wanted: CaseFilter) -> Iterator[CaseHistory]:
@@ -109,6 +128,12 @@ def id_pages(ledger: Ledger, wanted: CaseFilter) -> Iterator[list[str]]:
 
 def _select(database: Database, wanted: CaseFilter) -> Iterator[Row]:
     conditions: dict[str, Sequence[Any]] = {}
+    if (scope := wanted.scope).tenant is not None:
+        conditions["tenant = ?"] = [scope.tenant]
+    if scope.reader is not None:
+        keys, domains = keys_of(scope.reader), ["", *scope.domains]
+        listed = f"SELECT 1 FROM firmloop_readers WHERE case_id = id AND reader IN ({marks(keys)})"
+        conditions[f"(domain IN ({marks(domains)}) OR EXISTS ({listed}))"] = [*domains, *keys]
     if wanted.domain is not None:
         conditions["domain = ?"] = [wanted.domain]
     if wanted.statuses:
@@ -138,10 +163,10 @@ def orphaned_ids(ledger: Ledger) -> Iterator[str]:
             after = rows[-1][0]
 
 
-def existing_ids(ledger: Ledger, case_ids: Iterable[str]) -> list[str]:
+def existing_ids(ledger: Ledger, case_ids: Iterable[str], scope: Scope) -> list[str]:
     """Return the ids as the store spells them. One that names no case is refused."""
-    named = list(dict.fromkeys(checked_name("A case id", each, NotFound) for each in case_ids))
-    found = {case_id for case_id, _ in _select(ledger.database, CaseFilter(named))} if named else set()
+    named = list(dict.fromkeys(scoped_id(checked_case_id(each), scope.tenant or None) for each in case_ids))
+    found = {case_id for case_id, _ in _select(ledger.database, CaseFilter(named, scope=scope))} if named else set()
     for case_id in named:
         if case_id not in found:
             raise NotFound(f"There is no case {case_id!r}.")

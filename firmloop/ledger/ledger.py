@@ -1,5 +1,6 @@
 """The ledger: the only authority on what has happened to each case."""
 
+from firmloop.cases.tenants import tenant_prefix
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -10,12 +11,13 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from firmloop.cases.errors import DomainError
+from firmloop.cases.errors import DomainError, NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Draw
+from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits
 from firmloop.ledger.clock import DatabaseClock, local_time
@@ -100,6 +102,17 @@ class Ledger:
                 return Stored(STATE.validate_json(state), salt, leased_until, running_until, payloads)
         return None
 
+    def load_for(self, case_id: str, actor: Actor | None, *, with_payloads: bool = False) -> Stored | None:
+        """Load the case that an actor means by this id. Every call on someone's behalf comes through here.
+
+        Another tenant's case raises `NotFound`, since its id cannot be taken either.
+        """
+        case_id = scoped_id(case_id, actor.tenant if actor else None)
+        stored = self.load(case_id, with_payloads=with_payloads)
+        if stored and actor and stored.case.workflow.tenant != actor.tenant:
+            raise NotFound(f"There is no case {case_id!r}.")
+        return stored
+
     def payloads(self, wanted: Iterable[tuple[str, Ref]]) -> dict[tuple[str, Ref], bytes]:
         """Payloads by case and reference. Those that were erased are left out."""
         found, pairs = {}, sorted(wanted)
@@ -149,15 +162,14 @@ class Ledger:
         """Run writes that are safe to repeat: all of them, or none."""
         self.database.with_retry(lambda connection: self.database.execute_together(connection, statements))
 
-    def drawn(self, counter: str) -> Decimal:
+    def drawn(self, counter: str, tenant: str | None) -> Decimal:
         """Return how much has been taken from a shared budget's counter."""
-        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", counter)
+        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", tenant_prefix(tenant) + counter)
         return Decimal(rows[0][0] if rows else 0) / commits.millionths(Decimal(1))
 
-    def affords(self, draw: Draw) -> bool:
-        return commits.millionths(self.drawn(draw.counter)) + commits.millionths(draw.amount) <= commits.ceiling(
-            draw.limit
-        )
+    def affords(self, draw: Draw, tenant: str | None) -> bool:
+        drawn = commits.millionths(self.drawn(draw.counter, tenant))
+        return drawn + commits.millionths(draw.amount) <= commits.ceiling(draw.limit)
 
     # Timers and leases
 
@@ -218,7 +230,7 @@ class Ledger:
         self, actor: Actor, after: tuple[Instant, str], limit: int, *, domain: str | None, kind: str | None
     ) -> list[tuple[tuple[Instant, str], CaseState]]:
         """Cases whose open Request is addressed to the actor, most urgent first, each with its place."""
-        audiences = commits.audience_keys([actor.key, *sorted(actor.aliases)], sorted(actor.roles))
+        audiences = commits.keys_of(actor)
         where, values = _met({"domain = ?": domain, "kind = ?": kind})
         page = (
             "SELECT * FROM (SELECT urgency, case_id FROM firmloop_inbox "
@@ -242,7 +254,7 @@ class Ledger:
         where, values = _met({**dict(zip(conditions, wanted, strict=True)), older: before})
         where, values = f"{where} ORDER BY {time} DESC, {id_} DESC LIMIT ?", [*values, limit]
         if reader is not None:
-            keys = commits.audience_keys([reader.key, *sorted(reader.aliases)], sorted(reader.roles))
+            keys = commits.keys_of(reader)
             listed = "firmloop_readers JOIN firmloop_cases ON id = case_id"
             page = f"SELECT * FROM (SELECT case_id FROM {listed} WHERE reader = ? AND {where}) AS page"
             where = f"id IN ({_union(page, len(keys))}) ORDER BY started_at DESC, id DESC LIMIT ?"

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
+from firmloop.cases.tenants import PREFIX_PATTERN, split_prefix, tenant_prefix
 from firmloop.cases.time import span
 from firmloop.ledger.ledger import Ledger, marks
 
@@ -32,11 +33,12 @@ def delete_all(ledger: Ledger, names: Collection[str]) -> int:
     return len(ledger.database.query(f"DELETE FROM firmloop_sessions WHERE {live} RETURNING 1", *names))
 
 
-def count_by_name(ledger: Ledger, limit: int) -> list[tuple[str, int]]:
-    """Who is signed in and how many times, the latest first."""
+def count_by_name(ledger: Ledger, limit: int, tenant: str | None) -> list[tuple[str, int]]:
+    """List who of a tenant is signed in and how many times, the latest first."""
+    like, pattern = ("LIKE", f"{tenant_prefix(tenant)}%") if tenant else ("NOT LIKE", PREFIX_PATTERN)
     rows = ledger.database.query(
         f"SELECT name, count(*) FROM firmloop_sessions WHERE expires_at > {ledger.database.now} "
-        "GROUP BY name ORDER BY max(expires_at) DESC LIMIT ?",
-        limit,
+        f"AND name {like} ? GROUP BY name ORDER BY max(expires_at) DESC LIMIT ?",
+        *(pattern, limit),
     )
-    return [(name, count) for name, count in rows]
+    return [(split_prefix(name)[1], count) for name, count in rows]

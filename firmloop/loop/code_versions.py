@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from functools import reduce
 
 from firmloop.cases.errors import NotAuthorized, NotFound, OutdatedCode
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState
+from firmloop.cases.time import Instant
 from firmloop.ledger import code_versions as table
 from firmloop.ledger.code_versions import CodeVersion
 from firmloop.ledger.ledger import Ledger
+from firmloop.policy.plan import Plan
 from firmloop.tools import digests
 from firmloop.tools.adapter import Adapter
 
@@ -20,7 +23,7 @@ class CodeVersions:
         # Registered on first use, so that a replay leaves no trace, but as of now, when the code was loaded.
         self._database, loaded_at = ledger.database, ledger.database_time()
         self._own = {
-            name: CodeVersion(digests.of_adapter(adapter), adapter.plan.version, adapter.plan.operators, loaded_at)
+            name: _version_of(adapter.plan, digests.of_adapter(adapter), loaded_at)
             for name, adapter in adapters.items()
         }
         self._registered: set[str] = set()
@@ -51,8 +54,32 @@ class CodeVersions:
             )
 
 
+def _version_of(plan: Plan, code_id: str = "", loaded_at: Instant = 0) -> CodeVersion:
+    effects = [step.name for step in plan.of("effect")]
+    return CodeVersion(code_id, plan.version, plan.operators, loaded_at, readers=plan.readers, effects=effects)
+
+
+def known_domains(ledger: Ledger, loaded: Mapping[str, Adapter]) -> dict[str, CodeVersion]:
+    """Describe each domain: by the code that this process has loaded, or else by the newest in the store."""
+    newest = {
+        domain: reduce(lambda one, other: one if _is_newer(one, other) else other, versions)
+        for domain, versions in table.by_domain(ledger.database).items()
+    }
+    return newest | {domain: _version_of(adapter.plan) for domain, adapter in loaded.items()}
+
+
+def domains_read_by(ledger: Ledger, loaded: Mapping[str, Adapter], actor: Actor) -> list[str]:
+    """List the domains whose `readers=` names one of the actor's roles."""
+    known = known_domains(ledger, loaded) if actor.roles else {}
+    return [domain for domain, code in known.items() if any(map(actor.holds, code.readers))]
+
+
 def roll_back(ledger: Ledger, domain: str, code_id: str, by: Actor) -> None:
     """Make this code the domain's newest."""
+    if by.tenant is not None:
+        raise NotAuthorized(
+            f"{by.name} may not roll code back: all tenants share it, so that takes an operator of none."
+        )
     known = table.registered(ledger.database, domain)
     if code_id not in known:
         choices = ", ".join(map(_named, sorted(known.values(), key=lambda each: each.registered_at))) or "none"

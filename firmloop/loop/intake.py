@@ -18,12 +18,14 @@ from firmloop.policy.decisions import Fail, Wait
 
 def open_run(run: Run, *, from_breakpoint: bool = False) -> bool:
     """Prepare a run for its first node. False if there is no case, or none that this run may work on."""
-    run.load()
     try:
+        run.load()
         start = next((each for each in run.commands if isinstance(each, Start)), None)
         if not run.case.seq and start is None:
             raise NotFound(f"There is no case {run.case_id!r}.")
         run.adapter = run.services.adapter(run.case.workflow.domain if run.case.seq or not start else start.domain)
+    except StoreError:
+        raise
     except FirmloopError as error:
         run.refusal = error
         return False

@@ -30,10 +30,10 @@ _STALLED = "its lease ran out before the call"
 
 def checked_draws(run: Run, what: str, need: Decimal) -> list[Draw]:
     """List a call's draws on shared budgets, or halt if one is exhausted. The commit checks them again."""
-    draws = budgets.draws(run.plan, run, what, need)
+    draws, tenant = budgets.draws(run.plan, run, what, need), run.case.workflow.tenant
     for draw in draws:
-        if not run.services.ledger.affords(draw):
-            raise Halt(budgets.overdrawn(draw, run.services.ledger.drawn(draw.counter)))
+        if not run.services.ledger.affords(draw, tenant):
+            raise Halt(budgets.overdrawn(draw, run.services.ledger.drawn(draw.counter, tenant)))
     return draws
 
 

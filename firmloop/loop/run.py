@@ -18,6 +18,7 @@ from firmloop.cases.fold import apply_new
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Basis, CaseState, Draw
+from firmloop.cases.tenants import scoped_id
 from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
 from firmloop.ledger.commits import Commit
 from firmloop.ledger.ledger import Overdrawn, SequenceConflict
@@ -70,6 +71,7 @@ class Run:
             new: Take the case for new without looking. If it is not, the first commit finds out.
             picked_up: A worker took the case because its timer was due.
         """
+        case_id = scoped_id(case_id, actor.tenant if actor else None)
         self.services, self.case_id, self.commands, self.actor = services, case_id, commands, actor
         self.late, self.picked_up, self.limits = late, picked_up, services.limits
         self.refusal: FirmloopError | None = None
@@ -103,7 +105,7 @@ class Run:
     def load(self) -> None:
         """Read the case from the ledger, dropping what is staged."""
         self._reset()
-        stored = None if self._new else self.services.ledger.load(self.case_id, with_payloads=True)
+        stored = None if self._new else self.services.ledger.load_for(self.case_id, self.actor, with_payloads=True)
         self._new = False
         self.case = stored.case if stored else CaseState(self.case_id)
         if stored is not None:

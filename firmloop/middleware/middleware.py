@@ -24,7 +24,7 @@ from langgraph.types import Command
 
 from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError
-from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.people import Actor, checked_actor, checked_name
 from firmloop.cases.request_types import Approval
 from firmloop.cases.sessions import Status
 from firmloop.integration import identity
@@ -156,6 +156,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         name, ledger = self._keeper.name, self.runtime.ledger
         prefixes = [id_prefix(kind, name, str(thread_id)) for kind in (CALL, ANSWER)]
         cases = [case for prefix in prefixes for case in cases_under(ledger, prefix, name)]
+        cases = [case for case in cases if case.workflow.tenant == checked_actor(by).tenant]
         for case in cases:
             if case.workflow.status in (Status.BLOCKED, Status.FAILED):
                 self.runtime.cancel(case.id, by, reason="Its thread is being erased.")

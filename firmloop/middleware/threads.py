@@ -14,7 +14,7 @@ from langgraph.runtime import get_runtime
 
 from firmloop.cases.errors import Conflict, NotAuthorized
 from firmloop.cases.people import Actor
-from firmloop.integration.identity import speakers_of_run, thread_id, with_later_speaker
+from firmloop.integration.identity import check_tenant, speakers_of_run, thread_id, with_later_speaker
 from firmloop.integration.runs import current_run
 from firmloop.integration.speakers import Speakers
 from firmloop.middleware import conversations
@@ -42,7 +42,10 @@ class Thread:
 
     @cached_property
     def calls(self) -> list[CallRecord]:
-        return calls_in(self.keeper.runtime.ledger, self.keeper.name, self.id)
+        calls = calls_in(self.keeper.runtime.ledger, self.keeper.name, self.id)
+        for first in calls[:1]:
+            check_tenant(self.keeper.identify, self._runtime, first.case.workflow.tenant)
+        return calls
 
     def case_id(self, *parts: Any) -> str:
         return id_prefix(CALL, self.keeper.name, self.id) + fingerprint(*parts)
@@ -107,7 +110,11 @@ class Thread:
         with self.graph_run.lock:
             if self.keeper.name not in self.graph_run.turns and not self.graph_run.has_input:
                 turn = record.call and record.call.turn
-                self._share(self._joined_by_caller(turn or Turn("", Speakers(record.case.workflow.requester))))
+                self._share(
+                    self._joined_by_caller(
+                        turn or Turn("", Speakers(record.case.workflow.requester, tenant=record.case.workflow.tenant))
+                    )
+                )
 
     def _new_turn(self, turn_id: str, earlier: list[str]) -> Turn:
         run = self.graph_run
@@ -129,6 +136,7 @@ class Thread:
         return replace(turn, speakers=with_later_speaker(turn.speakers, self.keeper.identify, self._runtime))
 
     def _share(self, turn: Turn) -> Turn:
+        check_tenant(self.keeper.identify, self._runtime, turn.speakers.tenant)
         self.graph_run.turns[self.keeper.name], self.graph_run.speakers = turn, turn.speakers
         return turn
 
@@ -141,7 +149,7 @@ class Thread:
             is_being_settled = workflow.claim is not None and (workflow.lease or workflow.request)
             if domain and record.is_open and not is_being_settled:
                 with suppress(Conflict):
-                    agent = Actor(self.keeper.name, [domain.plan.operators])
+                    agent = Actor(self.keeper.name, [domain.plan.operators], tenant=workflow.tenant)
                     self.keeper.runtime.cancel(record.case.id, agent, reason=_WITHDRAWN)
                     withdrawn += [record.case.id] if workflow.request else []
                 self.__dict__.pop("calls", None)

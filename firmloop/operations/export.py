@@ -14,7 +14,7 @@ from firmloop.cases.events.stored import KEYED
 from firmloop.cases.hashing import canonical
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import moment
-from firmloop.ledger.histories import CaseFilter, CaseHistory, Payload, existing_ids, read_histories
+from firmloop.ledger.histories import CaseFilter, CaseHistory, Payload, Scope, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations.heads import GivenHeads, load_heads
 from firmloop.operations.inspection import MALFORMED, Finding, Inspection, audit_keys, keys_for
@@ -50,13 +50,15 @@ class _Seal:
         return KEYED + hmac.digest(key, self._hash.digest(), "sha256").hex() if key else self._hash.hexdigest()
 
 
-def export(ledger: Ledger, file: BinaryIO, case_ids: Collection[str], domain: str | None, *, content: bool) -> Exported:
-    named, done = existing_ids(ledger, case_ids), Exported()
+def export(
+    ledger: Ledger, file: BinaryIO, case_ids: Collection[str], domain: str | None, scope: Scope, *, content: bool
+) -> Exported:
+    named, done = existing_ids(ledger, case_ids, scope), Exported()
     header = {"type": "export", "format": FORMAT, "store": ledger.store_id, "at": moment(ledger.now()).isoformat()}
     header["content"] = content
     seal = _Seal(header)
     file.write(line(header))
-    for history in read_histories(ledger, CaseFilter(named, domain)):
+    for history in read_histories(ledger, CaseFilter(named, domain, scope=scope)):
         try:
             seal.add(history.row.id, _write_case(history, file, done, content=content))
         except MALFORMED:

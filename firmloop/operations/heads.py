@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.ledger.heads import KeptHeads, stored_heads
+from firmloop.ledger.histories import Scope
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations.lines import File, line, read_lines
 
@@ -12,9 +13,9 @@ GivenHeads = Mapping[str, str] | File | None
 """Each case's `head` by its id, or a file that `write_heads` wrote."""
 
 
-def write_heads(ledger: Ledger, file: BinaryIO) -> int:
+def write_heads(ledger: Ledger, file: BinaryIO, scope: Scope) -> int:
     count = 0
-    for case_id, head in stored_heads(ledger):
+    for case_id, head in stored_heads(ledger, scope):
         file.write(line({"case": case_id, "head": head}))
         count += 1
     return count

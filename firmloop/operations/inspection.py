@@ -131,6 +131,7 @@ class Inspection:
             yield "state", f"Its stored state is not the fold of its {self.events} events.", None
         columns = {
             "domain": workflow.domain,
+            "tenant": workflow.tenant or "",
             "status": workflow.shown_status,
             "seq": case.seq,
             "started_at": workflow.started_at,

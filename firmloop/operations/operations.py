@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
-from firmloop.cases.people import Actor, checked_name
+from firmloop.cases.people import Actor, checked_actor, checked_name, tenant_name
+from firmloop.ledger.histories import Scope
 from firmloop.ledger.ledger import Ledger
+from firmloop.loop.code_versions import domains_read_by
 from firmloop.operations.export import Exported, export
 from firmloop.operations.heads import GivenHeads, write_heads
 from firmloop.operations.removal import Pruning, erase, prune
@@ -19,29 +21,52 @@ if TYPE_CHECKING:
 
 
 class Operations:
-    """Each reads the store a page at a time, and is safe beside running workers."""
+    """Each reads the store a page at a time, and is safe beside running workers.
+
+    `tenant` keeps one to that tenant's cases. `erase` and `prune` always keep to those of their actor's tenant.
+    """
 
     ledger: Ledger
 
-    def verify(self, *case_ids: str, heads: GivenHeads = None, limit: int = LISTED) -> Verification:
+    def verify(
+        self, *case_ids: str, heads: GivenHeads = None, limit: int = LISTED, tenant: str | None = None
+    ) -> Verification:
         """Check each chain, each payload, and that what is stored follows from the events. By default, every case.
 
         Args:
             heads: Hashes that were kept elsewhere. Only they show that a whole case, or the end of one, is gone.
             limit: The most findings to list. All are counted.
         """
-        return verify(self.ledger, case_ids, heads, limit)
+        return verify(self.ledger, case_ids, heads, limit, Scope(tenant_name(tenant)))
 
-    def write_heads(self, file: BinaryIO) -> int:
+    def write_heads(self, file: BinaryIO, *, tenant: str | None = None) -> int:
         """Write each case's latest hash, to be kept out of the reach of whoever can write to the database."""
-        return write_heads(self.ledger, file)
+        return write_heads(self.ledger, file, Scope(tenant_name(tenant)))
 
-    def export(self, file: BinaryIO, *case_ids: str, domain: str | None = None, content: bool = True) -> Exported:
-        """Write cases as JSON Lines, for `verify_export`. Without `content`, only the chains are written."""
-        return export(self.ledger, file, case_ids, _name(domain), content=content)
+    def export(
+        self,
+        file: BinaryIO,
+        *case_ids: str,
+        domain: str | None = None,
+        content: bool = True,
+        tenant: str | None = None,
+        by: Actor | None = None,
+    ) -> Exported:
+        """Write cases as JSON Lines, for `verify_export`. Without `content`, only the chains are written.
+
+        Args:
+            by: Write only what this actor may read. `tenant` is then theirs.
+        """
+        scope = Scope(tenant_name(tenant)) if by is None else self._scope_of(by)
+        return export(self.ledger, file, case_ids, _name(domain), scope, content=content)
 
     def replay(
-        self, *case_ids: str, domains: Collection[Domain | Adapter] = (), waiting: bool = False, limit: int = LISTED
+        self,
+        *case_ids: str,
+        domains: Collection[Domain | Adapter] = (),
+        waiting: bool = False,
+        limit: int = LISTED,
+        tenant: str | None = None,
     ) -> "Replay":
         """Run recorded cases against today's Policy, calling no lookup, model or effect.
 
@@ -53,7 +78,7 @@ class Operations:
 
         given = [Registry(each) if isinstance(each, Domain) else each for each in domains]
         adapters = {adapter.plan.name: adapter for adapter in given} or self._loaded()
-        return replay(self.ledger, adapters, case_ids, waiting=waiting, limit=limit)
+        return replay(self.ledger, adapters, case_ids, Scope(tenant_name(tenant)), waiting=waiting, limit=limit)
 
     def erase(self, *case_ids: str, by: Actor, reason: str | None = None) -> int:
         """Delete the content of cases that have ended, for good. Returns how many had not been erased before.
@@ -79,6 +104,12 @@ class Operations:
             heads: As for `verify`. Events from before the audit key was set verify only with them.
         """
         return prune(self.ledger, older_than, by, domain=_name(domain), reason=reason, heads=heads, dry_run=dry_run)
+
+    def _scope_of(self, reader: Actor) -> Scope:
+        return Scope(checked_actor(reader).tenant or "", reader, self._domains_read_by(reader))
+
+    def _domains_read_by(self, actor: Actor) -> list[str]:
+        return domains_read_by(self.ledger, self._loaded(), actor)
 
     def _loaded(self) -> Mapping[str, Adapter]:
         return {}

@@ -15,7 +15,7 @@ from firmloop.cases.people import Actor, checked_actor, checked_name
 from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.cases.time import span
 from firmloop.ledger.commits import Commit
-from firmloop.ledger.histories import CaseFilter, existing_ids, id_pages, read_page
+from firmloop.ledger.histories import CaseFilter, Scope, existing_ids, id_pages, read_page
 from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.removal import commit_removals, with_undelivered_events
 from firmloop.ledger.threads import delete_checkpoints
@@ -35,7 +35,7 @@ class Pruning:
 
 
 def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | None) -> int:
-    if not (named := sorted(existing_ids(ledger, case_ids))):
+    if not (named := sorted(existing_ids(ledger, case_ids, Scope.of_tenant(checked_actor(by))))):
         raise InvalidAnswer("Name the cases to erase.")
     erased, count = _erased(by, reason), 0
     for case_id in named:  # A refusal should come before anything is gone.
@@ -86,7 +86,13 @@ def prune(
         raise InvalidAnswer(f"older_than= must be a timedelta that is not negative, not {older_than!r:.80}.")
     erased, cutoff, keys = _erased(by, reason), ledger.now() - span(older_than), keys_of(ledger)
     # Blocked cases are only counted: the first release left rejected cases so, and they should not stay unnoticed.
-    candidates = CaseFilter(domain=domain, statuses=(*ENDED, Status.BLOCKED), started_by=cutoff, without_pruned=True)
+    candidates = CaseFilter(
+        domain=domain,
+        statuses=(*ENDED, Status.BLOCKED),
+        started_by=cutoff,
+        without_pruned=True,
+        scope=Scope.of_tenant(by),
+    )
     done, kept, roles = Pruning(), Counter[str](), set[str]()
     with closing(load_heads(heads)) as kept_heads:
         for page in id_pages(ledger, candidates):

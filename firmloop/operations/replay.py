@@ -12,7 +12,7 @@ from firmloop.cases.events.effects import PolicyBlocked
 from firmloop.cases.events.requests import AutoApproved, Requested
 from firmloop.cases.events.results import Validated
 from firmloop.cases.sessions import Snapshot, Status
-from firmloop.ledger.histories import CaseFilter, CaseHistory, existing_ids, read_histories
+from firmloop.ledger.histories import CaseFilter, CaseHistory, Scope, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
 from firmloop.loop import reads
 from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Calls
@@ -66,12 +66,20 @@ class Replay:
 
 
 def replay(
-    ledger: Ledger, adapters: Mapping[str, Adapter], case_ids: Collection[str], *, waiting: bool, limit: int
+    ledger: Ledger,
+    adapters: Mapping[str, Adapter],
+    case_ids: Collection[str],
+    scope: Scope,
+    *,
+    waiting: bool,
+    limit: int,
 ) -> Replay:
     if not adapters:
         raise DomainError("Replay needs the domains to replay against.")
-    report, named = Replay(), existing_ids(ledger, case_ids)
-    wanted = CaseFilter(named, statuses=[each for each in Status if each != Status.COMPLETED] if waiting else ())
+    report, named = Replay(), existing_ids(ledger, case_ids, scope)
+    wanted = CaseFilter(
+        named, statuses=[each for each in Status if each != Status.COMPLETED] if waiting else (), scope=scope
+    )
     with closing(Caller(ledger, DEFAULT_TIMEOUT, 1)) as caller:
         for history in read_histories(ledger, wanted):
             row = history.row

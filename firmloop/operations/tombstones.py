@@ -17,6 +17,7 @@ def as_tombstone(erased: Erased, case: CaseState) -> Erased:
         previous=case.head,
         domain=workflow.domain,
         operators=workflow.operators,
+        tenant=workflow.tenant,
         status=str(workflow.status),
         started_at=workflow.started_at,
         ended_at=workflow.active_at,
@@ -33,7 +34,7 @@ def state_before(case_id: str, tombstone: Erased) -> CaseState:
     assert tombstone.started_at is not None and tombstone.ended_at is not None
     workflow = WorkflowSession(tombstone.domain, "", tombstone.operators, tombstone.started_at, tombstone.ended_at)
     workflow.status, workflow.completed = Status(tombstone.status), tombstone.status == Status.COMPLETED
-    workflow.readers = Audience(roles=[workflow.operators])
+    workflow.readers, workflow.tenant = Audience(roles=[workflow.operators]), tombstone.tenant
     return CaseState(case_id, tombstone.seq - 1, tombstone.previous, workflow)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger.heads import KeptHeads
-from firmloop.ledger.histories import CaseFilter, CaseHistory, existing_ids, orphaned_ids, read_histories
+from firmloop.ledger.histories import CaseFilter, CaseHistory, Scope, existing_ids, orphaned_ids, read_histories
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations.heads import GivenHeads, load_heads
 from firmloop.operations.inspection import Finding, Inspection, audit_keys
@@ -50,15 +50,15 @@ def inspect(history: CaseHistory, keys: list[bytes], heads: KeptHeads) -> tuple[
     return inspection, inspection.of_history(history)
 
 
-def verify(ledger: Ledger, case_ids: Collection[str], heads: GivenHeads, limit: int) -> Verification:
-    keys, named = keys_of(ledger), existing_ids(ledger, case_ids)
+def verify(ledger: Ledger, case_ids: Collection[str], heads: GivenHeads, limit: int, scope: Scope) -> Verification:
+    keys, named = keys_of(ledger), existing_ids(ledger, case_ids, scope)
     report = Verification(bool(keys))
     with closing(load_heads(heads)) as kept:
-        for history in read_histories(ledger, CaseFilter(named)):
+        for history in read_histories(ledger, CaseFilter(named, scope=scope)):
             inspection, finding = inspect(history, keys, kept)
             report.count(inspection)
             report.note(finding, limit)
-        if not named:
+        if not named and scope.tenant is None:  # A case that is gone no longer says whose it was.
             for case_id in orphaned_ids(ledger):
                 kept.take(case_id)
                 report.note(Finding(case_id, "missing", "Its row is gone, though other rows refer to it."), limit)

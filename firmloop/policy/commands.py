@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from firmloop.cases.commands import ANSWERS, Act, Start
-from firmloop.cases.errors import Conflict, FirmloopError, NotFound, StaleRequest
+from firmloop.cases.errors import Conflict, FirmloopError, InvalidAnswer, NotFound, StaleRequest
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import KeyedCommand
 from firmloop.cases.events.lifecycle import Cancelled, MessageReceived, Refused, Retried, Started
 from firmloop.cases.events.requests import Withdrawn
 from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.hashing import Ref
-from firmloop.cases.people import Actor, normalize_name
+from firmloop.cases.people import LONGEST_NAME, Actor, normalize_name
 from firmloop.cases.sessions import Status, Version
+from firmloop.cases.tenants import split_prefix
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
 from firmloop.policy import answers, authority, budgets, keys, missing_values, rejections, requests
@@ -33,6 +34,7 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
         if not (same_domain and same_task and authority.requester(case).admits(actor)):
             raise Conflict(f"Case {case.id} exists already, with another task, domain or requester.")
         return []
+    _check_new_id(case.id, actor)
     deadline_at = None if plan.budget.deadline is None else context.now + span(plan.budget.deadline)
     return [
         Started(
@@ -40,6 +42,7 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
             policy=plan.version,
             operators=plan.operators,
             task=task,
+            tenant=actor.tenant,
             format=_FORMAT,
             deadline_at=deadline_at,
             excluded=sorted(set(map(normalize_name, command.excluded))),
@@ -48,6 +51,14 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
             actor=actor.name,
         )
     ]
+
+
+def _check_new_id(case_id: str, actor: Actor) -> None:
+    prefix, _ = split_prefix(case_id)
+    if prefix and actor.tenant is None:  # It would take the id from its tenant.
+        raise NotFound(f"There is no case {case_id!r}.")
+    if len(case_id) > LONGEST_NAME:
+        raise InvalidAnswer(f"A tenant's case id can have at most {LONGEST_NAME - len(prefix)} characters.")
 
 
 def act(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:

@@ -84,6 +84,8 @@ class Plan:
     """The roles that may start a case on a server, or "anyone". Empty leaves that to the server."""
     digest: str = ""
     """Of the declarations. With `version`, it tells one deploy's code from another's. No snapshot holds it."""
+    readers: tuple[str, ...] = ()
+    """The roles that may read every case, and change none."""
 
     @classmethod
     def of_steps(

@@ -41,7 +41,7 @@ class Place(Protocol):
 
 
 class Reader(Operations):
-    """With `by`, a read is refused unless that actor is the requester, an operator, or someone who was asked."""
+    """With `by`, a read is refused unless that actor is the requester, an operator, a reader, or was asked."""
 
     def __init__(self, store: str | Path | None = None, *, clock: Clock | None = None, connections: int = 10) -> None:
         self.ledger = Ledger(store, clock, connections)
@@ -135,11 +135,13 @@ class Reader(Operations):
         return self._views(found[:limit])
 
     def _load(self, case_id: str, by: Actor | None) -> CaseState:
-        stored = self.ledger.load(checked_case_id(case_id))
+        by = None if by is None else checked_actor(by)
+        stored = self.ledger.load_for(checked_case_id(case_id), by)
         if stored is None:
             raise NotFound(f"There is no case {case_id!r}.")
-        if by is not None:
-            authority.check_reader(stored.case, checked_actor(by))
+        workflow = stored.case.workflow
+        if by is not None and not workflow.readers.admits(by) and workflow.domain not in self._domains_read_by(by):
+            authority.check_reader(stored.case, by)
         return stored.case
 
     def _fetch(self, wanted: set[tuple[str, Ref]]) -> Callable[[str], Read]:

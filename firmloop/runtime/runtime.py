@@ -1,7 +1,6 @@
 """Running cases. Each call that changes one takes it through the plain loop to its next pause."""
 
 import asyncio
-import uuid
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import cache, cached_property
@@ -12,6 +11,7 @@ from firmloop.cases.budgets import Budget
 from firmloop.cases.commands import Act, Start
 from firmloop.cases.errors import DomainError, InvalidAnswer, NotFound
 from firmloop.cases.people import Actor, checked_actor, checked_case_id
+from firmloop.cases.tenants import new_case_id
 from firmloop.cases.time import check_duration, from_seconds
 from firmloop.cases.values import Limits
 from firmloop.cases.views import Case
@@ -144,7 +144,7 @@ class Runtime(Reader):
     def start(self, task: Any, by: Actor, *, case_id: str | None = None, domain: str | Domain | None = None) -> Run:
         """Start a case. The same id, task and actor again returns the same case; anything else is a `Conflict`."""
         start = Start(task, domain.name if isinstance(domain, Domain) else domain)
-        case_id = str(uuid.uuid4()) if case_id is None else checked_case_id(case_id, InvalidAnswer)
+        case_id = new_case_id(checked_actor(by).tenant) if case_id is None else checked_case_id(case_id, InvalidAnswer)
         # Taken for new without looking: if it is not, the first commit finds out, before anything is done.
         return Run(self._services, case_id, [start], checked_actor(by), new=True)
 

@@ -1,5 +1,6 @@
 """One person is one actor, and a name is one person's, whichever way they come in and on whichever replica."""
 
+from firmloop.cases.tenants import tenant_prefix
 import asyncio
 import logging
 import time
@@ -54,12 +55,12 @@ class Accounts:
         if identity.roles_note:
             self._warn_once(account.name, identity.roles_note)
         aliases, possible = account.names - {normalize_name(account.name)}, self._possible_names(identity, account)
-        actor = Actor(account.name, identity.actor.roles, aliases=aliases, possible_names=possible)
+        actor = replace(identity.actor, name=account.name, aliases=aliases, possible_names=possible)
         return replace(identity, actor=actor, display_name=shown)
 
-    def label(self, name: str) -> str:
+    def label(self, name: str, tenant: str | None = None) -> str:
         """The name with its display name, for a page. Users choose the latter, so it never stands alone."""
-        account = accounts.find(self._ledger, name)
+        account = accounts.find(self._ledger, name, tenant)
         return f"{account.display_name} ({name})" if account and account.display_name not in (None, name) else name
 
     def is_operator(self, actor: Actor) -> bool:
@@ -72,13 +73,14 @@ class Accounts:
     def sign_out(self, name: str, by: Actor) -> int:
         """End all of one person's sign-ins, and count those that were in the inbox."""
         self.check_operator(by)
-        ended = accounts.sign_out(self._ledger, name)
+        ended = accounts.sign_out(self._ledger, name, by.tenant)
         _log.warning("%s ended the sign-ins of %s.", by.name, name.strip())
         return ended
 
     def _account(self, identity: Identity) -> accounts.Account:
         """Find or create the identity's account, and record the names and subjects that are new to it."""
-        ledger, source = self._ledger, digest([self._ledger.store_id, identity.source, identity.issuer])
+        ledger, tenant = self._ledger, identity.actor.tenant
+        source = digest([ledger.store_id, tenant_prefix(tenant) + identity.source, identity.issuer])
         given = {"any": identity.subject, "inbox": identity.inbox_subject}
         subjects = {kind: digest([source, *subject]) for kind, subject in given.items() if subject}
         account = self._find(identity, source, subjects)
@@ -89,7 +91,7 @@ class Accounts:
         new_subjects = {kind: each for kind, each in subjects.items() if not account or each not in account.subjects}
         new_subs = [sub for sub in identity.subs if not account or hash_name(sub) not in account.subs]
         # A `sub` that was their name before the store kept accounts stays theirs under any name claim.
-        earlier = [sub for sub in new_subs if accounts.matches_first_spelling(ledger, sub)]
+        earlier = [sub for sub in new_subs if accounts.matches_first_spelling(ledger, tenant_prefix(tenant) + sub)]
         names = dict.fromkeys([*(identity.spellings or [identity.actor.name]), *earlier])
         new_names = [name for name in names if not account or normalize_name(name) not in account.names]
         if account and account.name and not (new_subjects or new_subs or new_names):
@@ -98,7 +100,7 @@ class Accounts:
         if not all(accounts.claim_subject(ledger, account_id, kind, each) for kind, each in new_subjects.items()):
             _refuse(identity, identity.actor.name)
         for name in new_names:
-            if self._is_reserved(name, identity) or not accounts.claim_name(ledger, account_id, name):
+            if self._is_reserved(name, identity) or not accounts.claim_name(ledger, account_id, name, tenant):
                 _refuse(identity, name)
         for sub in new_subs:
             accounts.add_sub(ledger, account_id, sub)
@@ -114,7 +116,7 @@ class Accounts:
                 return account
         # Only the name ties a token without a `sub`, or the first with the inbox's own `sub`, to its person. If the
         # name's holder has another subject of the same kind, claiming this one fails.
-        holder = accounts.find(self._ledger, identity.actor.name)
+        holder = accounts.find(self._ledger, identity.actor.name, identity.actor.tenant)
         if holder is None or holder.source != source:
             return None
         if identity.source == "provider" and _is_another_spelling(identity.actor.name, holder.name):
@@ -124,7 +126,7 @@ class Accounts:
     def _possible_names(self, identity: Identity, account: accounts.Account) -> set[str]:
         """Hashes of the names under which this person may stand in cases, besides those that are known to be theirs."""
         names = set(identity.possible_names)
-        if identity.has_unseen_sub and len(account.subs) < 2 and self._earlier_names:
+        if identity.has_unseen_sub and len(account.subs) < 2 and not identity.actor.tenant and self._earlier_names:
             # Any name from before the store kept accounts may be their other `sub`, until someone comes with it.
             names |= accounts.without_account(self._ledger, self._earlier_names)
         return {*map(hash_name, names), *account.subs, *account.released}
@@ -138,9 +140,10 @@ class Accounts:
         tokens, key = self.authenticator.tokens, normalize_name(name)
         if key.startswith(f"{STUDIO}:"):
             return True
-        if (matches := accounts.matches_first_spelling(self._ledger, name)) is not None:
+        prefix = tenant_prefix(identity.actor.tenant)
+        if (matches := accounts.matches_first_spelling(self._ledger, prefix + name)) is not None:
             return not (matches and identity.source == "provider")
-        return identity.source != "token" and tokens is not None and tokens.has_name(key)
+        return identity.source != "token" and tokens is not None and tokens.has_name(prefix + key)
 
 
 def _is_another_spelling(name: str, other: str) -> bool:

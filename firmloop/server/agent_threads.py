@@ -5,6 +5,7 @@ import logging
 from typing import Any
 from weakref import WeakValueDictionary
 
+from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState
 from firmloop.server.outbox import Later
 from firmloop.server.server_api import ServerApi
@@ -19,7 +20,7 @@ class AgentThreads:
         # Aegra does not refuse a second run on a busy thread.
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
-    async def resume(self, thread_id: str, owner: str, case: CaseState, seq: int) -> None:
+    async def resume(self, thread_id: str, owner: Actor, case: CaseState, seq: int) -> None:
         """Resume the thread with no input, as its owner, if it still shows the case as it was before event `seq`.
 
         Raises `Later` until the thread has moved on: the run may be lost with its server.

@@ -62,6 +62,7 @@ class Unhealthy(Refusal):
 class Me(BaseModel):
     name: str
     roles: list[str]
+    tenant: str | None = Field(None, description="Whose cases the caller starts and can reach.")
     display_name: str | None = Field(None, description="From the identity provider. Only `name` identifies.")
     roles_note: str | None = Field(None, description="Why a provider's user has no roles.")
 

@@ -64,6 +64,15 @@ def roles(claims: Claims, path: str) -> list[Any]:
     return claim
 
 
+def tenant(claims: Claims, path: str) -> str:
+    """Read the one tenant that a claim names. Keycloak sends an organisation as a list, or as an object's key."""
+    claim = lookup(claims, path)
+    named = list(claim) if isinstance(claim, list | dict) else [claim]
+    if len(named) != 1 or type(named[0]) not in (str, int):
+        raise Unauthenticated(f"The token's {path!r} claim must name exactly one tenant.")
+    return str(named[0])
+
+
 def why_no_roles(path: str, *sent: Claims) -> str:
     """Explain the lack of the claim at `path`, given all that the provider sent."""
     if any(lookup(each, f"_claim_names.{path}") or (path == "groups" and each.get("hasgroups")) for each in sent):

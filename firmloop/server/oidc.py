@@ -29,6 +29,8 @@ class Oidc:
     """A claim's name, or a path such as `realm_access.roles`."""
     name_claim: str = "sub"
     """Whoever can change this claim can pass for someone else, so choose one that users cannot edit."""
+    tenant_claim: str | None = None
+    """The claim that names a user's tenant, such as `org_id`. If it is set, a token without it is refused."""
     _keys: SigningKeys = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -39,7 +41,7 @@ class Oidc:
 
     @classmethod
     def from_environment(cls) -> Self | None:
-        names = ("issuer", "audience", "jwks_url", "roles_claim", "name_claim")
+        names = ("issuer", "audience", "jwks_url", "roles_claim", "name_claim", "tenant_claim")
         given = {name: value for name in names if (value := setting(f"FIRMLOOP_OIDC_{name.upper()}"))}
         if given and "issuer" not in given:
             raise Misconfigured(f"FIRMLOOP_OIDC_{next(iter(given)).upper()} is set, but FIRMLOOP_OIDC_ISSUER is not.")
@@ -84,7 +86,7 @@ class Oidc:
             raise Unauthenticated(f"The token has no {self.name_claim!r} claim to name its holder.")
         with_roles = next((each for each in (claims, *more) if self.has_roles(each)), None)
         try:
-            actor = Actor(name, read.roles(with_roles or {}, self.roles_claim))
+            actor = Actor(name, read.roles(with_roles or {}, self.roles_claim), tenant=self._tenant(claims, *more))
         except FirmloopError as error:
             raise Unauthenticated(str(error)) from None
         # Subjects are case-sensitive. Addresses and user names are not, but "ß" is not "ss" in either.
@@ -102,6 +104,14 @@ class Oidc:
             issued_at=None if claims.get("iat") is None else float(claims["iat"]),
             roles_note=None if with_roles else read.why_no_roles(self.roles_claim, claims, *more),
         )
+
+    def _tenant(self, *sent: Claims) -> str | None:
+        if self.tenant_claim is None:
+            return None
+        return read.tenant(next(filter(self.has_tenant, sent), {}), self.tenant_claim)
+
+    def has_tenant(self, claims: Claims) -> bool:
+        return self.tenant_claim is None or read.lookup(claims, self.tenant_claim) is not None
 
     def has_roles(self, claims: Claims) -> bool:
         return read.lookup(claims, self.roles_claim) is not None

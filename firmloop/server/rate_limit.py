@@ -29,9 +29,9 @@ class RateLimit:
             now = self._clock()
             while self._buckets and next(iter(self._buckets.values()))[1] < now - _MINUTE:
                 self._buckets.popitem(last=False)  # It is full again.
-            left, at = self._buckets.get(actor.key, (self._size, now))
+            left, at = self._buckets.get(actor.scoped_key, (self._size, now))
             left = min(self._size, left + (now - at) * self._size / _MINUTE)
             if left < 1:
                 raise TooManyRequests(math.ceil((1 - left) * _MINUTE / self._size))
-            self._buckets[actor.key] = left - 1, now
-            self._buckets.move_to_end(actor.key)
+            self._buckets[actor.scoped_key] = left - 1, now
+            self._buckets.move_to_end(actor.scoped_key)

@@ -97,7 +97,7 @@ without_token = APIRouter(
 async def me(request: Request, actor: Caller) -> Response:
     """Who the server takes the caller for."""
     identity = request.state.identity
-    optional = {"display_name": identity.display_name, "roles_note": identity.roles_note}
+    optional = {"tenant": actor.tenant, "display_name": identity.display_name, "roles_note": identity.roles_note}
     return _json({"name": actor.name, "roles": sorted(actor.roles)} | {k: v for k, v in optional.items() if v})
 
 

@@ -95,7 +95,7 @@ class Server:
     def sign_in_link(self, url: str, actor: Actor) -> str:
         """A link that signs in to the inbox at `url` while this process lives. An actor with no role gets them all."""
         token = self.authenticator.make_link_token(
-            lambda: actor if actor.roles else with_every_role(self.runtime._services, actor.name)
+            lambda: actor if actor.roles else with_every_role(self.runtime._services, actor.name, actor.tenant)
         )
         return f"{url}{INBOX}/sign-in?{urlencode({'token': token})}"
 
@@ -125,6 +125,7 @@ class Server:
         if not await threads.served():
             yield
             return
+        self._access.clear_thread = threads.clear_for
         if not self.authenticator.configured:
             if url := development_url():
                 _log.warning("Sign in to the inbox: %s", self.sign_in_link(url, Actor("reviewer")))

@@ -31,7 +31,7 @@ class Starters:
             raise NotAuthorized(f"A case of {adapter.plan.name} is started only by its agent.")
         if self.allows(adapter, actor):
             return
-        stored = self._services.ledger.load(case_id) if case_id else None
+        stored = self._services.ledger.load_for(case_id, actor) if case_id else None
         if stored is None or not stored.case.workflow.readers.admits(actor):
             raise NotAuthorized(f"{actor.name} may not start a case of {adapter.plan.name}: {self._needs(adapter)}")
 

@@ -6,17 +6,22 @@ import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
+from typing import Any
 
 from starlette.types import ASGIApp
 
 from firmloop.cases.events import Kind
+from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.tenants import split_prefix, tenant_prefix
 from firmloop.ledger import agents, threads
 from firmloop.ledger.ledger import Ledger
 from firmloop.server.agent_threads import AgentThreads
 from firmloop.server.outbox import Later, Notice, Outbox
 from firmloop.server.server_api import ServerApi
 
+OWNER = "owner"
+"""The key in a thread's metadata. Aegra keeps the creator's identity under the same one."""
 _SUBSCRIBER = "threads"
 _MOST_ATTEMPTS = 20
 _MADE_ID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -28,8 +33,13 @@ _KINDS = (
 )
 
 
+def thread_of(case_id: str) -> str:
+    """Return the id of a case's thread: the case's, without its tenant's prefix."""
+    return split_prefix(case_id)[1]
+
+
 class Threads:
-    def __init__(self, ledger: Ledger, app: ASGIApp, headers_for: Callable[[str], dict[str, str]]) -> None:
+    def __init__(self, ledger: Ledger, app: ASGIApp, headers_for: Callable[[Actor], dict[str, str]]) -> None:
         self._ledger, self._api = ledger, ServerApi(app, headers_for)
         self._agents = AgentThreads(self._api)
         # `langgraph dev` deletes by a position in a list, and two deletes at once can remove the wrong thread.
@@ -48,7 +58,9 @@ class Threads:
 
     async def _deliver(self, notice: Notice) -> None:
         paused = dict(await asyncio.to_thread(agents.paused_threads, self._ledger, notice.case_id))
-        has_own_thread = notice.case_id not in paused  # A user's graph may name its case after its own thread.
+        has_own_thread = (
+            thread_of(notice.case_id) not in paused
+        )  # A user's graph may name its case after its own thread.
         if notice.kind == Kind.ERASED:
             if has_own_thread:
                 await self._delete(notice.case_id)
@@ -56,9 +68,9 @@ class Threads:
         elif case := await self._standing_still(notice):
             for thread_id, owner in paused.items():
                 if owner is not None:
-                    await self._agents.resume(thread_id, owner, case, notice.seq)
+                    await self._agents.resume(thread_id, Actor(owner, tenant=case.workflow.tenant), case, notice.seq)
             if has_own_thread:
-                await self._follow(notice, case.workflow.requester)
+                await self._follow(notice, Actor(case.workflow.requester, tenant=case.workflow.tenant))
 
     async def _delete(self, case_id: str) -> None:
         """The thread's runs and checkpoints hold what the ledger no longer does."""
@@ -66,11 +78,38 @@ class Threads:
         stored = await asyncio.to_thread(self._ledger.load, case_id)
         # A run that names no thread leaves no runner, and may still keep the thread that was made for it.
         # LangGraph's server would take another spelling of such an id for it, and delete another case's thread.
-        unnamed = [(stored and stored.case.workflow.requester) or "firmloop"] if _MADE_ID.fullmatch(case_id) else []
+        unnamed = (
+            [(stored and stored.case.workflow.requester) or "firmloop"]
+            if _MADE_ID.fullmatch(thread_of(case_id))
+            else []
+        )
         for name in runners or unnamed:
-            async with self._deleting:
-                await self._api.on_thread(name, "DELETE", case_id)
+            runner = Actor(name, tenant=stored.case.workflow.tenant if stored else None)
+            if await self._in_own_tenant(runner, case_id):
+                async with self._deleting:
+                    await self._api.on_thread(runner, "DELETE", thread_of(case_id))
         await asyncio.to_thread(threads.forget_runners, self._ledger, case_id)
+
+    async def clear_for(self, case: CaseState) -> None:
+        """Delete an empty thread that someone else made under a case's id before it started, and that is in its way."""
+        requester = Actor(case.workflow.requester, tenant=case.workflow.tenant)
+        for name in set(await asyncio.to_thread(threads.runners, self._ledger, case.id)) - {requester.key}:
+            maker = Actor(name, tenant=requester.tenant)
+            async with self._deleting:
+                thread = await self._in_own_tenant(maker, case.id)
+                if thread and thread["metadata"][OWNER] == maker.scoped_key and await self._is_empty(maker, case.id):
+                    await self._api.on_thread(maker, "DELETE", thread_of(case.id))
+
+    async def _is_empty(self, owner: Actor, case_id: str) -> bool:
+        """Whether a thread holds no case and no work of another graph. A refused run leaves only `refused`."""
+        state = await self._api.on_thread(owner, "GET", thread_of(case_id), "/state")
+        return not any(value for name, value in (state.get("values") or {}).items() if name != "refused")
+
+    async def _in_own_tenant(self, actor: Actor, case_id: str) -> dict[str, Any]:
+        """Get a case's thread, or `{}`. Another tenant may have a thread of the same id."""
+        thread: dict[str, Any] = await self._api.on_thread(actor, "GET", thread_of(case_id))
+        owner = thread.get("metadata", {}).get(OWNER)
+        return thread if owner and split_prefix(owner)[0] == tenant_prefix(actor.tenant) else {}
 
     async def _standing_still(self, notice: Notice) -> CaseState | None:
         """Return the case, unless a later notice says what became of it."""
@@ -81,16 +120,16 @@ class Threads:
         later = await asyncio.to_thread(threads.has_later_notice, self._ledger, _SUBSCRIBER, notice.case_id, notice.seq)
         return None if later else stored.case
 
-    async def _follow(self, notice: Notice, owner: str) -> None:
-        thread = await self._api.on_thread(owner, "GET", notice.case_id)
+    async def _follow(self, notice: Notice, owner: Actor) -> None:
+        thread, thread_id = await self._in_own_tenant(owner, notice.case_id), thread_of(notice.case_id)
         if not (assistant := thread.get("metadata", {}).get("assistant_id")):
             return  # There is no thread, or nothing has run on it.
         if thread["status"] == "busy":
             raise Later
-        shown = (await self._api.on_thread(owner, "GET", notice.case_id, "/state")).get("values") or {}
+        shown = (await self._api.on_thread(owner, "GET", thread_id, "/state")).get("values") or {}
         if not isinstance(seq := shown.get("seq"), int) or seq < notice.seq:
             if notice.attempt > _MOST_ATTEMPTS:
                 _log.error("Thread %s does not follow its case. See why its runs fail.", notice.case_id)
                 return
-            await self._api.on_thread(owner, "POST", notice.case_id, "/runs", {"assistant_id": assistant, "input": {}})
+            await self._api.on_thread(owner, "POST", thread_id, "/runs", {"assistant_id": assistant, "input": {}})
             raise Later  # It is done only when the thread shows it: the run may be lost with its server.

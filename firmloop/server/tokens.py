@@ -24,12 +24,16 @@ class Tokens:
         return self._actors.get(_digest(token))
 
     def has_name(self, key: str) -> bool:
-        """Whether a token's holder has this normalised name."""
-        return any(actor.key == key for actor in self._actors.values())
+        """Whether a token's holder has this `scoped_key`."""
+        return self.holder(key) is not None
+
+    def holder(self, key: str) -> Actor | None:
+        """Find a token's holder by their `scoped_key`."""
+        return next((actor for actor in self._actors.values() if actor.scoped_key == key), None)
 
 
 class TokenFile(Tokens):
-    """A CSV file with the columns name, token and roles. A change to it holds from the next request."""
+    """A CSV file with the columns name, token, roles and, if wanted, tenant. A change holds from the next request."""
 
     def __init__(self, path: str | Path) -> None:
         self._path = Path(path).expanduser().absolute()
@@ -40,9 +44,9 @@ class TokenFile(Tokens):
         self._check_current()
         return super().actor(token)
 
-    def has_name(self, key: str) -> bool:
+    def holder(self, key: str) -> Actor | None:
         self._check_current()
-        return super().has_name(key)
+        return super().holder(key)
 
     def _check_current(self) -> None:
         try:
@@ -88,7 +92,8 @@ def _parse(text: str) -> dict[str, Actor]:
         try:
             if "#" in row.get("roles", ""):  # Its words would be taken for roles.
                 raise Misconfigured("A comment needs a line of its own.")
-            actor = Actor(row.get("name", ""), re.findall(r"[^\s,;|]+", row.get("roles", "")))
+            roles = re.findall(r"[^\s,;|]+", row.get("roles", ""))
+            actor = Actor(row.get("name", ""), roles, tenant=row.get("tenant", "").strip() or None)
             if actors.setdefault(_checked(row.get("token", "")), actor) != actor:
                 raise Misconfigured("An earlier line has the same token.")
         except FirmloopError as error:
@@ -105,6 +110,8 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
             continue
         if any("\n" in cell for cell in cells):  # The lines after it would be taken for roles.
             raise Misconfigured(f"a quotation mark is left open, up to line {start + rows.line_num}.")
+        if "tenant" in columns[len(cells) :]:  # Its holder would pass for someone of no tenant.
+            raise Misconfigured(f"line {start + rows.line_num} has no cell for the tenant. Leave it empty for none.")
         row, more = dict(zip(columns, cells, strict=False)), cells[len(columns) :]
         if columns[-1] == "roles":  # People type a list of roles without quoting it.
             row["roles"] = " ".join([row.get("roles", ""), *more])
@@ -124,4 +131,4 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _columns(cells: list[str]) -> list[str]:
-    return [{"role": "roles"}.get(name := cell.strip().lower(), name) for cell in cells]
+    return [{"role": "roles", "tenants": "tenant"}.get(name := cell.strip().lower(), name) for cell in cells]

@@ -14,13 +14,13 @@ from firmloop.server.settings import development_url, in_development
 STUDIO = "studio"
 
 
-def with_every_role(services: Services, name: str) -> Actor:
+def with_every_role(services: Services, name: str, tenant: str | None = None) -> Actor:
     """For someone who holds the store's credentials anyway. A rule may compute a role, so the inbox is asked."""
     plans = [adapter.plan for adapter in services.adapters.values()]
     roles = asked_roles(services.ledger)
     roles.update(plan.operators for plan in plans)
     roles.update(role for plan in plans for step in plan.steps.values() for role in step.editors)
-    return Actor(name, roles)
+    return Actor(name, roles, tenant=tenant)
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,9 @@ def of_plan(plan: Plan, rules: Iterable[Any], validators: Iterable[Any] = ()) ->
     schemas = {name: _of_schema(schema) for name, schema in plan.schemas.items()}
     # A validator may hold an address or a credential, which differs between processes with the same code.
     functions = [_Describer(with_text=True).value(list(rules)), _Describer(with_text=False).value(list(validators))]
-    return digest([plan.operators, _Describer(with_text=True).value(plan.budget), steps, schemas, functions])
+    return digest(
+        [plan.operators, plan.readers, _Describer(with_text=True).value(plan.budget), steps, schemas, functions]
+    )
 
 
 def _of_step(step: Step) -> Any:

@@ -103,11 +103,17 @@ class Domain:
         budget: Budget = Budget(),  # noqa: B008
         operators: str = "operator",
         starters: str | Collection[str] | None = None,
+        readers: str | Collection[str] | None = None,
     ) -> None:
-        """`version` is part of every snapshot: changing it makes people approve waiting effects afresh."""
+        """
+        Args:
+            version: Part of every snapshot: changing it makes people approve waiting effects afresh.
+            readers: Roles that may read every case of the domain in their tenant, old ones too, and change none.
+        """
         self.name = checked_name("A domain's name", name, DomainError)
         self.operators = checked_name("operators=", operators, DomainError)
         self.starters = tuple(role_names("starters=", starters))
+        self.readers = tuple(role_names("readers=", readers))
         if not isinstance(budget, Budget):
             raise DomainError(f"budget= must be a Budget, not {budget!r:.80}.")
         self.task, self.goal, self.version, self.budget = task, goal, str(version), budget

@@ -55,6 +55,7 @@ class Registry:
         goal = self._goal(domain.goal)
         operators = normalize_name(domain.operators)
         plan = Plan(domain.name, domain.version, operators, domain.budget, goal, steps, self._schemas, domain.starters)
+        plan = replace(plan, readers=domain.readers)
         checks.wiring(plan)
         rules = [domain.goal, *(each.options.get(rule) for each in domain.declarations for rule in _RULES)]
         validators = [each.function for each in domain.declarations if each.kind == "validate"]

@@ -15,7 +15,7 @@ class Ticket(BaseModel):
     expires_seconds: float = 3600
 
 
-refunds = Domain("refunds", task=Ticket, goal="receipt", starters="anyone")
+refunds = Domain("refunds", task=Ticket, goal="receipt", starters="anyone", readers="auditor")
 
 
 @refunds.generate("cents")

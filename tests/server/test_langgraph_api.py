@@ -20,6 +20,8 @@ from tests.conftest import skipped_unless_installed
 from tests.server import hosts
 from tests.server.hosts import BIN, ROOT, eventually
 
+TENANTS = {"amy": "acme", "abe": "acme", "gus": "globex"}
+
 
 class Site:
     """Servers that share a store. Ann asks, Bo and Cy are in finance, Cy is also an operator, and Eve is nobody."""
@@ -73,8 +75,10 @@ def site(request, tmp_path_factory, postgres):
     scaffold(folder)
     (folder / "refunds.py").write_text("from tests.server.served import refunds")
     (folder / "bank.log").touch()
-    with (folder / "tokens.csv").open("a") as tokens:
-        tokens.write("eve,a-token-for-a-stranger,\n")
+    header, *people = (folder / "tokens.csv").read_text().splitlines()
+    people += ["eve,a-token-for-a-stranger,", "al,a-token-for-an-auditor,auditor"]
+    tenants = [f"{name},a-token-for-{name}-at-{tenant},finance operator,{tenant}" for name, tenant in TENANTS.items()]
+    (folder / "tokens.csv").write_text("\n".join([f"{header},tenant", *(f"{each}," for each in people), *tenants]))
     with ExitStack() as stack:
         store = stack.enter_context(postgres.database())
         env = {"FIRMLOOP_STORE": store, "BANK_LOG": str(folder / "bank.log"), "PYTHONPATH": str(ROOT)}
@@ -376,3 +380,50 @@ def test_a_case_is_stepped_through_as_studio_does_it(site):
     for old in history:
         ann.runs.wait(thread, "refunds", checkpoint=old["checkpoint"])
     assert (site.shown(thread)["status"], site.payments(thread)) == ("completed", [70])
+
+
+def status_of(site, name, method, path, **options):
+    return site.servers[0].call(method, path, site.headers[name], **options).status_code
+
+
+def test_a_tenants_thread_follows_its_case_and_is_hidden_from_everyone_else(site):
+    amy = site.sdk("amy")
+    thread = amy.threads.create()["thread_id"]
+    amy.runs.wait(thread, "refunds", input={"task": {"note": "broken"}})
+    request = amy.threads.get_state(thread)["interrupts"][0]["value"]["id"]
+    resume = {"assistant_id": "refunds", "command": {"resume": {"request": request, "action": "approve"}}}
+    for name in ("gus", "cy", "al"):
+        assert status_of(site, name, "GET", f"/threads/{thread}/state") == 404
+        assert status_of(site, name, "POST", f"/threads/{thread}/runs", json=resume) == 404
+        assert thread not in [each["thread_id"] for each in site.sdk(name).threads.search()]
+
+    site.rest("gus", "/cases", {"task": {"note": "other"}, "case_id": thread}).raise_for_status()
+    site.rest("gus", f"/cases/{thread}/actions", {"action": "cancel"}).raise_for_status()
+    with Reader(site.store) as reader:
+        reader.erase(thread, by=Actor("gus", {"operator"}, tenant="globex"))
+        site.rest("abe", f"/requests/{request}/answers", {"action": "approve"}).raise_for_status()
+        eventually(lambda: amy.threads.get_state(thread)["values"]["status"] == "completed")
+        assert site.payments(thread) == [10]
+        reader.erase(thread, by=Actor("abe", {"operator"}, tenant="acme"))
+    with site.database() as database:
+        eventually(lambda: not database.execute("SELECT 1 FROM firmloop_outbox WHERE kind = 'erased'").fetchall())
+    assert status_of(site, "amy", "GET", f"/threads/{thread}") == 404
+
+
+def test_a_reader_cannot_run_a_thread(site):
+    thread, _ = site.start()
+    assert status_of(site, "al", "GET", f"/threads/{thread}/state") == (404 if site.kind == "aegra" else 200)
+    assert status_of(site, "al", "POST", f"/threads/{thread}/runs", json={"assistant_id": "refunds", "input": {}}) in (
+        403,
+        404,
+    )
+
+
+def test_a_strangers_empty_thread_does_not_lock_a_cases_people_out(site):
+    thread = site.sdk("eve").threads.create()["thread_id"]
+    site.rest("ann", "/cases", {"task": {"note": "broken"}, "case_id": thread}).raise_for_status()
+    site.sdk("ann").threads.create(thread_id=thread)
+    site.sdk("ann").runs.wait(thread, "refunds", input={})
+    assert site.shown(thread)["status"] == "waiting"
+    assert status_of(site, "eve", "GET", f"/threads/{thread}") == 404
+    assert thread not in [each["thread_id"] for each in site.sdk("eve").threads.search()]

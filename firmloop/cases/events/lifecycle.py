@@ -22,6 +22,8 @@ class Started(CaseEvent):
     """The role of the domain's operators."""
     task: Content
     """What the requester asked for."""
+    tenant: str | None = None
+    """The requester's tenant, to which the case belongs."""
     format: int = 1
     """The store format under which the case started."""
     code: str = ""
@@ -205,6 +207,8 @@ class Erased(PassiveEvent):
     """The domain's name."""
     operators: str = ""
     """The role of the domain's operators."""
+    tenant: str | None = None
+    """The case's tenant."""
     status: str = ""
     """How the case ended."""
     started_at: Instant | None = None

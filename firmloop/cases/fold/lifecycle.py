@@ -30,7 +30,7 @@ def _started(case: CaseState, event: Started) -> None:
     workflow = case.workflow
     workflow.domain, workflow.requester, workflow.operators = event.domain, event.actor or "", event.operators
     workflow.started_at, workflow.deadline_at = event.at, event.deadline_at
-    workflow.format = event.format
+    workflow.format, workflow.tenant = event.format, event.tenant
     workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
     workflow.code, workflow.carried = event.code, event.carried
     workflow.excluded, workflow.requester_unknown = event.excluded, event.requester_unknown

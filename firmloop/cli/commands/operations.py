@@ -52,7 +52,8 @@ def verify(
         report, source = verify_export(file, heads=heads, limit=limit), str(file)
     else:
         reader = shell.reader()
-        report, source = reader.verify(*cases or (), heads=heads, limit=limit), reader.ledger.database.name
+        report = reader.verify(*cases or (), heads=heads, limit=limit, tenant=shell.tenant)
+        source = reader.ledger.database.name
     if report.ok and not report.cases:  # A mistyped path would otherwise pass for a sound store.
         shell.fail(f"{source} holds no case, so nothing was verified.")
     shell.emit(report, _verification_lines)
@@ -62,7 +63,7 @@ def verify(
 @commands.add
 def heads(shell: Shell, output: Output = None) -> None:
     """Write each case's latest hash. Kept away from the database, they let verify see what was removed."""
-    count = _written(shell, output, shell.reader().write_heads)
+    count = _written(shell, output, lambda file: shell.reader().write_heads(file, tenant=shell.tenant))
     _report(shell, output, {"cases": count}, f"Wrote the heads of {_many(count, 'case')}.")
 
 
@@ -75,7 +76,11 @@ def export(
 ) -> None:
     """Write cases as JSON Lines, which verify --file checks without the store. Here --domain NAME filters."""
     reader, domain = shell.reader(), only_domain(shell)
-    done = _written(shell, output, lambda file: reader.export(file, *cases or (), domain=domain, content=content))
+    done = _written(
+        shell,
+        output,
+        lambda file: reader.export(file, *cases or (), domain=domain, content=content, tenant=shell.tenant),
+    )
     _report(shell, output, done, f"Exported {_many(done.cases, 'case')} with {_many(done.events, 'event')}.")
 
 
@@ -87,7 +92,9 @@ def replay(
     limit: Limit = LISTED,
 ) -> None:
     """Run recorded cases against today's domains, calling no lookup, model or effect. Run it before a deploy."""
-    report = shell.reader().replay(*cases or (), domains=shell.domains(), waiting=waiting, limit=limit)
+    report = shell.reader().replay(
+        *cases or (), domains=shell.domains(), waiting=waiting, limit=limit, tenant=shell.tenant
+    )
     shell.emit(report, lambda found: _replay_lines(found, waiting=waiting))
     _exit_unless(report.ok)
 

@@ -26,9 +26,9 @@ AnyId = Annotated[str, Argument(metavar="CASE", help="The id of a case, or of on
 Limit = Annotated[int, Option(min=1, max=10_000, metavar="N", help="The most to list.")]
 
 
-def _case_id(reader: Reader, given: str) -> str:
-    is_request = seq_of(given) and case_of(given) and given.isprintable() and not reader.ledger.load(given.strip())
-    return case_of(given) if is_request else given
+def _case_id(shell: Shell, reader: Reader, given: str) -> str:
+    may_be_request = seq_of(given) and case_of(given) and given.isprintable()
+    return case_of(given) if may_be_request and not reader.ledger.load_for(given.strip(), shell.viewer) else given
 
 
 def _listed(lines: list[Text], otherwise: str) -> Text:
@@ -57,7 +57,7 @@ def show(
 ) -> None:
     """Show where a case stands, and its open request."""
     reader = shell.reader()
-    found = reader.get(_case_id(reader, case), by=shell.viewer)
+    found = reader.get(_case_id(shell, reader, case), by=shell.viewer)
     if result is None:
         Runner(shell).present(found, store_time(reader), results=True, full=full)
     elif result.strip() in found.results:
@@ -95,7 +95,7 @@ def cases(
     """List cases, newest first. Here --domain NAME filters."""
     age, reader = None if older_than is None else duration("--older-than", older_than), shell.reader()
     if before is not None:
-        reader.events(before, limit=0)  # An unknown id would otherwise look like the end of the list.
+        reader.events(before, by=shell.viewer, limit=0)  # An unknown id would otherwise look like the end of the list.
     found = reader.cases(
         by=shell.viewer,
         status=status,
@@ -125,7 +125,7 @@ def audit(
 ) -> None:
     """List a case's events."""
     reader = shell.reader()
-    events = reader.events(_case_id(reader, case), by=shell.viewer, after=after, limit=limit)
+    events = reader.events(_case_id(shell, reader, case), by=shell.viewer, after=after, limit=limit)
     lines = listings.whole_event_lines if full else listings.event_lines
     shell.emit(events, lambda found: _listed(lines(found), "There is no later event."))
 
@@ -134,5 +134,5 @@ def audit(
 def judgements(shell: Shell, case: AnyId) -> None:
     """List a case's judgements: the original, what replaced it and why, and the effects that rest on each."""
     reader = shell.reader()
-    artifacts = reader.artifacts(_case_id(reader, case), by=shell.viewer)
+    artifacts = reader.artifacts(_case_id(shell, reader, case), by=shell.viewer)
     shell.emit(artifacts, lambda found: _listed(listings.judgement_lines(found), "No judgement has been made."))

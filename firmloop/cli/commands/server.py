@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from firmloop.cases.people import tenant_name
 from firmloop.cli import domains
 from firmloop.cli.command_group import Commands
 from firmloop.cli.scaffold import scaffold
@@ -39,7 +40,7 @@ def serve(
     host: Annotated[str, typer.Option(help="Beyond loopback, this needs tokens or OIDC.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     tokens: Annotated[
-        Path | None, typer.Option(help="A CSV file of name,token,roles. By default FIRMLOOP_TOKENS_FILE.")
+        Path | None, typer.Option(help="A CSV file of name,token,roles[,tenant]. By default FIRMLOOP_TOKENS_FILE.")
     ] = None,
     starters: Annotated[
         list[str] | None,
@@ -84,7 +85,7 @@ def serve(
 @commands.add
 def sign_out(shell: Shell, name: Annotated[str, typer.Argument(help="As cases show it.")]) -> None:
     """End one person's sessions in the inbox, and void the provider's tokens that they hold, on every server."""
-    ended = accounts.sign_out(shell.reader().ledger, name)
+    ended = accounts.sign_out(shell.reader().ledger, name, tenant_name(shell.tenant))
     shell.emit({"sessions": ended}, lambda _: plain(f"Signed out {name.strip()}. Sessions ended: {ended}."))
     shell.note("To keep them out, also disable them at the provider, or delete their static token.")
 
@@ -99,7 +100,10 @@ def release_name(
     if (name is not None) == every:
         shell.fail("Give either a name or --all.")
     ledger = shell.reader().ledger
-    names = accounts.release_all(ledger) if name is None else accounts.release(ledger, name)
+    tenant = tenant_name(shell.tenant)
+    if every and tenant:
+        shell.fail("--all releases the names of every tenant. Leave out --tenant, or give a name.")
+    names = accounts.release_all(ledger) if name is None else accounts.release(ledger, name, tenant)
     shell.emit({"released": names}, lambda _: plain(f"Released {'every name' if every else ', '.join(names)}."))
 
 

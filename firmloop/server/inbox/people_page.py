@@ -33,5 +33,5 @@ async def sign_out(request: Request, posted: Posted) -> Response:
 
 
 def _page(request: Request, status: int = 200, **outcome: Any) -> Response:
-    people = count_by_name(request.app.state.runtime.ledger, _SHOWN)
+    people = count_by_name(request.app.state.runtime.ledger, _SHOWN, request.state.actor.tenant)
     return page(request, "people.html", status, people=people, **{"error": None, "signed_out": None, **outcome})

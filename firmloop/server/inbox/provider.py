@@ -79,7 +79,7 @@ class Provider:
         access = self._access_claims(tokens.get("access_token", ""))
         # Keycloak puts roles in the access token only, and Okta may leave groups to its UserInfo endpoint.
         more = [access] if person_id(access) == person_id(claims) else []
-        if not any(map(self._oidc.has_roles, [claims, *more])):
+        if not all(any(map(has, [claims, *more])) for has in (self._oidc.has_roles, self._oidc.has_tenant)):
             more.append(await self._user_info(tokens))
         identity = self._as_by_rest(self._oidc.identity(claims, *more), claims, access)
         return replace(identity, issued_at=None), request.session["then"]
@@ -87,14 +87,16 @@ class Provider:
     def seal(self, identity: Identity) -> str:
         """What a session keeps. It is signed, so that a new secret or issuer ends every session."""
         kept = {**asdict(identity), "actor": [identity.actor.name, *sorted(identity.actor.roles)], "display_name": None}
-        return self._sign("session", kept)
+        return self._sign("session", {**kept, "tenant": identity.actor.tenant})
 
     def unseal(self, sealed: str) -> Identity | None:
         if not (kept := self._verified("session", sealed, cookies.SESSION)):
             return None
-        name, *roles = kept.pop("actor")
+        (name, *roles), tenant = kept.pop("actor"), kept.pop("tenant")
+        if (tenant is None) != (self._oidc.tenant_claim is None):  # The setting has changed since they signed in.
+            return None
         fields: dict[str, Any] = {key: tuple(each) if isinstance(each, list) else each for key, each in kept.items()}
-        return Identity(Actor(name, roles), **fields)
+        return Identity(Actor(name, roles, tenant=tenant), **fields)
 
     def _access_claims(self, token: str) -> Claims:
         """It came straight from the provider, so it needs no signature check. Some are signed with no public key."""
@@ -130,7 +132,7 @@ class Provider:
                 identity = replace(identity, subject=by_rest.subject, inbox_subject=identity.subject)
         return replace(
             identity,
-            actor=Actor(by_rest.actor.name, identity.actor.roles),
+            actor=replace(identity.actor, name=by_rest.actor.name),
             spellings=(*by_rest.spellings, *identity.spellings),
             subs=(*by_rest.subs, *identity.subs),
             has_unseen_sub=False,

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import json
-from functools import cache
+from functools import cache, partial
 
 from cryptography.fernet import Fernet
 from fastapi import Request, Response
@@ -30,7 +30,10 @@ async def signed_in(request: Request) -> Actor:
             raise
         identity = await asyncio.to_thread(accounts.admit, remembered)
     request.state.actor, request.state.identity, request.state.has_session = identity.actor, identity, bool(session)
-    request.state.is_operator, request.state.person = accounts.is_operator(identity.actor), cache(accounts.label)
+    request.state.is_operator, request.state.person = (
+        accounts.is_operator(identity.actor),
+        cache(partial(accounts.label, tenant=identity.actor.tenant)),
+    )
     state.rate.count(identity.actor)
     return identity.actor
 
@@ -42,7 +45,7 @@ def begin(request: Request, response: Response, actor: Actor, session: Session) 
     key = Fernet.generate_key().decode()
     # Encrypted, so that whoever reads the store or a backup finds no token in it.
     content = Fernet(key).encrypt(json.dumps(session).encode()).decode()
-    sessions.create(request.app.state.runtime.ledger, _session_id(key), actor.key, content, cookies.SESSION)
+    sessions.create(request.app.state.runtime.ledger, _session_id(key), actor.scoped_key, content, cookies.SESSION)
     cookies.write(request, response, "session", key)
 
 

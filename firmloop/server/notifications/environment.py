@@ -13,7 +13,9 @@ from firmloop.server.notifications.receivers import Receiver
 from firmloop.server.notifications.webhooks import Webhook
 from firmloop.server.settings import setting
 
-_VARIABLE = re.compile(r"(FIRMLOOP_NOTIFY(?:_(.+?))??)(?:_(SECRET|EVENTS|ROLES|DOMAINS|DETAILS))?", re.IGNORECASE)
+_VARIABLE = re.compile(
+    r"(FIRMLOOP_NOTIFY(?:_(.+?))??)(?:_(SECRET|EVENTS|ROLES|DOMAINS|TENANTS|DETAILS))?", re.IGNORECASE
+)
 
 
 def configured() -> tuple[list[Receiver], list[str]]:

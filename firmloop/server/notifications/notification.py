@@ -61,6 +61,7 @@ class About:
     """How a Request was decided, or the status in which a case ended."""
     threads: list[str] = field(default_factory=list)
     """Those of agents and other graphs that have paused for the case."""
+    tenant: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +107,7 @@ def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> No
         cause=event.cause if isinstance(event, Stopped) else None,
         details=_details(ledger, case, None if outcome else request) if details else None,
         outcome=outcome,
+        tenant=workflow.tenant,
         threads=waiting_threads(ledger, case),
     )
     return Notification(f"msg_{digest([ledger.store_id, row.hash])}", TYPES[event.kind], moment(event.at), about)

@@ -28,12 +28,15 @@ class Receiver(ABC):
     roles: Collection[str] = ()
     """Only what waits for one of these roles. A case that stopped waits for its operators."""
     domains: Collection[str] = ()
+    tenants: Collection[str] = ()
+    """Whose cases it is told of, or `*` for everyone's. By default only those with no tenant."""
     details: bool = False
     """Also send the prompt and arguments, or the reason. Erasing a case cannot call them back."""
 
     def __post_init__(self) -> None:
         self.name, self.url = receiver_name(self.name), self.url.strip()
         self.events, self.roles, self.domains = map(_names, (self.events, self.roles, self.domains))
+        self.tenants = _names(self.tenants)
         if unknown := sorted(set(self.events) - set(TYPES.values())):
             raise self.refusal(f"{unknown[0]!r:.80} is not an event. Use {', '.join(dict.fromkeys(TYPES.values()))}.")
 
@@ -42,6 +45,8 @@ class Receiver(ABC):
 
     def wants(self, notification: Notification) -> bool:
         about = notification.data
+        if "*" not in self.tenants and (about.tenant or "") not in (self.tenants or [""]):
+            return False
         if notification.type in OUTCOMES and not self.events and not about.threads:
             return False
         choices = (self.events, [notification.type]), (self.roles, about.audience.roles), (self.domains, [about.domain])
