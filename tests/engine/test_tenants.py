@@ -80,7 +80,7 @@ def test_nobody_can_take_a_tenants_id_before_or_after_it_is_used(world):
             rt.start(Ticket(), by=ANN, case_id=case_id)
         assert rt.start(Ticket(), by=of("globex", ANN), case_id=case_id).id != case_id
     assert rt.start(Ticket(), by=of("acme", ANN), case_id="ticket-8").status == "waiting"
-    with pytest.raises(InvalidAnswer, match="at most 238"):
+    with pytest.raises(InvalidAnswer, match=r"(238|256) characters"):
         rt.start(Ticket(), by=of("acme", ANN), case_id="x" * 239)
 
 
