@@ -3,8 +3,9 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import Context
 from typing import Any
 
 from langgraph_sdk import Auth
@@ -32,7 +33,7 @@ class Access:
     def __init__(self, accounts: Accounts, users: Users, rate: RateLimit) -> None:
         self._accounts, self._users, self._rate = accounts, users, rate
         self._secret = secrets.token_hex(24)
-        self.clear_thread: Callable[[CaseState], Awaitable[None]] | None = None
+        self.clear_thread: Callable[[CaseState, bool], Coroutine[Any, Any, None]] | None = None
         """Removes a stranger's empty thread from a case's id. It is set once a LangGraph server runs."""
         self.auth = Auth()
         self.auth.authenticate(self._authenticate)
@@ -55,7 +56,8 @@ class Access:
         with _refused_over_http():
             kept_to, case = await asyncio.to_thread(self._filter, ctx, value)
             if case and self.clear_thread and ctx.action in ("create", "create_run"):
-                await self.clear_thread(case)
+                # In a context of its own: the server keeps the caller there, and these calls are someone else's.
+                await asyncio.create_task(self.clear_thread(case, ctx.action == "create_run"), context=Context())
             return kept_to
 
     def _filter(

@@ -34,6 +34,9 @@ class ServerApi:
             raise Undelivered(f"{method} {response.request.url.path} answered {response.status_code}.")
         return response.json()
 
+    async def create_thread(self, owner: Actor, thread_id: str) -> None:
+        await self._send(owner, "POST", "/threads", {"thread_id": thread_id, "if_exists": "do_nothing"})
+
     async def _send(self, owner: Actor, method: str, path: str, body: object) -> httpx.Response:
         async with httpx.AsyncClient(transport=self._transport, base_url="http://localhost", trust_env=False) as client:
             return await client.request(method, path, json=body, headers=self._headers_for(owner))

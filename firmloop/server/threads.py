@@ -90,15 +90,21 @@ class Threads:
                     await self._api.on_thread(runner, "DELETE", thread_of(case_id))
         await asyncio.to_thread(threads.forget_runners, self._ledger, case_id)
 
-    async def clear_for(self, case: CaseState) -> None:
-        """Delete an empty thread that someone else made under a case's id before it started, and that is in its way."""
+    async def clear_for(self, case: CaseState, makes_anew: bool) -> None:
+        """Delete an empty thread that someone else made under a case's id before it started.
+
+        With `makes_anew`, one of the requester's takes its place.
+        """
         requester = Actor(case.workflow.requester, tenant=case.workflow.tenant)
         for name in set(await asyncio.to_thread(threads.runners, self._ledger, case.id)) - {requester.key}:
             maker = Actor(name, tenant=requester.tenant)
             async with self._deleting:
-                thread = await self._in_own_tenant(maker, case.id)
-                if thread and thread["metadata"][OWNER] == maker.scoped_key and await self._is_empty(maker, case.id):
-                    await self._api.on_thread(maker, "DELETE", thread_of(case.id))
+                owner = (await self._in_own_tenant(maker, case.id)).get("metadata", {}).get(OWNER)
+                if owner != maker.scoped_key or not await self._is_empty(maker, case.id):
+                    continue
+                await self._api.on_thread(maker, "DELETE", thread_of(case.id))
+            if makes_anew:
+                await self._api.create_thread(requester, thread_of(case.id))
 
     async def _is_empty(self, owner: Actor, case_id: str) -> bool:
         """Whether a thread holds no case and no work of another graph. A refused run leaves only `refused`."""

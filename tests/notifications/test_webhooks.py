@@ -52,6 +52,7 @@ def test_a_request_is_announced_as_it_opens_escalates_nears_expiry_and_blocks_it
             "cause": None,
             "outcome": None,
             "threads": [],
+            "tenant": None,
             "details": None,
         },
     }

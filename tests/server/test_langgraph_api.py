@@ -419,10 +419,12 @@ def test_a_reader_cannot_run_a_thread(site):
     )
 
 
-def test_a_strangers_empty_thread_does_not_lock_a_cases_people_out(site):
+@pytest.mark.parametrize("creates", [True, False])
+def test_a_strangers_empty_thread_does_not_lock_a_cases_people_out(site, creates):
     thread = site.sdk("eve").threads.create()["thread_id"]
     site.rest("ann", "/cases", {"task": {"note": "broken"}, "case_id": thread}).raise_for_status()
-    site.sdk("ann").threads.create(thread_id=thread)
+    if creates:
+        site.sdk("ann").threads.create(thread_id=thread)
     site.sdk("ann").runs.wait(thread, "refunds", input={})
     assert site.shown(thread)["status"] == "waiting"
     assert status_of(site, "eve", "GET", f"/threads/{thread}") == 404
