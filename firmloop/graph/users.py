@@ -14,7 +14,12 @@ _TENANT = "firmloop_tenant"
 def user_of(actor: Actor) -> dict[str, Any]:
     # A server compares identities exactly, and Firmloop without regard to case.
     carried = {_ACTOR: [actor.name, *sorted(actor.roles)], _ALIASES: sorted(actor.aliases), _TENANT: actor.tenant}
-    return {"identity": actor.scoped_key, "display_name": actor.name, **carried, _POSSIBLE: sorted(actor.possible_names)}
+    return {
+        "identity": actor.scoped_key,
+        "display_name": actor.name,
+        **carried,
+        _POSSIBLE: sorted(actor.possible_names),
+    }
 
 
 def actor_of(user: Any) -> Actor | None:
@@ -22,7 +27,9 @@ def actor_of(user: Any) -> Actor | None:
     if not (carried := getattr(user, _ACTOR, None)):
         return None
     aliases, possible_names = getattr(user, _ALIASES, ()), getattr(user, _POSSIBLE, ())
-    return Actor(carried[0], carried[1:], tenant=getattr(user, _TENANT, None), aliases=aliases, possible_names=possible_names)
+    return Actor(
+        carried[0], carried[1:], tenant=getattr(user, _TENANT, None), aliases=aliases, possible_names=possible_names
+    )
 
 
 def actor_from_context(context: Any) -> Actor | None:

@@ -1,14 +1,13 @@
 """The users whom servers have let in, and which names are theirs."""
 
-from firmloop.cases.tenants import split_prefix, tenant_prefix
-from firmloop.cases.people import Actor
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from firmloop.cases.errors import NotFound
 from firmloop.cases.hashing import digest
-from firmloop.cases.people import checked_name, hash_name, normalize_name
+from firmloop.cases.people import Actor, checked_name, hash_name, normalize_name
+from firmloop.cases.tenants import split_prefix, tenant_prefix
 from firmloop.cases.time import Instant
 from firmloop.ledger import sessions
 from firmloop.ledger.database import Row
@@ -66,7 +65,10 @@ def _select(ledger: Ledger, which: str, value: str) -> Account | None:
     )
     if not rows:
         return None
-    parts = (frozenset(split_prefix(row[-1])[1] for row in rows if row[-2] == kind) for kind in ("name", "subject", "sub", "released"))
+    parts = (
+        frozenset(split_prefix(row[-1])[1] for row in rows if row[-2] == kind)
+        for kind in ("name", "subject", "sub", "released")
+    )
     account_id, source, name, display_name, signed_out_at, _, _ = rows[0]
     return Account(account_id, source, name, display_name, signed_out_at, *parts)
 
@@ -177,7 +179,10 @@ def _take_names(ledger: Ledger, held: Collection[Row]) -> None:
     for account_id, names in by_account.items():
         ledger.write(
             [
-                *((_ADD_POSSIBLE, (account_id, "released", prefix + hash_name(name))) for prefix, name in map(split_prefix, names)),
+                *(
+                    (_ADD_POSSIBLE, (account_id, "released", prefix + hash_name(name)))
+                    for prefix, name in map(split_prefix, names)
+                ),
                 ("DELETE FROM firmloop_account_names WHERE account = ?", (account_id,)),
                 ("UPDATE firmloop_accounts SET name = '', display_name = NULL WHERE id = ?", (account_id,)),
             ]

@@ -1,6 +1,5 @@
 """The ledger: the only authority on what has happened to each case."""
 
-from firmloop.cases.tenants import tenant_prefix
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Draw
-from firmloop.cases.tenants import scoped_id
+from firmloop.cases.tenants import scoped_id, tenant_prefix
 from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits
 from firmloop.ledger.clock import DatabaseClock, local_time
@@ -164,7 +163,9 @@ class Ledger:
 
     def drawn(self, counter: str, tenant: str | None) -> Decimal:
         """Return how much has been taken from a shared budget's counter."""
-        rows = self.database.query("SELECT drawn FROM firmloop_counters WHERE name = ?", tenant_prefix(tenant) + counter)
+        rows = self.database.query(
+            "SELECT drawn FROM firmloop_counters WHERE name = ?", tenant_prefix(tenant) + counter
+        )
         return Decimal(rows[0][0] if rows else 0) / commits.millionths(Decimal(1))
 
     def affords(self, draw: Draw, tenant: str | None) -> bool:

@@ -1,6 +1,5 @@
 """One person is one actor, and a name is one person's, whichever way they come in and on whichever replica."""
 
-from firmloop.cases.tenants import tenant_prefix
 import asyncio
 import logging
 import time
@@ -12,6 +11,7 @@ from typing import NoReturn
 from firmloop.cases.errors import NotAuthorized, StoreError
 from firmloop.cases.hashing import digest
 from firmloop.cases.people import Actor, hash_name, normalize_name
+from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import SECOND
 from firmloop.ledger import accounts
 from firmloop.loop.services import Services

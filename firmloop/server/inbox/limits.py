@@ -52,7 +52,7 @@ def limits_of(view: CaseView) -> list[Limit]:
         resets_at = moment(now - now % span(shared.per)) + shared.per if shared.per else None
         for measure in ("spend", "model_calls"):
             if (declared := getattr(shared, measure)) is not None:
-                used = ledger.drawn(counter_name(shared, measure, now))
+                used = ledger.drawn(counter_name(shared, measure, now), workflow.tenant)
                 found.append(Limit(measure, used, most(f"{shared.name}/{measure}", declared), shared.name, resets_at))
     return found
 
