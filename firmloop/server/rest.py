@@ -16,10 +16,11 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 from firmloop.cases import views
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.commands import Act, read_act
-from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StaleRequest
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StaleRequest
 from firmloop.cases.people import Actor, checked_case_id
 from firmloop.cases.sessions import RequestKind, Status
 from firmloop.cases.time import instant, moment
+from firmloop.ledger import code_versions
 from firmloop.policy.requests import case_of
 from firmloop.runtime.runtime import Runtime
 from firmloop.server import api_models
@@ -129,6 +130,8 @@ def inbox(
     expiry, _, case_id = (after or "").partition(":")
     place = api_models.Place(moment(int(expiry)), case_id) if after else None
     found = runtime.inbox(actor, limit + 1, after=place, domain=domain, kind=kind)
+    if not found:
+        _check_domain(runtime, domain, actor)
     return _page(found, limit, lambda last: f"{instant(last.expires_at) if last.expires_at else 0}:{last.case_id}")
 
 
@@ -144,6 +147,9 @@ def list_cases(
 ) -> Response:
     """The cases that the caller may read, newest first."""
     found = runtime.cases(by=actor, status=status, domain=domain, overdue=overdue, before=after, limit=limit + 1)
+    if not found:
+        _check_domain(runtime, domain, actor)
+        _check_after(runtime, after, actor)
     return _page(found, limit, lambda last: last.id)
 
 
@@ -248,6 +254,26 @@ async def _run_act(runtime: Runtime, act: Act, actor: Actor, case_id: str | None
         return _json(await asyncio.to_thread(runtime.get, case.id, by=actor))
     except NotAuthorized:  # A Result's editors need not be among the case's readers.
         return Response(status_code=204)
+
+
+def _check_domain(runtime: Runtime, domain: str | None, actor: Actor) -> None:
+    """Refuse a misspelt domain, whose empty list would pass for "nothing to do". Another process may run a real one."""
+    if domain is None or (name := domain.strip()) in runtime._services.adapters:
+        return
+    registered = code_versions.registered(runtime.ledger.database, name)
+    if not registered and not runtime.cases(by=actor, domain=name, limit=1):
+        raise InvalidAnswer(f"There is no domain {name!r:.80}.")
+
+
+def _check_after(runtime: Runtime, after: str | None, actor: Actor) -> None:
+    """Refuse a cursor that names no case, whose empty page would pass for the end of the list."""
+    try:
+        if after is not None:
+            runtime.get(after, by=actor)
+    except (NotFound, NotAuthorized):
+        raise InvalidAnswer(
+            f"after={after!r:.80} is not the `next` of a page, or its case has been removed. Start from the first page."
+        ) from None
 
 
 def _page(found: list[T], limit: int, cursor: Callable[[T], str]) -> Response:

@@ -13,7 +13,7 @@ from schemathesis.specs.openapi import checks
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from firmloop import Actor, OutdatedCode, StoreError
+from firmloop import Actor, Approval, Domain, OutdatedCode, StoreError
 from firmloop.server import Authenticator, Server, Tokens
 from firmloop.server.errors import TooManyRequests
 from firmloop.server.rate_limit import RateLimit
@@ -250,6 +250,23 @@ def test_every_route_refuses_a_parameter_that_it_does_not_know(api):
 @pytest.mark.parametrize("query", ["/cases?status=failed&status=completed", "/cases?Status=failed", "/inbox?domain="])
 def test_a_filter_that_would_not_be_applied_is_refused(api, query):
     assert outcome(api.by(ANN).get(query)) == (422, "InvalidAnswer")
+
+
+@pytest.mark.parametrize("query", ["/cases?domain=nope", "/inbox?domain=nope", "/cases?after=zzz"])
+def test_a_filter_that_names_nothing_is_refused(api, query):
+    api.start()
+    assert outcome(api.by(ANN).get(query)) == (422, "InvalidAnswer")
+
+
+def test_a_filter_that_only_matches_nothing_gives_an_empty_page(api):
+    case, elsewhere = api.start().json(), Domain("elsewhere", task=int, goal="paid")
+
+    @elsewhere.effect("paid", approval=Approval())
+    def pay(task: int) -> None: ...
+
+    api.world.runtime(elsewhere).start(1, by=BO)
+    for query in (f"/cases?after={case['id']}", "/cases?domain=elsewhere", "/inbox?domain=elsewhere"):
+        assert api.by(ANN).get(query).json() == {"items": [], "next": None}
 
 
 def test_a_start_that_the_store_cuts_short_names_its_case_and_a_repeat_makes_no_second(api, monkeypatch):
