@@ -162,11 +162,12 @@ def test_a_statement_that_rolls_everything_back_fails_each_attempt(world, credit
     assert (case.status, calls, credits()) == ("failed", 3, [])
 
 
-@pytest.mark.parametrize("call", ["start", "astart", "cancel", "another runtime"])
+@pytest.mark.parametrize("call", ["start", "astart", "cancel", "another runtime", "thread"])
 def test_a_write_through_a_runtime_is_refused_at_once(world, credits, call):
     calls = {
         "start": lambda: rt.start({}, by=ANN),
         "astart": lambda: asyncio.run(rt.astart({}, by=ANN)),
+        "thread": lambda: asyncio.run(asyncio.to_thread(rt.start, {}, by=ANN)),
         "cancel": lambda: rt.cancel(case.id, by=ANN),
         "another runtime": lambda: other.start(Ticket(), by=ANN),
     }
@@ -174,6 +175,15 @@ def test_a_write_through_a_runtime_is_refused_at_once(world, credits, call):
     case = rt.approve(case.pending.id, by=ANN)
     assert (case.status, "Runtime" in case.reason, credits(), len(rt.cases())) == ("failed", True, [], 1)
     assert kinds(rt, case).count("effect_failed") == 1  # One that waited would have timed out, and been tried again.
+
+
+@sqlite_only
+@pytest.mark.parametrize("pragma", ["query_only=1", "count_changes=1", "busy_timeout=1", "wal_autocheckpoint=1"])
+def test_a_pragma_reaches_neither_the_ledgers_writes_nor_a_later_case(world, credits, pragma):
+    rt, case = crediting(world, lambda transaction: transaction.execute(f"PRAGMA {pragma}"))
+    assert (rt.approve(case.pending.id, by=ANN).status, credits()) == ("completed", [10])
+    assert rt.ledger.database.query(f"PRAGMA {pragma.partition('=')[0]}") != [(1,)]
+    assert (rt.start({}, by=ANN).status, rt.verify().ok) == ("waiting", True)
 
 
 def test_an_effect_that_exits_fails_like_any_other(world, credits):

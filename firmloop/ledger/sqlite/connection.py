@@ -19,6 +19,8 @@ class Connection(sqlite3.Connection):
     path: Path
     abandoned = False
     """An effect that ran out of time still has it. It closes when that effect lets go of it."""
+    reconfigured = False
+    """An effect may have changed its settings, so it is not lent again."""
 
     def close(self) -> None:
         super().close()

@@ -88,7 +88,9 @@ class Sqlite(Database):
                     with suppress(sqlite3.Error, StoreError), self._turn_to_write():
                         self._checkpoint(connection)
             finally:
-                if not connection.abandoned:
+                if connection.reconfigured and not connection.abandoned:
+                    connection.close()
+                elif not connection.abandoned:
                     self._idle.append(connection)
                 if self.closed:
                     self._close_idle()

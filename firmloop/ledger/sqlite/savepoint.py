@@ -66,6 +66,8 @@ class SqliteSavepoint(Savepoint):
         raise self.refuse(ENDS_TRANSACTION)
 
     def _authorize(self, action: int, operation: str | None, *_: object) -> int:
+        if action in (sqlite3.SQLITE_PRAGMA, sqlite3.SQLITE_ATTACH):
+            self._connection.reconfigured = True
         if action != sqlite3.SQLITE_TRANSACTION or (self.abandoned and operation == "ROLLBACK"):
             return sqlite3.SQLITE_OK
         self.refuse(ENDS_TRANSACTION)
@@ -100,6 +102,9 @@ class SqliteSavepoint(Savepoint):
         connection.set_authorizer(None)
         connection.set_trace_callback(None)
         connection.row_factory, connection.text_factory = None, str
+        if connection.reconfigured:  # These would spoil the writes that the ledger still makes in this transaction.
+            for setting in ("query_only=OFF", "count_changes=OFF", "ignore_check_constraints=OFF", "secure_delete=ON"):
+                connection.execute(f"PRAGMA {setting}").fetchall()
         if not connection.in_transaction:
             raise TransactionEnded(error)
         if error is not None:
