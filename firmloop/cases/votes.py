@@ -53,7 +53,7 @@ def open_parts(request: OpenRequest) -> list[int]:
 
 def admits(part: Part, actor: Actor) -> bool:
     # Someone who is named must not get past an exclusion that is under another of their names.
-    return part.audience.admits(actor) and not actor.is_among(part.audience.shown().excluded)
+    return part.audience.admits(actor) and not actor.may_be_among(part.audience.shown().excluded)
 
 
 def parts_for(request: OpenRequest, actor: Actor) -> list[int]:
