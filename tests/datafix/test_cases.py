@@ -1,5 +1,6 @@
 """datafix as a user runs it. The user's database is believed over the case."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 
 from firmloop import Actor, FirmloopError, InteractionType, NotAuthorized, Runtime
 from firmloop.domains.datafix import datafix, operations
+from firmloop.domains.datafix.errors import CommitInDoubt, Unavailable
+from firmloop.domains.datafix.isolation import run_isolated
 from tests.datafix.database import Database, numbers
 
 ANN, DBA = Actor("ann"), Actor("bo", roles={"dba"})
@@ -69,16 +72,23 @@ def test_a_row_that_changes_meanwhile_needs_a_new_approval_which_applies_once(sh
 
 def test_a_write_between_the_gate_and_the_transaction_is_caught(shop, local, monkeypatch):
     case = local.start({"sql": CREDIT}, by=ANN)
-    commit = operations.commit_if_same
 
-    def after_another_write(*arguments):
-        shop.run("UPDATE customer SET credit = 5")
-        commit(*arguments)
+    def after_another_write(function, *arguments):
+        if function is operations.commit_if_same:
+            shop.run("UPDATE customer SET credit = 5")
+        return run_isolated(function, *arguments)
 
-    monkeypatch.setattr(operations, "commit_if_same", after_another_write)
+    monkeypatch.setattr("firmloop.domains.datafix.domain.run_isolated", after_another_write)
     case = local.approve(case.pending.id, by=ANN)
     assert case.pending.preview["rows"][0]["after"]["credit"] == 15
     assert shop.column("SELECT credit FROM customer") == [5, 5, 5]
+
+
+def test_a_child_that_dies_is_in_doubt_only_once_it_may_commit():
+    with pytest.raises(Unavailable, match="status 3"):
+        run_isolated(os._exit, 3)
+    with pytest.raises(CommitInDoubt, match="status 3"):
+        run_isolated(exec, "import os, firmloop.domains.datafix.isolation as i; i.ask_to_commit(); os._exit(3)", {})
 
 
 def test_writes_to_other_rows_do_not_void_an_approval(shop, local):
@@ -207,25 +217,20 @@ def test_a_model_that_keeps_failing_hands_over_to_a_person(shop, drafting, opena
 
 
 DYING_APPROVER = """
-import os, signal, sqlite3, sys
+import os, signal, sys
 from firmloop import Actor, Runtime
-from firmloop.domains.datafix import datafix
+from firmloop.domains.datafix import datafix, isolation
 
 store, request, moment = sys.argv[1:]
-connect = sqlite3.connect
+send = isolation._send
 
-class Dying(sqlite3.Connection):
-    def execute(self, sql, *parameters):
-        if sql != "COMMIT":
-            return super().execute(sql, *parameters)
-        if moment == "after":
-            super().execute(sql)
+def send_and_die(pipe, value):
+    if value != isolation._READY or moment == "after":
+        send(pipe, value)
+    if value == isolation._READY:
         os.kill(os.getpid(), signal.SIGKILL)
 
-def connect_dying(path, *given, **options):
-    return connect(path, *given, **options | ({"factory": Dying} if "my%20data" in str(path) else {}))
-
-sqlite3.connect = connect_dying
+isolation._send = send_and_die
 Runtime(datafix, store=store).approve(request, by=Actor("ann"))
 """
 
@@ -249,6 +254,7 @@ def recovered(store, case):
 @pytest.mark.parametrize(("moment", "credit"), [("before", 0), ("after", 10)])
 def test_a_process_killed_at_the_commit_leads_to_exactly_one_change(shop, store, moment, credit):
     case = killed_at_commit(store, moment)
+    shop.run("BEGIN IMMEDIATE; ROLLBACK")  # Waits for the child, which holds the lock until it ends.
     assert shop.column("SELECT sum(credit) FROM customer") == [credit]
     assert recovered(store, case).status == "completed"
     assert shop.column("SELECT credit FROM customer") == [10, 0, 0]

@@ -62,6 +62,8 @@ def shared(shop):
         "UPDATE note SET text = (SELECT body FROM search)",
         "UPDATE note SET text = (SELECT block FROM search_data)",
         "UPDATE note SET text = (SELECT stat FROM sqlite_stat1)",
+        "UPDATE note SET text = (SELECT group_concat(sql) FROM sqlite_master)",
+        "UPDATE note SET text = (SELECT count(*) FROM main.SQLITE_SCHEMA)",
     ],
 )
 def test_no_route_leads_to_a_store(shared, sql):
@@ -74,6 +76,15 @@ def test_the_applications_tables_beside_a_store_are_changed_and_described(shared
     described = [line for line in read_schema().splitlines() if line.startswith("CREATE")]
     names = {line.removeprefix("CREATE ").removeprefix("VIRTUAL ").split()[1] for line in described}
     assert names == {"customer", "invoice", "note", "peeking", "wiping", "owner", "twin"}
+
+
+def test_virtual_tables_work_beside_a_store(shared):
+    shared.run("CREATE VIRTUAL TABLE words USING fts5(word)")
+    assert dry_run(Statement(sql="INSERT INTO words SELECT value FROM json_each('[1, 2]')")).changed == 2
+
+
+def test_the_schema_may_be_read_where_there_is_no_store(shop):
+    assert dry_run(Statement(sql="UPDATE customer SET country = (SELECT min(name) FROM sqlite_master)")).changed
 
 
 def test_tables_that_only_share_langgraphs_names_are_the_applications(db):
@@ -119,6 +130,26 @@ def test_memory_is_bounded(db, monkeypatch, sql, outcome):
     assert outcome in said
     assert int(peak) < 1024
     assert db.column("SELECT v FROM t") == [1]
+
+
+APPROVING = """
+import sys
+from firmloop import Actor, Runtime
+from firmloop.domains.datafix import datafix
+with Runtime(datafix, store=sys.argv[1]) as rt:
+    case = rt.start({"sql": "INSERT INTO t VALUES (zeroblob(20000000))"}, by=Actor("ann"))
+    peak = lambda: int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]) >> 10
+    before = peak()
+    print(rt.approve(case.pending.id, by=Actor("ann")).status, peak() - before)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Peak memory is read as Linux reports it.")
+def test_applying_a_large_change_takes_no_memory_from_the_application(db, tmp_path):
+    db.run("CREATE TABLE t (v)")
+    status, grown = subprocess.check_output([sys.executable, "-c", APPROVING, f"sqlite:///{tmp_path}/s.db"]).split()
+    assert (status, db.column("SELECT length(v) FROM t")) == (b"completed", [20000000])
+    assert int(grown) < 20
 
 
 def test_a_statement_that_needs_too_much_memory_is_a_problem_to_correct(shop, tmp_path):

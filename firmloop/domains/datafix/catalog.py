@@ -17,6 +17,7 @@ _STORAGE = {
     "RTREE_I32": _RTREE_STORAGE,
 }
 
+_SCHEMA_PAGE = 1
 _STORE_PREFIX = "firmloop_"
 # LangGraph's names are ones that an application may use too, so its tables are known by their columns.
 _CHECKPOINT_TABLES = {"checkpoints", "writes"}
@@ -55,7 +56,9 @@ class Catalog:
             for page, table in db.execute("SELECT rootpage, tbl_name FROM main.sqlite_master WHERE rootpage")
             if self.reveals_store(table)
         }
-        """The table behind the root page of each table and index that `reveals_store`."""
+        """The table behind the root page of each table and index that `reveals_store`, and of the schema."""
+        if self._of_store:  # By its page, since SQLite itself names this table when it sets up a virtual one.
+            self.store_pages[_SCHEMA_PAGE] = "sqlite_master"
 
     def reveals_store(self, table: str) -> bool:
         """Whether the table is part of a Firmloop store in this file, or shows what such a store holds."""

@@ -10,7 +10,7 @@ from firmloop import Approval, Changed, Domain, Invalid, NotPerformed, Problem
 from firmloop.domains.datafix import drafting, operations
 from firmloop.domains.datafix.display import preview
 from firmloop.domains.datafix.errors import BadStatement, Unavailable
-from firmloop.domains.datafix.isolation import run_isolated
+from firmloop.domains.datafix.isolation import ask_to_commit, run_isolated
 from firmloop.domains.datafix.recovery import was_applied
 from firmloop.domains.datafix.values import Diff, Receipt, Statement, Task
 
@@ -76,7 +76,7 @@ def apply(statement: Statement, diff: Diff, now: datetime) -> Receipt:
     # `now` is here for `check_rows`, which is given this effect's arguments.
     try:
         with _needing_database():
-            operations.commit_if_same(statement, diff)
+            run_isolated(operations.commit_if_same, statement, diff, ask_to_commit)
     except BadStatement as error:
         raise Changed(str(error)) from error
     return Receipt.of(diff)

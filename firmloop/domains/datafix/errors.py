@@ -1,4 +1,4 @@
-"""The two ways a run goes wrong. What each means for a case depends on the step, so the domain translates them."""
+"""The ways a run goes wrong. What each means for a case depends on the step, so the domain translates them."""
 
 
 class BadStatement(Exception):
@@ -11,3 +11,7 @@ class Unavailable(Exception):
     def __init__(self, message: str, *, passing: bool = False) -> None:
         super().__init__(message)
         self.passing = passing
+
+
+class CommitInDoubt(Exception):
+    """COMMIT failed in a way that does not say whether the change reached the disk."""

@@ -1,16 +1,13 @@
 """What datafix does to the database, with no knowledge of cases."""
 
 import sqlite3
+from collections.abc import Callable
 
 from firmloop.domains.datafix import trial
 from firmloop.domains.datafix.catalog import Catalog
 from firmloop.domains.datafix.database import configured_path, error_code, opened
-from firmloop.domains.datafix.errors import BadStatement, Unavailable
+from firmloop.domains.datafix.errors import BadStatement, CommitInDoubt, Unavailable
 from firmloop.domains.datafix.values import Diff, Statement
-
-
-class CommitInDoubt(Exception):
-    """COMMIT failed in a way that does not say whether the change reached the disk."""
 
 
 def read_schema() -> str:
@@ -25,7 +22,7 @@ def dry_run(statement: Statement) -> Diff:
         return trial.run(db, path, statement)
 
 
-def commit_if_same(statement: Statement, approved: Diff) -> None:
+def commit_if_same(statement: Statement, approved: Diff, before_commit: Callable[[], None] = lambda: None) -> None:
     """Compare and commit under one write lock. `BadStatement` and `Unavailable` mean that nothing changed."""
     path = configured_path()
     if str(path) != approved.database:
@@ -34,8 +31,11 @@ def commit_if_same(statement: Statement, approved: Diff) -> None:
         db.execute("BEGIN IMMEDIATE")
         if trial.run(db, path, statement).digest != approved.digest:
             raise BadStatement("The rows changed after they were shown.")
+        before_commit()
         try:
             db.execute("COMMIT")
+        except MemoryError as error:
+            raise CommitInDoubt(f"The commit to {path} ran out of memory.") from error
         except sqlite3.Error as error:
             if error_code(error) == sqlite3.SQLITE_BUSY:
                 raise
