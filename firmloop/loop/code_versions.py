@@ -1,6 +1,7 @@
 """Which of two versions of a domain's code is the newer, so that the older never overrules it."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from functools import reduce
 
@@ -50,7 +51,8 @@ class CodeVersions:
             raise OutdatedCode(
                 f"Newer code has worked on case {case.id}: {_named(known[code])}. This process has "
                 f"{_named(known[own])}, so it leaves the case alone. Try again, on a process with the newer code. "
-                f"To go back to this code, an operator runs: firmloop rollback {domain} --to {own}"
+                f"To go back to this code, an operator runs: firmloop rollback {domain} --to {own} "
+                f"--role {shlex.quote(known[own].operators)}"
             )
 
 

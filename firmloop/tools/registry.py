@@ -13,7 +13,7 @@ from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, Not
 from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.people import normalize_name, role_names
 from firmloop.cases.sessions import AsOf, Snapshot
-from firmloop.cases.values import ANY, Limits, Schema, as_json, decode, encode, write
+from firmloop.cases.values import ANY, Limits, as_json, decode, encode, write
 from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
@@ -47,7 +47,8 @@ class Registry:
         tools = [(each, describe(each.function, each.options.get("name"))) for each in domain.declarations]
         checks.declarations(tools)
         self._declarations = domain.declarations
-        self._schemas = _schemas(domain, tools)
+        types = _types(domain, tools)
+        self._schemas = {name: schema_of(each, "task=" if name == "task" else name) for name, each in types.items()}
         self._arguments: dict[str, Arguments] = {}
         self._reconcilers: dict[str, Function] = {}
         self._ignored: dict[str, list[list[str]]] = {}
@@ -59,7 +60,7 @@ class Registry:
         checks.wiring(plan)
         rules = [domain.goal, *(each.options.get(rule) for each in domain.declarations for rule in _RULES)]
         validators = [each.function for each in domain.declarations if each.kind == "validate"]
-        self.plan = replace(plan, digest=digests.of_plan(plan, rules, validators))
+        self.plan = replace(plan, digest=digests.of_plan(plan, rules, validators, list(types.values())))
 
     def decide(self, context: CaseContext) -> Next:
         if late := self._declarations[len(self.plan.steps) :]:  # Going on without it could skip a validator.
@@ -188,8 +189,8 @@ class Registry:
         return effect.checked(name), direct | reads_approval | reads_cost | reads_preview
 
 
-def _schemas(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[str, Schema]:
-    """Each Result's schema: what its producers say that they return, else what its first reader takes."""
+def _types(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[str, Any]:
+    """Each Result's type: what its producers say that they return, else what its first reader takes."""
     returned: dict[str, list[Any]] = {}
     for declared, function in tools:
         if declared.kind in checks.PRODUCERS:
@@ -197,12 +198,12 @@ def _schemas(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[
             annotation = without_none(annotation) if declared.kind == "generate" else annotation
             found = returned.setdefault(declared.result, [])
             found += [annotation] if annotation not in (ABSENT, Any, object, *found) else []
-    schemas = {"task": schema_of(domain.task, "task=")}
+    types = {"task": domain.task}
     for name, annotations in returned.items():
         if annotations in ([], [dict]):
             annotations = _taken_as(name, tools)[:1] or annotations
-        schemas[name] = schema_of(reduce(or_, annotations) if annotations else Any, name)
-    return schemas
+        types[name] = reduce(or_, annotations) if annotations else Any
+    return types
 
 
 def _taken_as(name: str, tools: list[tuple[Declaration, Function]]) -> list[Any]:
