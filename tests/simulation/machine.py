@@ -56,7 +56,8 @@ at_the_effect = st.one_of(
     st.tuples(one_of("outage", "failover"), one_of(*_AT_A_COMMIT[:2])),
 )
 at_any_point = st.tuples(one_of("crash", "freeze", "hang", "outage", "failover"), one_of(*range(1, 16)))
-mishaps = st.none() | st.booleans().flatmap(lambda anywhere: at_any_point if anywhere else at_the_effect)
+in_any_tool = st.tuples(st.just("hang"), one_of("inside", "inside draft", "inside chooser", "inside statement"))
+mishaps = one_of(st.none(), st.none(), at_any_point, at_any_point, at_the_effect, in_any_tool).flatmap(lambda it: it)
 workers, cases, nodes = st.integers(0, SLOTS - 1), st.integers(0, 1), st.integers(1, 4)
 anywhere = {"worker": workers, "mishap": mishaps}
 on_a_case = {"case": cases, **anywhere}
@@ -67,6 +68,14 @@ moods = st.one_of(
 )
 bank_moods = st.lists(one_of(*MOODS["bank"]), max_size=3)
 waits = one_of(LEASE, LEASE, 0, MINUTE, HOUR, DAY + 2 * HOUR, 3 * DAY)
+stumbles = {"mishap": at_the_effect, "leases": one_of(1, 2, 3, 5, 0), "bank": bank_moods, "deploys": st.booleans()}
+openings = {
+    "bank": bank_moods,
+    "mood": st.none() | moods,
+    "mishap": mishaps,
+    # Later on, other moves have often ended the case before it gets to an effect.
+    "stumble": st.none() | st.fixed_dictionaries(stumbles),
+}
 
 
 def move(name, when=lambda simulation: True, **arguments):
@@ -92,20 +101,20 @@ class Machine(RuleBasedStateMachine):
         self.new_store, self.tally = new_store, tally
         self.open, self.simulation, self.sound = ExitStack(), None, False
 
-    def set_up(self, simulation_class, shape, bank, mood, mishap):
+    def set_up(self, simulation_class, shape, bank, mood, mishap, stumble):
         self.simulation = simulation_class(shape, self.open.enter_context(self.new_store()))
         self.open.callback(self.simulation.close)
         with self.judged():
             self.simulation.upset(("bank", bank))
             self.simulation.upset(mood or ("bank", []))
             self.simulation.start(mishap=mishap)
+            if stumble:
+                self.simulation.stumble(**stumble)
 
     start = move("start", **on_a_case)
     agree = move("agree", **by_any_way)
     disagree = move("disagree", stance=one_of("no", "other"), **by_any_way)
-    stumble = move(
-        "stumble", mishap=at_the_effect, leases=one_of(1, 2, 3, 0), bank=bank_moods, deploys=st.booleans(), case=cases
-    )
+    stumble = move("stumble", case=cases, **stumbles)
     answer = move(
         "answer", stance=one_of("yes", "yes", "no", "other"), by=anyone, old=st.none() | st.integers(0, 8), **by_any_way
     )
@@ -148,9 +157,9 @@ class Machine(RuleBasedStateMachine):
 
 
 class RefundMachine(Machine):
-    @initialize(shape=shapes, bank=bank_moods, mood=st.none() | moods, mishap=mishaps)
-    def begin(self, shape, bank, mood, mishap):
-        self.set_up(Refunds, shape, bank, mood, mishap)
+    @initialize(shape=shapes, **openings)
+    def begin(self, shape, **opening):
+        self.set_up(Refunds, shape, **opening)
 
     edit = move("edit", by=one_of("sam", "olga", "cy") | anyone, cents=one_of(100, 20, 9000), **by_any_way)
     change_method = move("change_method", method=one_of("voucher", "card"), **by_any_way)
@@ -159,9 +168,9 @@ class RefundMachine(Machine):
 
 
 class InstalmentMachine(Machine):
-    @initialize(bank=bank_moods, mood=st.none() | moods, mishap=mishaps)
-    def begin(self, bank, mood, mishap):
-        self.set_up(instalments.Invoices, instalments.SHAPE, bank, mood, mishap)
+    @initialize(**openings)
+    def begin(self, **opening):
+        self.set_up(instalments.Invoices, instalments.SHAPE, **opening)
 
     pass_time = move("pass_time", seconds=one_of(30 * DAY, 29 * DAY))
 
