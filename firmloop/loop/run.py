@@ -79,7 +79,7 @@ class Run:
         """Set where the same call may be delivered again. Its commands then count once."""
         self.is_async = self.has_committed = False
         self.case, self.now = CaseState(case_id), 0
-        self.leased_until = self.renewed_until = 0
+        self.leased_until = self.renewed_until = self.running_until = 0
         """`renewed_until` is from heartbeats. `leased_until` also counts an effect that runs past its time limit."""
         self.last_call: ToolCall | None = None
         self.recent: deque[CaseEvent] = deque(maxlen=32)
@@ -111,7 +111,8 @@ class Run:
         if stored is not None:
             if stored.case.head.startswith(KEYED) and self.services.ledger.audit_key is None:
                 raise StoreError("This case's audit chain is keyed. Set FIRMLOOP_AUDIT_KEY to add to it.")
-            self.renewed_until, self.leased_until = stored.leased_until, max(stored.leased_until, stored.running_until)
+            self.renewed_until, self.running_until = stored.leased_until, stored.running_until
+            self.leased_until = max(self.renewed_until, self.running_until)
             self._payloads = Payloads(
                 self.services.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
             )

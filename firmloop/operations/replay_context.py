@@ -19,7 +19,7 @@ class ReplayContext:
     def __init__(self, adapter: Adapter, history: CaseHistory, store_id: str) -> None:
         self.adapter, self.plan = adapter, adapter.plan
         self.case, self.store_id, self.limits = CaseState(history.row.id), store_id, Limits()
-        self.now = self.leased_until = 0
+        self.now = self.leased_until = self.running_until = 0
         self._history, self._past, self._kept = history, list[CaseEvent](), dict[Ref, bytes]()
 
     def add_stored(self, event: CaseEvent) -> None:

@@ -17,6 +17,8 @@ class CaseContext(Protocol):
     now: Instant
     leased_until: Instant
     """How far heartbeats have extended the lease of whoever works on the case."""
+    running_until: Instant
+    """The same, but only by heartbeats of an effect that runs past its time limit."""
     limits: Limits
 
     @property

@@ -190,7 +190,9 @@ def doubt(
 
 def settles_at(plan: Plan, context: CaseContext, claim: Claim) -> Instant:
     """From when `reconcile` is believed if it finds nothing: before that, the first call may still land."""
-    return max(_settle_ends(plan, claim), context.leased_until)
+    # A timed-out call may have only just ended, or an outage of the store may have held its heartbeat up.
+    after_last_heartbeat = context.running_until + terms_for(plan, claim).settle
+    return max(_settle_ends(plan, claim), context.leased_until, after_last_heartbeat)
 
 
 def _settle_ends(plan: Plan, claim: Claim) -> Instant:
@@ -205,7 +207,7 @@ def not_found_yet(plan: Plan, context: CaseContext, lease: Lease, error: str, be
     settle_ends = _settle_ends(plan, claim)
     # A call that has not timed out gets a while longer to answer for itself.
     give_up_at = settle_ends + (0 if claim.running_until or claim.abandoned else span(_LONGEST_WAIT_FOR_A_WORKER))
-    needs_person = (claim.abandoned or believed_from > settle_ends) and context.now >= give_up_at
+    needs_person = (claim.abandoned or context.leased_until > context.now) and context.now >= give_up_at
     return StillUnknown(
         tool=lease.tool,
         claim=claim.seq,

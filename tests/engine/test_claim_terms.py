@@ -93,6 +93,18 @@ def test_while_a_timed_out_effect_still_runs_only_a_person_may_say_that_it_was_n
     assert (world.payments, len(world.keys)) == ([10], 1)
 
 
+def test_a_gap_in_a_timed_out_effects_heartbeats_is_not_taken_for_its_end(world):
+    stall, terms = Stall(), {"reconcile": not_found, "settle": timedelta(minutes=5), "retry": Retry(backoff=0)}
+    rt, case = approved(world, stall, timeout=timedelta(milliseconds=200), **terms)
+    world.clock.advance(minutes=2)
+    rt.ledger.mark_still_running([case.id], rt.ledger.now() + 60_000_000)
+    case = after(world, rt, case, minutes=4)
+    assert (case.status, case.pending, len(world.keys)) == ("waiting", None, 1)
+    stall.release()
+    assert eventually(lambda: rt.get(case.id).status == "completed")
+    assert world.payments == [10]
+
+
 def test_a_yes_from_reconcile_counts_while_the_effect_still_runs(world):
     stall, _, case = timed_out(world, lambda: "found")
     stall.release()

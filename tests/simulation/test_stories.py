@@ -2,9 +2,10 @@
 
 import pytest
 
+from tests.simulation import ways_in
 from tests.simulation.instalments import SHAPE, Invoices
 from tests.simulation.stories import story
-from tests.simulation.terms import DAY, LEASE, NEWER, OLDER, Release, Terms
+from tests.simulation.terms import DAY, LEASE, MINUTE, NEWER, OLDER, Release, Terms
 
 ABOUT_TO_PAY = ("freeze", "inside pay")
 
@@ -76,6 +77,16 @@ def test_a_case_goes_on_past_a_call_that_never_returns(tool):
         simulation.agree()
         assert simulation.fleet.hung
         assert len(simulation.world.landed) == 1
+
+
+def test_a_hung_payment_is_not_taken_for_dead_because_a_failover_held_its_heartbeat_up():
+    with story(pay=Terms(reconciles=True)) as simulation:
+        simulation.stumble(mishap=("hang", "inside pay"), leases=2)
+        simulation.world.pass_time(LEASE + MINUTE)
+        simulation.call(None, "tick", None, ways_in.tick)  # It reaches the new primary before the heartbeat does.
+        simulation.tick(after=LEASE)
+        simulation.end_hang()
+    assert len(simulation.world.landed) == 1
 
 
 @pytest.mark.parametrize("side", ["before", "after"])
