@@ -3,10 +3,10 @@
 import logging
 from dataclasses import replace
 
-from firmloop.cases.events.effects import PolicyBlocked
-from firmloop.cases.events.lifecycle import RefusalEvent, Refused
+from firmloop.cases.events.lifecycle import RefusalEvent
 from firmloop.cases.people import normalize_name
-from firmloop.loop.run import Run, is_refusal
+from firmloop.cases.refusals import REFUSAL_CLASSES, is_refusal
+from firmloop.loop.run import Run
 
 MAX_FOR_A_READER = 100
 MAX_FOR_A_STRANGER = 10
@@ -20,7 +20,7 @@ def audit(run: Run, refusal: RefusalEvent) -> None:
     if not run.case.seq:
         return
     is_reader = run.actor is not None and run.case.workflow.readers.admits(run.actor)
-    earlier = [event for event in run.events(Refused, PolicyBlocked) if is_refusal(event)]
+    earlier = [event for event in run.events(*REFUSAL_CLASSES) if is_refusal(event)]
     own = sum(normalize_name(event.actor or "") == normalize_name(refusal.actor or "") for event in earlier)
     room = min(
         (MAX_FOR_A_READER if is_reader else MAX_FOR_A_STRANGER) - own,

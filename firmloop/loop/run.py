@@ -11,12 +11,11 @@ from firmloop.cases.commands import Command
 from firmloop.cases.errors import FirmloopError, StoreError
 from firmloop.cases.events import CaseEvent, StoredEvent
 from firmloop.cases.events.base import AnyEvent
-from firmloop.cases.events.effects import PolicyBlocked
-from firmloop.cases.events.lifecycle import Refused
 from firmloop.cases.events.stored import KEYED, link
 from firmloop.cases.fold import apply_new
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
+from firmloop.cases.refusals import is_refusal
 from firmloop.cases.sessions import Basis, CaseState, Draw
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
@@ -267,7 +266,3 @@ class Run:
         self.reads, self.reusable_reads = [], reads if only_refusals else []
         for recorder in self._held:
             recorder(self)
-
-
-def is_refusal(event: CaseEvent) -> bool:
-    return isinstance(event, Refused) or (isinstance(event, PolicyBlocked) and event.cause == "jump")

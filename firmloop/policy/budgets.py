@@ -10,6 +10,7 @@ from firmloop.cases.events.calls import LeaseTaken
 from firmloop.cases.events.effects import ClaimRestored, EffectFailed, PolicyBlocked
 from firmloop.cases.events.lifecycle import Retried, Started
 from firmloop.cases.hashing import Ref
+from firmloop.cases.refusals import REFUSAL_CLASSES, is_refusal
 from firmloop.cases.sessions import CaseState, Draw, WorkflowSession
 from firmloop.cases.time import Instant, moment, span
 from firmloop.policy.context import CaseContext
@@ -74,7 +75,11 @@ def content_size(context: CaseContext, content: dict[str, Ref]) -> int:
 
 def _why_full(context: CaseContext) -> str | None:
     case, limit = context.case, context.limits.case_bytes
-    if case.workflow.large_content + case.seq * _SMALL_EVENT_BYTES < limit:
+    if (size := case.workflow.large_content + case.seq * _SMALL_EVENT_BYTES) < limit:
+        return None
+    # Refusals have a limit of their own. If they counted here, strangers could fill a case.
+    refusals = filter(is_refusal, context.events(*REFUSAL_CLASSES))
+    if size - sum(each.content_bytes + _SMALL_EVENT_BYTES for each in refusals) < limit:
         return None
     return f"The case has reached its limit of {limit:,} bytes. Cancel it, or have its size limit raised and retry."
 

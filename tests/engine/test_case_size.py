@@ -2,10 +2,10 @@
 
 import pytest
 
-from firmloop import Approval, Domain, LimitExceeded, Limits
+from firmloop import Actor, Approval, Domain, LimitExceeded, Limits, NotAuthorized
 from tests.engine.helpers import AUTOMATIC, in_turn, opened, sqlite_only
 from tests.engine.test_outcomes import LOST
-from tests.support.refunds import ANN, OPS
+from tests.support.refunds import ANN, BO, OPS
 
 pytestmark = sqlite_only
 SMALL = Limits(case_bytes=100_000)
@@ -34,3 +34,12 @@ def test_an_effects_value_is_kept_past_the_limit_and_the_next_tool_waits_for_a_h
     with pytest.raises(LimitExceeded):
         rt.retry(case.id, by=OPS)
     assert world.runtime(domain).retry(case.id, by=OPS).results["summary"].value == 200_000
+
+
+def test_strangers_refusals_do_not_fill_a_case(world):
+    rt = world.runtime(limits=Limits(case_bytes=50_000))
+    case = rt.start({}, by=ANN)
+    for number in range(30):
+        with pytest.raises(NotAuthorized):
+            rt.approve(case.pending.id, by=Actor(f"stranger {number}"))
+    assert rt.approve(case.pending.id, by=BO).status == "completed"
