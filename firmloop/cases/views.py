@@ -124,7 +124,7 @@ class Request:
     earlier: dict[str, Any] | None = None
     """The arguments and value of this effect's earlier run, when a revision would repeat it."""
     editable: list[str] = field(default_factory=list)
-    """The Results that this Request is about."""
+    """The Results that this Request is about. Being asked is not always enough to edit one, as under `Approval()`."""
     quorum: int = 1
     approvers: list[str] = field(default_factory=list)
     escalated: list[str] = field(default_factory=list)

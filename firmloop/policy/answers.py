@@ -203,12 +203,17 @@ def _corrects_own_input(plan: Plan, context: CaseContext, version: Version, acto
     request, step = context.case.workflow.request, plan.steps.get(version.tool or "")
     if request is None or request.purpose != "correct" or version.feedback is not None:
         return False
-    if step is None or "model" in step.reads.supplied or step.reads.results != ("task",):
+    if step is None or step.copies is None:
         return False
     if version.writer is not None:  # An earlier correction, which was judged by this same rule.
         return actor.is_among([version.writer])
-    task = read_json(context, context.case.domain.results["task"].value)
-    return read_json(context, version.value) in [task, *(task.values() if isinstance(task, dict) else ())]
+    part = read_json(context, context.case.domain.results["task"].value)
+    try:
+        for key in step.copies:
+            part = part[key]
+    except (LookupError, TypeError):  # It is a property, which may work anything out.
+        return False
+    return bool(read_json(context, version.value) == part)
 
 
 def _resolve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:

@@ -60,6 +60,8 @@ class Step:
     editors: tuple[str, ...] = ()
     reconsider: timedelta | None = None
     effect: Effect | None = None
+    copies: tuple[str | int, ...] | None = None
+    """For a generator that does nothing but return a part of the task, the path to that part."""
 
     @property
     def watches(self) -> tuple[str, ...]:

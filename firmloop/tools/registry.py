@@ -19,7 +19,7 @@ from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.plan import Condition, Plan, Reads, Step
-from firmloop.tools import checks, digests
+from firmloop.tools import bytecode, checks, digests
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
 from firmloop.tools.domain import Declaration, Domain, suggestion
@@ -133,6 +133,7 @@ class Registry:
             editors=tuple(role_names(f"The editors= of {name}", options.get("editors"))),
             reconsider=options.get("reconsider"),
             effect=effect,
+            copies=None if maker else bytecode.copied_path(declared.function, "task"),
         )
 
     def _rule(self, given: Any, name: str) -> tuple[Reads, Rule]:

@@ -3,8 +3,10 @@
 from datetime import timedelta
 
 import pytest
+from pydantic import BaseModel
 
 from firmloop import Actor, Approval, Budget, Conflict, Domain, Interaction, NotAuthorized, Problem
+from firmloop.testing import ScriptedModel
 from tests.engine.helpers import AUTOMATIC, after, cents, opened, sqlite_only, started
 from tests.support.refunds import ANN, BO, OPS, Ticket
 
@@ -156,8 +158,14 @@ def test_the_requester_still_corrects_and_edits_their_own_answer(world):
 
 @pytest.mark.parametrize(
     ("take", "decider"),
-    [(lambda task: task["dollars"], ANN), (lambda task: task["dollars"] + 1, OPS), (lambda task, model=None: 99, OPS)],
-    ids=["a copy", "worked out", "by a model"],
+    [
+        (lambda task: task["dollars"], ANN),
+        (lambda task: task["dollars"] + 1, OPS),
+        (lambda task: min(task["dollars"], 100), OPS),
+        (lambda task, model=None: 99, OPS),
+        (lambda task: int(ScriptedModel("99").invoke(str(task)).text), OPS),
+    ],
+    ids=["a copy", "worked out", "capped", "by a model", "by a model of its own"],
 )
 def test_the_requester_corrects_a_copy_of_their_own_task_and_still_approves(world, take, decider):
     domain = Domain("gifts", goal="sent")
@@ -182,3 +190,27 @@ def test_a_person_is_the_same_under_an_alias(world):
         rt.approve(case.pending.id, by=Actor("00u1", roles={"finance"}, aliases={"Ann"}))
     rt.approve(case.pending.id, by=BO)
     assert rt.approve(case.pending.id, by=Actor("00u2", roles={"finance"}, aliases={"bo"})).pending.approvers == ["bo"]
+
+
+class Gift(BaseModel):
+    dollars: int
+
+    @property
+    def capped(self):
+        return min(self.dollars, 100)
+
+
+async def copy_dollars(task: Gift) -> int:
+    """Take the amount from the form."""
+    return task.dollars
+
+
+@pytest.mark.parametrize(("take", "decider"), [(copy_dollars, ANN), (lambda task: task.capped, OPS)])
+def test_a_field_of_the_task_is_the_requesters_own_and_a_property_is_not(world, take, decider):
+    domain = Domain("gifts", task=Gift, goal="sent")
+    domain.generate("dollars")(take)
+    domain.validate("dollars")(lambda dollars: [] if dollars else [Problem("too little")])
+    domain.effect("sent", approval=Approval())(lambda dollars: dollars)
+    rt = world.runtime(domain)
+    case = rt.answer(rt.start({"dollars": 0}, by=ANN).pending.id, 500, by=ANN)
+    assert rt.approve(case.pending.id, by=decider).results["sent"].value == 500
