@@ -24,23 +24,30 @@ class Usage(BaseCallbackHandler):
         self.prompts: list[list[dict[str, str]]] = []
         self.model: str | None = None
         self._counts: list[int] = []
-        self._unfinished: list[NotPerformed] = []
-        self._asked_after: dict[UUID, list[NotPerformed]] = {}
+        self._unfinished: list[tuple[object, NotPerformed]] = []
+        """Each with its prompt."""
+        self._asked: dict[UUID, tuple[object, list[tuple[object, NotPerformed]]]] = {}
+        """Each call's prompt, and the unfinished answers to that same prompt before it."""
+        self._streamed: set[UUID] = set()
 
     @property
     def unfinished(self) -> NotPerformed | None:
-        """The error for an answer that was refused, filtered or cut off, unless a later call made up for it."""
-        return self._unfinished[-1] if self._unfinished else None
+        """The error for an answer that was refused, filtered or cut off, unless its prompt was then answered whole."""
+        return self._unfinished[-1][1] if self._unfinished else None
 
     @property
     def tokens(self) -> int:
         return sum(self._counts)
 
     def on_chat_model_start(self, serialized: dict[str, Any], messages: list[list[BaseMessage]], **kwargs: Any) -> None:
-        self._asked_after[kwargs["run_id"]] = list(self._unfinished)
+        asked = [[(each.type, each.content) for each in prompt] for prompt in messages]
+        self._asked[kwargs["run_id"]] = asked, [each for each in self._unfinished if each[0] == asked]
         for prompt in messages:
             self.prompts.append([{"role": each.type, "content": storable(each.text, 1 << 20)} for each in prompt])
         self.model = (kwargs.get("metadata") or {}).get("ls_model_name") or (serialized or {}).get("name")
+
+    def on_llm_new_token(self, token: Any, **kwargs: Any) -> None:
+        self._streamed.add(kwargs["run_id"])
 
     def on_llm_end(self, response: LLMResult, **kwargs: Any) -> None:
         for choices in response.generations:
@@ -48,9 +55,9 @@ class Usage(BaseCallbackHandler):
             if message := getattr(choices[0], "message", None) if choices else None:
                 self._counts.append((getattr(message, "usage_metadata", None) or {}).get("total_tokens", 0))
                 self.model = message.response_metadata.get("model_name") or self.model
-                earlier = self._asked_after.pop(kwargs["run_id"], [])
-                if error := _unfinished(message):
-                    self._unfinished.append(error)
+                asked, earlier = self._asked.pop(kwargs["run_id"], (None, []))
+                if error := _unfinished(message, streamed=kwargs["run_id"] in self._streamed):
+                    self._unfinished.append((asked, error))
                 else:  # Calls that ran side by side, as in a batch, do not make up for each other.
                     self._unfinished = [each for each in self._unfinished if each not in earlier]
 
@@ -65,7 +72,7 @@ class Usage(BaseCallbackHandler):
             self._counts.append(int(error.response.json()["usage"]["total_tokens"]))  # type: ignore[attr-defined]
 
 
-def _unfinished(message: BaseMessage) -> NotPerformed | None:
+def _unfinished(message: BaseMessage, *, streamed: bool) -> NotPerformed | None:
     """Providers answer these with HTTP 200, and mark them only in the message."""
     metadata = message.response_metadata
     fields = ("normalized_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason")
@@ -78,6 +85,10 @@ def _unfinished(message: BaseMessage) -> NotPerformed | None:
         return NotPerformed("the model's answer was cut off at its token limit")
     if reasons & {"error", "incomplete"}:
         return NotPerformed("the provider did not finish the model's answer")
+    # These providers end every stream with a reason or a status. Other models may never give one.
+    has_ended = reasons != {"none"} or metadata.get("status") == "completed"
+    if streamed and not has_ended and metadata.get("model_provider") in ("openai", "anthropic"):
+        return NotPerformed("the model's answer was cut off: its stream ended early")
     return None
 
 

@@ -69,3 +69,15 @@ def test_an_effect_that_returned_has_happened_whatever_its_model_said(world, ope
     domain = Domain("letters", goal="sent")
     domain.effect("sent", approval=AUTOMATIC)(lambda: plain(openai_server.model()))
     assert opened(world, domain)[1].results["sent"].value == CUT_OFF.content
+
+
+def test_an_answer_to_another_prompt_does_not_make_up_for_one_that_was_cut_off(world, openai_server):
+    openai_server.respond = lambda request: CUT_OFF if request["messages"][0]["content"] == "body" else Reply("Regards")
+    case = drafted(world, openai_server, lambda model: [model.invoke(part).text for part in ("body", "footer")])
+    assert case.status == "failed"
+
+
+@pytest.mark.parametrize(("dropped", "status"), [(True, "failed"), (False, "completed")])
+def test_a_stream_must_end_with_a_finish_reason(world, openai_server, dropped, status):
+    openai_server.respond = lambda request: Reply("Your refund of $1,2", dropped=dropped)
+    assert drafted(world, openai_server, streamed).status == status

@@ -33,6 +33,8 @@ class Reply:
     delay: float = 0
     hang_up: bool = False
     """Close the connection halfway through the body."""
+    dropped: bool = False
+    """Give no finish reason, like a stream that a proxy ended."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ def _completion(number, request, reply):
             {"id": f"call_{number}_{i}", "type": "function", "function": {"name": name, "arguments": json.dumps(args)}}
             for i, (name, args) in enumerate(calls)
         ]
-    finish_reason = reply.finish_reason or ("tool_calls" if calls else "stop")
+    finish_reason = None if reply.dropped else reply.finish_reason or ("tool_calls" if calls else "stop")
     return {
         "id": f"chatcmpl-{number}",
         "object": "chat.completion",
