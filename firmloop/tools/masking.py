@@ -13,14 +13,23 @@ MASK = "***"
 _AFTER_SCHEME = re.compile(r"(?<=://)[^\s\"<>]++")
 _HOST = re.compile(r"(?:\[[^\]]*+\]|[^:/?#@]*+)(?::\d*+)?(?=[/?#'),;]|$)")
 _QUERY_VALUE = re.compile(r"([?&#][\w.%\[\]-]{1,100}+=)[^\s&\"'<>]++")
-_QUOTED = r"""b?'(?:[^'\\\n]|\\.)*+'?|b?"(?:[^"\\\n]|\\.)*+"?|\{[^}\n]*+\}?"""
-_SEPARATOR = r"""(?:\\?["'])?[ \t]{0,3}[=:][ \t]{0,3}|["'],[ ]?(?=b?["'])"""
+_ESCAPED = r"""\\++["'](?:[^\\\n]|\\++(?!["'][,}\]\s]))*+(?:\\++["'])?"""  # JSON within JSON
+_QUOTED = _ESCAPED + r"""|b?'(?:[^'\\\n]|\\.)*+'?|b?"(?:[^"\\\n]|\\.)*+"?|\{[^}\n]*+\}?"""
+_SEPARATOR = r"""(?:\\{0,7}["'])?[ \t]{0,3}[=:][ \t]{0,3}|["'],[ ]?(?=b?["'])"""
 _HEADER = re.compile(rf"((?:authorization|cookie)(?:{_SEPARATOR}))(?:{_QUOTED}|[^\n]++)", re.IGNORECASE)
-_NAMED_VALUE = re.compile(
-    r"((?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|account|private|secret|auth)[ _-]?key)"
-    rf"(?:{_SEPARATOR}))(?:{_QUOTED}|[^\s'\"]++)",
-    re.IGNORECASE,
+_SECRET_NAME = (
+    r"(?:pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pw)|pwd|secret|token|credentials?"
+    r"|(?:api|app|access|account|private|secret|auth|subscription|functions|signing|master|license)[ _-]?key)"
 )
+_NAMED_VALUE = re.compile(
+    rf"({_SECRET_NAME}(?:{_SEPARATOR})|--{_SECRET_NAME}[ ])(?:{_QUOTED}|[^\s'\"]++)", re.IGNORECASE
+)
+_ELEMENT = re.compile(rf"(<[\w:.-]{{0,40}}?{_SECRET_NAME}(?:\s[^<>]{{0,200}}+)?>)(?:<!\[CDATA\[)?[^<]++", re.IGNORECASE)
+_USER_OPTION = re.compile(
+    r"""((?<![\w-])(?:-u|--user|--proxy-user)(?:["'],[ ]?["']|[ =]["']?)[^\s:'"]{0,200}+:)[^\s'"]++"""
+)
+# HTTP clients quote a header's value that they refuse, without its name.
+_HEADER_VALUE = re.compile(rf"(header (?:value|part):? \(?)(?:{_QUOTED})", re.IGNORECASE)
 _SCHEME_AND_VALUE = re.compile(r"\b((?:bearer|basic)[ ]{1,3})([\w.~+/=:|-]{6,}+)", re.IGNORECASE)
 _KNOWN_SHAPE = re.compile(
     r"""
@@ -50,7 +59,7 @@ def masked(text: str) -> str:
     text = _AFTER_SCHEME.sub(_without_user, text)
     text = _KNOWN_SHAPE.sub(MASK, text)
     text = _SCHEME_AND_VALUE.sub(_unless_a_word, text)
-    for pattern in (_HEADER, _NAMED_VALUE, _QUERY_VALUE):
+    for pattern in (_HEADER, _HEADER_VALUE, _NAMED_VALUE, _ELEMENT, _USER_OPTION, _QUERY_VALUE):
         text = pattern.sub(rf"\1{MASK}", text)
     return text
 

@@ -23,7 +23,16 @@ LEAK = "GET https://svc:hunter2@vendor.test/orders?api_key=hunter2 failed"
         ("{'Authorization': 'Token hunter2', 'Accept': '*/*'}", "{'Authorization': ***, 'Accept': '*/*'}"),
         ("[(b'x-api-key', b'hunter2')]", "[(b'x-api-key', ***)]"),
         ("Cookie: a=1; session=hunter2\nHost: shop", "Cookie: ***\nHost: shop"),
-        ("Illegal header value b'Bearer abc.DEF-1 '", "Illegal header value b'Bearer *** '"),
+        ("Illegal header value b'Bearer abc.DEF-1 '", "Illegal header value ***"),
+        ("or return character(s) in header value: 'hunter2\\n'", "or return character(s) in header value: ***"),
+        ("Header part (b'hunter2') from", "Header part (***) from"),
+        (r'"{\"client_secret\": \"hun ter2\", \"id\": 7}"', r'"{\"client_secret\": ***, \"id\": 7}"'),
+        (r"{\\\"token\\\": \\\"hunter2\\\"}", r"{\\\"token\\\": ***}"),
+        ("Ocp-Apim-Subscription-Key: hunter2", "Ocp-Apim-Subscription-Key: ***"),
+        ("DB_PASS=hunter2 DB_USER=app", "DB_PASS=*** DB_USER=app"),
+        ("<wsse:Password Type='text'>hun ter2</wsse:Password>", "<wsse:Password Type='text'>***</wsse:Password>"),
+        ("['curl', '-u', 'bob:hunter2']", "['curl', '-u', 'bob:***']"),
+        ("'curl --user bob:hunter2 --token hunter2 -v'", "'curl --user bob:*** --token *** -v'"),
         ("sent Basic YW5uOmh1bnRlcg==", "sent Basic ***"),
         ("Incorrect key sk-proj-" + "a1" * 12, "Incorrect key ***"),
         ("AKIA" + "A" * 16 + " is not allowed", "*** is not allowed"),
@@ -40,6 +49,7 @@ def test_credentials_are_masked(text, shown):
         "A basic economy fare cannot be changed.",
         "max_tokens: 100 is too few for task-management-and-planning",
         "https://shop.test:8443/users/ann@example.com is gone",
+        "The check did not pass: no bypass=1 for <name>Ann</name>",
         "KeyError: 'order_id'",
     ],
 )
@@ -54,7 +64,9 @@ def test_the_values_of_secret_variables_are_masked_in_any_place(monkeypatch):
     assert masked("/v1/plain%2Fwords, plain/words, other words, /run/bank") == "/v1/***, ***, ***, /run/bank"
 
 
-@pytest.mark.parametrize("piece", ["://", "://[", "://a:", "?a", "token='\\", "bearer ", "eyJ ", "-----BEGIN ", "@"])
+@pytest.mark.parametrize(
+    "piece", ["://", "://[", "://a:", "?a", "token='\\", "bearer ", "eyJ ", "-----BEGIN ", "@", "<", "-u ", "\\"]
+)
 def test_a_huge_repetitive_message_is_masked_to_its_end(piece):
     assert "hunter2" not in masked(piece * 200_000 + "\n" + LEAK)
 
