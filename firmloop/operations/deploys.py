@@ -1,13 +1,18 @@
 """What today's domain would do to a case that has not ended."""
 
+from contextlib import suppress
+
 from firmloop.cases.decided import Decided
 from firmloop.cases.errors import DomainError
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.loop import recheck
 from firmloop.loop.calls import Calls
+from firmloop.loop.gate import without_request
 from firmloop.operations.replay_context import ReplayContext
-from firmloop.policy.decide import decide
-from firmloop.policy.decisions import Next
+from firmloop.policy import gate, requests, verification
+from firmloop.policy.decide import ask_policy, decide
+from firmloop.policy.decisions import Next, RequestApproval
+from firmloop.policy.freshness import Freshness
 
 
 def describe(decision: Next) -> str:
@@ -32,6 +37,8 @@ def _touch(case: ReplayContext, last_decided: Decided | None) -> Calls[str | Non
         return type_mismatch
     if workflow.request is not None:
         why = yield from recheck.why_replaced(case, workflow.request)
+        if why and (tool := _runs_unasked(case)):
+            return f"Its Request would be withdrawn, and {tool} would run with nobody's approval: {why}"
         return why and f"Its Request would be replaced: {why}"
     if workflow.consent is not None:
         why = yield from recheck.why_void(case, workflow.consent)
@@ -42,6 +49,16 @@ def _touch(case: ReplayContext, last_decided: Decided | None) -> Calls[str | Non
     today = decide(case.adapter, case)
     if isinstance(today, list) or today.decided not in (standing_still, last_decided):
         return f"It is {workflow.status}, but its next Decision would be: {describe(today)}."
+    return None
+
+
+def _runs_unasked(case: ReplayContext) -> str | None:
+    """Name the effect that would come next if the Request were withdrawn, if its approval is automatic."""
+    with suppress(DomainError), without_request(case):
+        today = verification.verified(case.plan, case, ask_policy(case.adapter, case))
+        if isinstance(today, RequestApproval):
+            offer = gate.offer(Freshness(case.plan, case), case.plan.steps[today.tool], requests.as_of_now(case))
+            return today.tool if offer.audience is None else None
     return None
 
 

@@ -194,3 +194,13 @@ def test_replay_judges_a_validator_as_the_loop_does(world):
     (rt := world.runtime(payments([]))).start({}, by=ANN)
     report = rt.replay(domains=[payments(None)])
     assert "must return a list" in report.differences[0].today and "must return a list" in report.touches[0].message
+
+
+@sqlite_only
+@pytest.mark.parametrize(("rule", "runs_unasked"), [(AUTOMATIC, True), (STRICTER, False)])
+def test_replay_says_when_a_waiting_effect_would_run_unasked(world, rule, runs_unasked):
+    old, new = versions(world, new={"approval": rule})
+    case = old.start({}, by=ANN)
+    (touch,) = new.replay().touches
+    assert ("would run with nobody's approval" in touch.message) == runs_unasked
+    assert (after(world, new, case).status == "completed") == runs_unasked
