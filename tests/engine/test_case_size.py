@@ -17,7 +17,7 @@ def test_a_full_case_takes_no_more_messages_but_is_settled_cancelled_and_compens
     domain.effect("receipt", approval=AUTOMATIC)(lambda: in_turn(LOST)())
     domain.effect("reversal", compensates="receipt", approval=Approval())(lambda receipt: receipt)
     rt, case = opened(world, domain, limits=SMALL)
-    with pytest.raises(LimitExceeded, match="case_bytes"):
+    with pytest.raises(LimitExceeded, match="reached its limit"):
         for _ in range(most + 1):
             rt.send(case.id, text, by=ANN)
     rt.resolve(case.pending.id, performed=True, by=OPS, reason="Seen", value="r-9")

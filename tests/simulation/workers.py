@@ -95,6 +95,7 @@ class Worker:
     def close(self):
         self.kill()
         self.runtime.close()
+        self.runtime.ledger.close()  # A killed worker never records the late answers that keep its store open.
 
     # What its tools tell it
 
