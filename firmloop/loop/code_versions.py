@@ -8,13 +8,14 @@ from functools import reduce
 from firmloop.cases.errors import NotAuthorized, NotFound, OutdatedCode
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState
-from firmloop.cases.time import Instant
+from firmloop.cases.time import Instant, span
 from firmloop.ledger import code_versions as table
 from firmloop.ledger.code_versions import CodeVersion
 from firmloop.ledger.ledger import Ledger
 from firmloop.policy.plan import Plan
 from firmloop.tools import digests
 from firmloop.tools.adapter import Adapter
+from firmloop.tools.registry import Registry
 
 
 class CodeVersions:
@@ -24,7 +25,7 @@ class CodeVersions:
         # Registered on first use, so that a replay leaves no trace, but as of now, when the code was loaded.
         self._database, loaded_at = ledger.database, ledger.database_time()
         self._own = {
-            name: _version_of(adapter.plan, digests.of_adapter(adapter), loaded_at)
+            name: _version_of(adapter.plan, digests.of_adapter(adapter), loaded_at - _age(adapter))
             for name, adapter in adapters.items()
         }
         self._registered: set[str] = set()
@@ -89,6 +90,10 @@ def roll_back(ledger: Ledger, domain: str, code_id: str, by: Actor) -> None:
     if not by.holds(operators := known[code_id].operators):
         raise NotAuthorized(f"{by.name} may not roll {domain} back: that needs the role {operators!r}.")
     table.roll_back_to(ledger.database, domain, code_id, by.name)
+
+
+def _age(adapter: Adapter) -> int:
+    return span(adapter.age) if isinstance(adapter, Registry) else 0
 
 
 def _is_newer(one: CodeVersion, other: CodeVersion) -> bool:

@@ -1,5 +1,6 @@
 """Declaring a domain."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -118,6 +119,7 @@ class Domain:
             raise DomainError(f"budget= must be a Budget, not {budget!r:.80}.")
         self.task, self.goal, self.version, self.budget = task, goal, str(version), budget
         self.declarations: list[Declaration] = []
+        self.declared_at = time.time()
         note_local_names(goal)
 
     def lookup(self, result: str, **options: Unpack[LookupOptions]) -> Callable[[F], F]:

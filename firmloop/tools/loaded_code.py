@@ -6,6 +6,7 @@ state, even at the price of missing a constant.
 
 import dataclasses
 import inspect
+import os
 import re
 import sys
 import sysconfig
@@ -48,13 +49,23 @@ def describe(values: Iterable[Any], types: Iterable[Any] = (), *, with_text: boo
     return _Describer(values, with_text, first.changed_names()).describe(types)
 
 
+def last_written(values: Iterable[Any]) -> float:
+    """Return when the newest of the files behind these functions was written, or 0."""
+    describer, times = _Describer(list(values), True, frozenset()), [0.0]
+    describer.describe([])
+    for namespace in describer.namespaces.values():
+        with suppress(OSError):
+            times.append(os.path.getmtime(namespace.get("__file__") or ""))
+    return max(times)
+
+
 class _Describer:
     def __init__(self, values: list[Any], with_text: bool, state: frozenset[str]) -> None:
         self._values, self._with_text, self._state = values, with_text, state
         functions = (each for value in values for each in _functions_in(value))
         self._packages = {_package(each.__globals__) for each in functions if not hasattr(each, "__wrapped__")}
         self._seen: dict[int, tuple[int, Any]] = {}
-        self._namespaces: dict[int, Mapping[str, Any]] = {}
+        self.namespaces: dict[int, Mapping[str, Any]] = {}
         self._attributes = {"__call__"}
         self._objects: list[tuple[Any, bool]] = []
         """Classes and instances, of which only the attributes that some function reads are described."""
@@ -74,7 +85,7 @@ class _Describer:
 
     def changed_names(self) -> frozenset[str]:
         found = [each for _, each in self._seen.values() if isinstance(each, FunctionType)]
-        for value in [value for namespace in self._namespaces.values() for value in list(namespace.values())]:
+        for value in [value for namespace in self.namespaces.values() for value in list(namespace.values())]:
             is_own_class = issubclass(type(value), type) and self._is_own_class(value)
             for member in list(vars(value).values()) if is_own_class else [value]:
                 found += _functions_in(member)
@@ -153,7 +164,7 @@ class _Describer:
         if not self._is_own(function.__globals__):  # A library's decorator may hold the user's function.
             inner = [each for each in enclosed.values() if type(each) is FunctionType]
             return [code.co_qualname, self._items([*_wrapped(function), *inner], False)]
-        self._namespaces[id(function.__globals__)] = function.__globals__
+        self.namespaces[id(function.__globals__)] = function.__globals__
         self._attributes |= bytecode.attributes(code)
         defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
         used = [self._variable(function, enclosed, *names) for names in bytecode.dotted_names(code)]
@@ -163,7 +174,7 @@ class _Describer:
         is_enclosed = name in enclosed
         value = enclosed[name] if is_enclosed else function.__globals__.get(name)
         while type(value) is ModuleType and rest and self._is_own(vars(value)):
-            self._namespaces[id(vars(value))] = vars(value)
+            self.namespaces[id(vars(value))] = vars(value)
             name, rest, is_enclosed = rest[0], rest[1:], False
             value = vars(value).get(name)
         if is_enclosed:

@@ -1,5 +1,6 @@
 """The Tool Registry: a `Domain` turned into an Adapter."""
 
+import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from datetime import timedelta
@@ -19,7 +20,7 @@ from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.plan import Condition, Plan, Reads, Step
-from firmloop.tools import bytecode, checks, digests
+from firmloop.tools import bytecode, checks, digests, loaded_code
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
 from firmloop.tools.domain import Declaration, Domain, suggestion
@@ -61,6 +62,10 @@ class Registry:
         rules = [domain.goal, *(each.options.get(rule) for each in domain.declarations for rule in _RULES)]
         validators = [each.function for each in domain.declarations if each.kind == "validate"]
         self.plan = replace(plan, digest=digests.of_plan(plan, rules, validators, list(types.values())))
+        functions = [*rules, *(each.function for each in domain.declarations)]
+        is_replaced = loaded_code.last_written(functions) > domain.declared_at
+        self.age = timedelta(seconds=time.time() - domain.declared_at if is_replaced else 0)
+        """How long ago the code was loaded, if its files have been replaced since. It must not pass for the newer."""
 
     def decide(self, context: CaseContext) -> Next:
         if late := self._declarations[len(self.plan.steps) :]:  # Going on without it could skip a validator.

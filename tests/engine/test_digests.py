@@ -3,11 +3,15 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
+from firmloop import OutdatedCode
 from firmloop.tools import digests
 from firmloop.tools.registry import Registry
+from tests.engine.helpers import one_driver, sqlite_only
+from tests.support.refunds import ANN
 
 DOMAIN = """
 import dataclasses, enum, functools, re, time, types
@@ -51,7 +55,7 @@ def digest_of(module):
 
 
 def load(path):
-    module = {"__name__": "shop_under_test"}
+    module = {"__name__": "shop_under_test", "__file__": path}
     with open(path) as file:
         exec(compile(file.read(), path, "exec"), module)
     return module
@@ -135,3 +139,13 @@ def test_the_hash_seed_and_the_modules_name_do_not_count(write):
         environment = {**os.environ, "PYTHONHASHSEED": seed}
         command = [sys.executable, "-c", f"import shop; {show}"]
         assert subprocess.check_output(command, cwd=os.path.dirname(path), env=environment, text=True).strip() == here
+
+
+@sqlite_only
+@one_driver
+def test_code_that_was_replaced_on_disk_is_older_even_if_its_runtime_is_built_later(world, write):
+    old = load(write("", "1 < LIMIT", 9))["domain"]
+    time.sleep(0.05)  # A file's time is coarser than the clock.
+    case = world.runtime(load(write("", "1 < LIMIT", 5))["domain"]).start({}, by=ANN)
+    with pytest.raises(OutdatedCode, match="--role operator"):
+        world.runtime(old).approve(case.pending.id, by=ANN)
