@@ -21,6 +21,7 @@ from firmloop.ledger.ledger import Ledger, marks
 _CASES_A_PAGE = 250
 _EVENTS_A_PAGE = 5000
 _BYTES_A_PAGE = 16 << 20
+_OLDER = "(started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC"
 _EVENTS = "SELECT case_id, seq, kind, at, actor, decision, data, content, hash FROM firmloop_events"
 
 
@@ -103,6 +104,10 @@ class CaseFilter:
     statuses: Collection[str] = ()
     started_by: Instant | None = None
     """The latest time at which they may have started."""
+    started_from: Instant | None = None
+    """The earliest."""
+    newest_first: bool = False
+    """The order of `id_pages`, which is otherwise that of the ids."""
     without_pruned: bool = False
     scope: Scope = Scope()
 
@@ -115,7 +120,7 @@ def read_histories(ledger: Ledger, wanted: CaseFilter) -> Iterator[CaseHistory]:
 def id_pages(ledger: Ledger, wanted: CaseFilter) -> Iterator[list[str]]:
     """Yield the ids of the wanted cases, in pages that are small enough for `read_page`."""
     page, events = list[str](), 0
-    for case_id, seq in _select(ledger.database, wanted):
+    for case_id, seq, _ in _select(ledger.database, wanted):
         size = seq if isinstance(seq, int) else 0  # SQLite takes text in any column.
         if page and (len(page) == _CASES_A_PAGE or events + size > _EVENTS_A_PAGE):
             yield page
@@ -140,16 +145,19 @@ def _select(database: Database, wanted: CaseFilter) -> Iterator[Row]:
         conditions[f"status IN ({marks(wanted.statuses)})"] = [str(status) for status in wanted.statuses]
     if wanted.started_by is not None:
         conditions["started_at <= ?"] = [wanted.started_by]
+    if wanted.started_from is not None:
+        conditions["started_at >= ?"] = [wanted.started_from]
     if wanted.without_pruned:  # Pruning deletes the first event.
         conditions["EXISTS (SELECT 1 FROM firmloop_events WHERE case_id = id AND firmloop_events.seq = 1)"] = []
-    select = f"SELECT id, seq FROM firmloop_cases WHERE {' AND '.join(conditions) or 'TRUE'} AND"
+    select = f"SELECT id, seq, started_at FROM firmloop_cases WHERE {' AND '.join(conditions) or 'TRUE'} AND"
     values, named = [value for given in conditions.values() for value in given], iter(wanted.ids)
     while batch := [*islice(named, _CASES_A_PAGE)]:
         yield from database.query(f"{select} id IN ({marks(batch)}) ORDER BY id", *values, *batch)
-    after = ""
-    while not wanted.ids and (rows := database.query(f"{select} id > ? ORDER BY id LIMIT 2000", *values, after)):
+    onward, after = ("id > ? ORDER BY id", [""]) if not wanted.newest_first else (_OLDER, [2**62, ""])
+    while not wanted.ids and (rows := database.query(f"{select} {onward} LIMIT 2000", *values, *after)):
         yield from rows
-        after = rows[-1][0]
+        case_id, _, started_at = rows[-1]
+        after = [started_at, case_id] if wanted.newest_first else [case_id]
 
 
 def orphaned_ids(ledger: Ledger) -> Iterator[str]:
@@ -166,7 +174,7 @@ def orphaned_ids(ledger: Ledger) -> Iterator[str]:
 def existing_ids(ledger: Ledger, case_ids: Iterable[str], scope: Scope) -> list[str]:
     """Return the ids as the store spells them. One that names no case is refused."""
     named = list(dict.fromkeys(scoped_id(checked_case_id(each), scope.tenant or None) for each in case_ids))
-    found = {case_id for case_id, _ in _select(ledger.database, CaseFilter(named, scope=scope))} if named else set()
+    found = {case_id for case_id, *_ in _select(ledger.database, CaseFilter(named, scope=scope))} if named else set()
     for case_id in named:
         if case_id not in found:
             raise NotFound(f"There is no case {case_id!r}.")

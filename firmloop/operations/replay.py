@@ -1,15 +1,14 @@
 """Running recorded cases against today's Policy. No lookup, model or effect is called, and nothing is written."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 
 from firmloop.cases.decided import Decided
-from firmloop.cases.errors import DomainError, NotFound, StoreError
+from firmloop.cases.errors import DomainError, NotFound
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import ToolFailed
 from firmloop.cases.events.effects import PolicyBlocked
-from firmloop.cases.events.requests import AutoApproved, Requested
 from firmloop.cases.events.results import Validated
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.ledger.histories import CaseFilter, CaseHistory, Scope, existing_ids, read_histories
@@ -18,7 +17,7 @@ from firmloop.loop import reads
 from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Calls
 from firmloop.loop.recheck import describe_verdict
 from firmloop.operations import deploys, tombstones
-from firmloop.operations.inspection import MALFORMED
+from firmloop.operations.recorded import offered_in, recorded_events
 from firmloop.operations.replay_context import ReplayContext
 from firmloop.policy import budgets, gate
 from firmloop.policy.context import read_json
@@ -100,10 +99,11 @@ def _replay_case(
     context: ReplayContext, history: CaseHistory, report: Replay, *, with_past: bool, limit: int
 ) -> Calls[None]:
     difference, decided = None, None
-    for event, decided in _decisions(context, history):
-        if with_past and difference is None:
+    for event in recorded_events(history, context.add_stored):
+        decided = event.decided or decided
+        if event.decided and with_past and difference is None:
             report.decisions += 1
-            difference = yield from _difference(context, event, decided)
+            difference = yield from _difference(context, event, event.decided)
     ended = tombstones.has_ended(context.case)
     report.cases += with_past or not ended
     if difference is not None:
@@ -114,20 +114,6 @@ def _replay_case(
         report.touches += [Touch(context.case.id, context.case.workflow.shown_status, message)][
             : limit - len(report.touches)
         ]
-
-
-def _decisions(context: ReplayContext, history: CaseHistory) -> Iterator[tuple[CaseEvent, Decided]]:
-    """Fold the events, stopping just ahead of each that begins a Decision."""
-    try:
-        for row in history.events():
-            event = row.typed()
-            if event.decided:
-                yield event, event.decided
-            context.add_stored(event)
-    except MALFORMED:
-        raise StoreError(
-            f"The events of case {history.row.id} are damaged, so it cannot be replayed. Run verify."
-        ) from None
 
 
 def _difference(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Calls[Difference | None]:
@@ -150,16 +136,10 @@ def _compare(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Cal
     if isinstance(decision, CallTool) and decision.mode == "validate" and isinstance(event, Validated):
         if not context.plan.steps[decision.tool].asks_model:
             return (yield from _other_verdict(context, event, decision))
-    elif isinstance(decision, RequestApproval) and (snapshot := _snapshot_in(event)):
+    elif isinstance(decision, RequestApproval) and (snapshot := offered_in(event)):
         other = _other_terms(context, snapshot)
         return None if other is None else (str(recorded), other)
     return None
-
-
-def _snapshot_in(event: CaseEvent) -> Snapshot | None:
-    if isinstance(event, Requested):
-        return event.request.snapshot
-    return event.snapshot if isinstance(event, AutoApproved) else None
 
 
 def _other_verdict(context: ReplayContext, event: Validated, decision: CallTool) -> Calls[tuple[str, str] | None]:

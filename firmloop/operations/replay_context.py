@@ -1,6 +1,8 @@
 """A case as it stood at some point of its record, in the form that the Policy reads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
 
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import AnyEvent
@@ -16,7 +18,12 @@ from firmloop.tools.adapter import Adapter
 class ReplayContext:
     """A `RecordingContext` that stores nothing."""
 
-    def __init__(self, adapter: Adapter, history: CaseHistory, store_id: str) -> None:
+    def __init__(
+        self, adapter: Adapter, history: CaseHistory, store_id: str, payloads: Mapping[Ref, bytes] | None = None
+    ) -> None:
+        """With all of the case's `payloads`, it can be used after the history's page has been closed."""
+        self._read_stored = history.read if payloads is None else payloads.get
+        self._before_trial: CaseState | None = None
         self.adapter, self.plan = adapter, adapter.plan
         self.case, self.store_id, self.limits = CaseState(history.row.id), store_id, Limits()
         self.now = self.leased_until = self.running_until = 0
@@ -27,7 +34,20 @@ class ReplayContext:
         self._past.append(event)
         self._kept.clear()
 
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Forget what is recorded meanwhile, so that the stored events can go on from where they were."""
+        case = self._before_trial = self.case
+        length = len(self._past)
+        try:
+            yield
+        finally:
+            self.case, self._before_trial = case, None
+            del self._past[length:]
+
     def record(self, events: Iterable[CaseEvent]) -> None:
+        if self.case is self._before_trial:  # Copied only now, since most trials record nothing.
+            self.case = deepcopy(self.case)
         for event in events:
             seq = self.case.seq + 1
             self._past.append(event.placed(seq, self.now, seq))
@@ -37,7 +57,7 @@ class ReplayContext:
         """Time stands where the replay has put it."""
 
     def read(self, ref: Ref) -> bytes:
-        return self._kept.get(ref) or self._history.read(ref) or ERASED
+        return self._kept.get(ref) or self._read_stored(ref) or ERASED
 
     def put_payload(self, body: bytes) -> Ref:
         ref = reference(self._history.row.salt, body)

@@ -26,7 +26,7 @@ from firmloop.cases.views import (
 )
 from firmloop.ledger.ledger import Clock, Ledger, ListFilter
 from firmloop.ledger.payloads import ERASED
-from firmloop.operations.operations import Operations
+from firmloop.operations.statistics.methods import Statistics
 from firmloop.policy import authority
 
 
@@ -40,7 +40,7 @@ class Place(Protocol):
     def case_id(self) -> str: ...
 
 
-class Reader(Operations):
+class Reader(Statistics):
     """With `by`, a read is refused unless that actor is the requester, an operator, a reader, or was asked."""
 
     def __init__(self, store: str | Path | None = None, *, clock: Clock | None = None, connections: int = 10) -> None:

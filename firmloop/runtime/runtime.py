@@ -253,6 +253,9 @@ class Runtime(Reader):
     aprune = threaded(Reader.prune)
     averify = threaded(Reader.verify)
     areplay = threaded(Reader.replay)
+    astats = threaded(Reader.stats)
+    aproposals = threaded(Reader.proposals)
+    abacktest = threaded(Reader.backtest)
     aexport = threaded(Reader.export)
 
     def _run(self, act: Act, by: Actor, case_id: str | None = None) -> Run:
