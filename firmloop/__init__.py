@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         StaleRequest,
         StoreError,
     )
+    from firmloop.cases.pending import Pending
     from firmloop.cases.people import Actor
     from firmloop.cases.request_types import Approval, Escalation, Interaction, InteractionType
     from firmloop.cases.sessions import Status
@@ -59,6 +60,7 @@ __all__ = [
     "NotPerformed",
     "Outcome",
     "OutdatedCode",
+    "Pending",
     "Problem",
     "Request",
     "Result",
@@ -75,7 +77,15 @@ __all__ = [
 # and pytest imports this package in every run.
 _HOMES = (
     *("cases.errors", "cases.people", "cases.budgets", "cases.request_types", "cases.sessions", "cases.values"),
-    *("cases.views", "cases.artifacts", "tools.domain", "tools.adapter", "runtime.runtime", "middleware"),
+    *(
+        "cases.pending",
+        "cases.views",
+        "cases.artifacts",
+        "tools.domain",
+        "tools.adapter",
+        "runtime.runtime",
+        "middleware",
+    ),
 )
 
 if not TYPE_CHECKING:

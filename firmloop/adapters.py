@@ -10,7 +10,7 @@ from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.freshness import Freshness
-from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Reads, Step
+from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Reads, Signal, Step
 from firmloop.tools.adapter import Adapter, Bound
 from firmloop.tools.registry import Registry
 
@@ -31,6 +31,7 @@ __all__ = [
     "Reads",
     "Registry",
     "RequestApproval",
+    "Signal",
     "Snapshot",
     "Step",
     "Wait",

@@ -11,7 +11,7 @@ from firmloop.cases.json_schema import JsonSchema, split_null
 from firmloop.cases.values import explain
 
 Answer = Literal["approve", "reject", "request_changes", "answer", "resolve"]
-Action = Literal[Answer, "edit", "revise", "send", "retry", "cancel"]
+Action = Literal[Answer, "edit", "revise", "send", "retry", "cancel", "signal", "confirm"]
 ANSWERS = get_args(Answer)
 ACTION_FIELDS: dict[str, tuple[str, ...]] = {
     "approve": ("request", "reason"),
@@ -24,15 +24,18 @@ ACTION_FIELDS: dict[str, tuple[str, ...]] = {
     "send": ("text", "key"),
     "retry": ("budget", "reason", "key"),
     "cancel": ("reason",),
+    "confirm": ("reference", "performed", "value", "reason"),
+    "signal": ("result", "value", "key"),
 }
 """The fields of `Act` that each action takes."""
 FIELD_DESCRIPTIONS = {
     "request": "The id of the Request that this answers.",
-    "value": "The answer, the whole new version, or what the effect returned.",
+    "value": "The answer, the whole new version, the signal, or what the effect returned.",
     "reason": "Why. It goes in the audit trail.",
-    "result": "The name of a Result.",
+    "result": "The name of a Result or a signal.",
     "text": "The message.",
     "performed": "What the receiver's records say.",
+    "reference": "The effect's idempotency key, or the reference in its `Pending`.",
     "budget": 'New limits, such as `{"steps": 400}`.',
     "key": "Makes a repeat with the same key and content do nothing.",
 }
@@ -65,6 +68,7 @@ class Act:
     performed: StrictBool | None = None
     budget: Budget | None = None
     key: str | None = None
+    reference: str | None = None
 
     @classmethod
     def of(cls, action: Action, **offered: Any) -> Self:

@@ -18,9 +18,11 @@ class EffectState(StrEnum):
     OFFERED = "offered"
     """A Request for its approval is open."""
     APPROVED = "approved"
-    """It has its approval, and has yet to pass the gate."""
+    """It has its approval, and has yet to pass the gate. It may first wait for a signal or a time."""
     CLAIMED = "claimed"
     """It passed the gate, and is being sent."""
+    PENDING = "pending"
+    """The receiver has accepted it, and has yet to confirm it."""
     UNKNOWN = "unknown"
     """It may have happened. Nothing else runs until that is settled."""
     RECONCILING = "reconciling"
@@ -48,16 +50,24 @@ TRANSITIONS: list[tuple[EffectState, list[Kind], EffectState]] = [
     (_S.OFFERED, [Kind.APPROVED], _S.APPROVED),
     (_S.OFFERED, [Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN], _S.DROPPED),
     (_S.APPROVED, [Kind.EDITED, Kind.REVISION_REQUESTED, Kind.VALUE_SUPPLIED, Kind.CANCELLED], _S.DROPPED),
+    (_S.APPROVED, [Kind.SIGNALLED], _S.DROPPED),  # A new version of one that is in its snapshot.
     (_S.APPROVED, [Kind.POLICY_BLOCKED], _S.BLOCKED),
     (_S.APPROVED, [Kind.EFFECT_CLAIMED], _S.CLAIMED),
     (_S.CLAIMED, [Kind.EFFECT_SUCCEEDED], _S.SUCCEEDED),
     (_S.CLAIMED, [Kind.EFFECT_FAILED], _S.FAILED),
     (_S.CLAIMED, [Kind.POLICY_BLOCKED], _S.BLOCKED),
     (_S.CLAIMED, [Kind.EFFECT_UNKNOWN], _S.UNKNOWN),
+    (_S.CLAIMED, [Kind.EFFECT_PENDING], _S.PENDING),
+    (_S.PENDING, [Kind.EFFECT_SUCCEEDED], _S.SUCCEEDED),
+    (_S.PENDING, [Kind.EFFECT_FAILED], _S.FAILED),
+    (_S.PENDING, [Kind.EFFECT_UNKNOWN], _S.UNKNOWN),  # It expired.
+    (_S.UNKNOWN, [Kind.EFFECT_PENDING], _S.PENDING),  # By a late answer.
+    (_S.RECONCILING, [Kind.EFFECT_PENDING], _S.PENDING),
+    (_S.RESENT, [Kind.EFFECT_PENDING], _S.PENDING),
     (_S.UNKNOWN, [Kind.RECONCILING], _S.RECONCILING),
     (_S.UNKNOWN, [Kind.EFFECT_RESENT], _S.RESENT),
     (_S.UNKNOWN, [Kind.REQUESTED], _S.AWAITING_PERSON),
-    # By an operator's answer or a late one.
+    # By an operator's answer, a confirmation or a late answer.
     (_S.UNKNOWN, [Kind.EFFECT_SUCCEEDED], _S.SUCCEEDED),
     (_S.UNKNOWN, [Kind.EFFECT_FAILED], _S.FAILED),
     (_S.RECONCILING, [Kind.EFFECT_SUCCEEDED], _S.SUCCEEDED),
@@ -82,7 +92,7 @@ OUTCOMES: dict[EffectState, list[EffectState]] = {
 
 _HAVE_OTHER_USES = {
     *(Kind.REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN, Kind.POLICY_BLOCKED),
-    *(Kind.EDITED, Kind.REVISION_REQUESTED, Kind.VALUE_SUPPLIED, Kind.CANCELLED),
+    *(Kind.EDITED, Kind.REVISION_REQUESTED, Kind.VALUE_SUPPLIED, Kind.CANCELLED, Kind.SIGNALLED),
 }
 """These may come in any state if they leave it as it is. The other kinds in the table come only where it has them."""
 
@@ -109,6 +119,8 @@ def effect_state(workflow: WorkflowSession) -> EffectState:
     if workflow.claim is not None:
         if workflow.lease is not None:
             return _STATE_DURING_CALL[workflow.lease.kind]
+        if workflow.claim.pending_until is not None:
+            return _S.PENDING
         return _S.UNKNOWN if workflow.request is None else _S.AWAITING_PERSON
     if workflow.request is not None and workflow.request.purpose == "approve":
         return _S.OFFERED

@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotAuthorized, NotFound
@@ -26,6 +27,11 @@ def checked_name(what: str, name: object, error: type[FirmloopError] = InvalidAn
     if not text or len(text) > LONGEST_NAME or not text.isprintable():
         raise error(f"{what} must be printable text of 1 to {LONGEST_NAME} characters, not {name!r:.80}.")
     return text
+
+
+def as_name(given: Any) -> Any:
+    """Write an id that is a whole number or a UUID as text. Anything else is left for `checked_name`."""
+    return str(given) if type(given) is int or isinstance(given, UUID) else given
 
 
 def role_names(what: str, roles: str | Collection[str] | None) -> list[str]:

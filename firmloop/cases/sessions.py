@@ -15,9 +15,10 @@ from firmloop.cases.time import Instant
 
 Basis = dict[str, int]
 """The version of each Result that a step read."""
-Source = Literal["task", "lookup", "generated", "answered", "effect"]
+Source = Literal["task", "lookup", "generated", "answered", "effect", "signal"]
 Fate = Literal["done", "denied", "rejected", "expired", "withdrawn"]
 RequestKind = Literal["interaction", "approval", "resolution"]
+AwaitedKind = Literal["signal", "time", "confirmation"]
 Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
 
 
@@ -176,6 +177,9 @@ class Snapshot:
     as_of: AsOf = field(metadata={"alias": "frozen"})
     uses: list[str] = field(default_factory=list)
     """The generated and answered Results that the effect closes."""
+    waits_for: list[str] = field(default_factory=list)
+    """The signals that must have come before it runs. Their values are not in the snapshot."""
+    not_before: Instant | None = None
 
 
 @dataclass(slots=True)
@@ -238,6 +242,21 @@ class Consent:
     snapshot: Snapshot
     request: OpenRequest | None = None
     """None for an automatic approval."""
+    paused_at: Instant | None = None
+    """While the case waits for something, when the clock of its expiry stopped."""
+
+
+@dataclass(frozen=True, slots=True)
+class Awaited:
+    """Something that a case waits for, other than an answer."""
+
+    kind: AwaitedKind
+    name: str
+    """The signal, or the tool that is held up."""
+    role: str | None = None
+    """Who can end the wait."""
+    until: Instant | None = None
+    """When the wait ends or expires."""
 
 
 @dataclass(slots=True)
@@ -270,6 +289,8 @@ class Terms:
     """Microseconds for which a lost call may still land."""
     idempotent: int = 0
     """Microseconds for which the receiver ignores a repeat."""
+    confirmed_by: str | None = None
+    """The role that may report its outcome."""
 
 
 @dataclass(slots=True)
@@ -289,6 +310,8 @@ class Claim:
     """None for a claim that format 1 stored."""
     running_until: Instant | None = None
     """Set when a send timed out and went on running. After this time, only heartbeats show that it still does."""
+    pending_until: Instant | None = None
+    """Set while the receiver has accepted it and has yet to confirm it."""
     resend_is_hopeless: bool = False
     abandoned: bool = False
     """A send was cancelled, and may have left a thread or request running. No `reconcile` can rule that out."""
@@ -342,6 +365,10 @@ class WorkflowSession:
     reason: Ref | None = None
     cause: str | None = None
     wake_at: Instant | None = None
+    awaited: list[Awaited] = field(default_factory=list)
+    signal_deadlines: dict[str, Instant] = field(default_factory=dict)
+    """When each signal that the case has begun to wait for expires."""
+    expired_signal: str | None = None
     completed: bool = False
     cancelled: Ref | None = None
     erased: bool = False

@@ -41,3 +41,7 @@ def from_seconds(wait: Any) -> Any:
 def check_duration(name: str, value: object, *, zero: bool = False) -> None:
     if not isinstance(value, timedelta) or value < (timedelta(0) if zero else _MICROSECOND):
         raise DomainError(f"{name}= must be a positive timedelta, not {value!r}.")
+
+
+def in_words(at: Instant) -> str:
+    return f"{moment(at):%Y-%m-%d %H:%M:%S} UTC"

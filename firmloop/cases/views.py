@@ -15,8 +15,8 @@ from firmloop.cases.exact_calls import EXACT_CALL, default_paths, shown_argument
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience
 from firmloop.cases.request_types import InteractionType
-from firmloop.cases.sessions import CaseState, Fate, OpenRequest, RequestKind, Source, Status
-from firmloop.cases.time import moment
+from firmloop.cases.sessions import AwaitedKind, CaseState, Fate, OpenRequest, RequestKind, Source, Status
+from firmloop.cases.time import Instant, moment
 from firmloop.cases.values import as_json
 
 Read = Callable[[Ref], bytes]
@@ -130,6 +130,22 @@ class Request:
     escalated: list[str] = field(default_factory=list)
     parts: list[ApprovalPart] = field(default_factory=list)
     """For `Approval.all` and named approvers. `quorum` is then their sum, and `audience` whoever can add a vote."""
+    waits_for: list[str] = field(default_factory=list)
+    """The signals that must have come before the approved effect runs."""
+    not_before: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WaitingFor:
+    """Something that a case waits for, other than an answer or a message."""
+
+    kind: AwaitedKind
+    name: str
+    """The signal, or the tool that is held up."""
+    roles: list[str]
+    """Who can end the wait."""
+    until: datetime | None
+    """When the wait ends or expires."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +167,7 @@ class Case:
     head: str
     """The hash of the latest event. Kept elsewhere, it shows later tampering."""
     tenant: str | None = None
+    waiting_for: list[WaitingFor] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +205,7 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
     if snapshot := request.snapshot:
         arguments, key = arguments_view(snapshot.arguments, read), as_json(read(snapshot.key))
         body.update(tool=snapshot.tool, arguments=arguments, key=key, cost=snapshot.cost or None)
+        body.update(waits_for=list(snapshot.waits_for), not_before=_moment(snapshot.not_before))
         if exact := snapshot.arguments.get(EXACT_CALL):
             body["defaults"] = default_paths({EXACT_CALL: as_json(read(exact))})
     return Request(
@@ -199,7 +217,7 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
         type=InteractionType(request.type),
         audience=request.audience.shown(),
         opened_at=moment(request.opened_at),
-        expires_at=None if request.expires_at is None else moment(request.expires_at),
+        expires_at=_moment(request.expires_at),
         editable=list(request.about),
         quorum=request.quorum,
         approvers=list(request.approvers),
@@ -244,13 +262,25 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -
         pending=request_view(case, workflow.request, read) if workflow.request else None,
         results=results,
         reply=as_json(read(case.domain.reply)) if case.domain.reply else None,
-        wake_at=None if workflow.wake_at is None else moment(workflow.wake_at),
+        wake_at=_moment(workflow.wake_at),
         used=dict(workflow.used),
         started_at=moment(workflow.started_at),
         erased=workflow.erased,
         head=case.head,
         tenant=workflow.tenant,
+        waiting_for=waiting_for_view(case),
     )
+
+
+def waiting_for_view(case: CaseState) -> list[WaitingFor]:
+    return [
+        WaitingFor(each.kind, each.name, [each.role] if each.role else [], _moment(each.until))
+        for each in case.workflow.awaited
+    ]
+
+
+def _moment(at: Instant | None) -> datetime | None:
+    return None if at is None else moment(at)
 
 
 def shown_refs(case: CaseState) -> set[Ref]:

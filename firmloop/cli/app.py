@@ -12,6 +12,7 @@ import typer
 _MODULES = [
     "demo",
     "cases",
+    "reports",
     "queries",
     "worker",
     "check",

@@ -14,7 +14,7 @@ _ANSWERS = {InteractionType.CONFIRM: "yes|no", InteractionType.REVIEW_DIFF: "yes
 
 
 def awaits_message(case: Case) -> bool:
-    return case.status == Status.WAITING and case.pending is None and case.wake_at is None
+    return case.status == Status.WAITING and case.pending is None and not (case.wake_at or case.waiting_for)
 
 
 def is_asked(shell: Shell, request: Request) -> bool:
@@ -30,7 +30,11 @@ def next_step(shell: Shell, case: Case) -> list[Text]:
         words = f"retry {shlex.quote(case.id)}"
     elif case.status == Status.REJECTED:
         return [Text(f"An operator can reopen it: firmloop retry {inline(shlex.quote(case.id))}", "dim")]
-    elif case.status == Status.RUNNING or case.wake_at:
+    elif signal := next((each for each in case.waiting_for if each.kind == "signal"), None):
+        words, who = f"signal {shlex.quote(case.id)} {signal.name} VALUE", ["--as", "NAME", "--role", *signal.roles]
+    elif pending := next((each for each in case.waiting_for if each.kind == "confirmation"), None):
+        words, who = "confirm REFERENCE --performed|--not-performed", ["--as", "NAME", "--role", *pending.roles]
+    elif case.status == Status.RUNNING or case.wake_at or case.waiting_for:
         words, who = "worker", []
     elif awaits_message(case):
         words = f"send {shlex.quote(case.id)} TEXT"

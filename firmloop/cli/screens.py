@@ -36,7 +36,10 @@ def case_lines(case: Case, now: datetime, *, results: bool = False, full: bool =
     lines = [Text.assemble(("Case ", "bold"), inline(case.id), "  ", status, (started, "dim"))]
     if case.reason:
         lines += labelled("", case.reason, STATUS_STYLES[case.status])
-    if case.wake_at:
+    for each in case.waiting_for:
+        if each.until and each.kind != "time":
+            lines.append(Text(f"The wait for {inline(each.name)} expires at {stamp(each.until)}."))
+    if case.wake_at and not case.waiting_for:
         lines.append(Text(f"The next attempt is due in {length(case.wake_at - now)}, at {stamp(case.wake_at)}."))
     if results or case.status == Status.COMPLETED:
         lines += section("Results", [_result(name, result) for name, result in case.results.items()])
@@ -69,11 +72,18 @@ def request_lines(request: Request, now: datetime, *, full: bool = False) -> lis
         lines += section("The earlier run", diffs.fields(request.earlier))
     if request.cost:
         lines += labelled("Cost: ", str(request.cost))
+    if request.kind == "approval" and (terms := waits(request)):
+        lines += labelled("Once approved, it waits for: ", terms)
     if request.checks:
         lines += labelled("Checks passed: ", ", ".join(request.checks))
     if request.kind == "resolution":
         lines += labelled("Idempotency key: ", str(request.key))
     return lines + problem_lines(request)
+
+
+def waits(request: Request) -> str:
+    signals = [f"the signal {name}" for name in request.waits_for]
+    return " and ".join([*signals, *([stamp(request.not_before)] if request.not_before else [])])
 
 
 def argument_lines(request: Request, *, full: bool = False) -> list[Text]:

@@ -15,6 +15,8 @@ def card(request: Request, refused: str | None, editable: str | None) -> dict[st
         request.prompt,
         f"Asked by {request.requester}. It needs the approval of {request.audience}.",
         *([f"{len(request.approvers)} of {request.quorum} have approved."] if request.quorum > 1 else []),
+        *(f"It runs only once the signal {name} has come." for name in request.waits_for),
+        *([f"It does not run before {request.not_before:%Y-%m-%d %H:%M} UTC."] if request.not_before else []),
         *([f"The tool's own defaults: {', '.join(request.defaults)}."] if request.defaults else []),
         *(f"Warning: {warning}" for warning in request.warnings),
         *([f"The last answer was refused. {refused}"] if refused else []),

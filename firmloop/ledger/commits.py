@@ -1,7 +1,7 @@
 """One commit as SQL: a step's events, with the folded state, the inbox, the timer, budgets and the outbox."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -31,6 +31,8 @@ class Commit:
     due_at: Instant | None
     overdue_at: Instant | None
     draws: Sequence[Draw] = ()
+    references: Collection[tuple[str, str]] = ()
+    """What a confirmation can now find the case by, and the role that may send it."""
 
 
 def statements(commit: Commit) -> list[Statement]:
@@ -54,6 +56,9 @@ def statements(commit: Commit) -> list[Statement]:
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
         found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
+    if commit.references:
+        references = [(case.id, *row) for row in sorted(commit.references)]
+        found.append(_insert("firmloop_references", references, "ON CONFLICT DO NOTHING"))
     if any(event.kind in _ADD_READERS for event in events):
         found.append(
             _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")

@@ -7,13 +7,14 @@ from firmloop.cases.effect_states import allows, effect_state
 from firmloop.cases.errors import Changed, DomainError, NotPerformed
 from firmloop.cases.events import CaseEvent, Kind
 from firmloop.cases.events.effects import EffectFailed
+from firmloop.cases.pending import Pending
 from firmloop.cases.sessions import Claim, Lease
 from firmloop.cases.time import moment, span
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.loop.calls import Reply
 from firmloop.loop.leases import holds_lease
 from firmloop.loop.run import Run
-from firmloop.policy import gate, settlement
+from firmloop.policy import confirmations, gate, settlement
 from firmloop.policy.context import put_json
 from firmloop.tools.errors import error_message, error_text, is_hopeless, retry_after
 
@@ -21,6 +22,8 @@ from firmloop.tools.errors import error_message, error_text, is_hopeless, retry_
 def after_send(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[CaseEvent]:
     reply = _as_returned(reply)
     plan, error = run.plan, reply.error
+    if error is None and isinstance(reply.value, Pending):
+        return confirmations.pending(plan, run, claim, reply.value)
     if error is None:
         return _succeeded(claim, run, lease, reply)
     certain = isinstance(error, Changed | NotPerformed)
@@ -40,6 +43,8 @@ def after_send(claim: Claim, run: Run, lease: Lease, reply: Reply) -> list[CaseE
 
 def after_reconcile(claim: Claim, wait_until: int | None, run: Run, lease: Lease, reply: Reply) -> list[CaseEvent]:
     reply = _as_returned(reply)
+    if reply.error is None and isinstance(reply.value, Pending):
+        return confirmations.pending(run.plan, run, claim, reply.value)
     if reply.error is None and not _is_proof(run, lease.tool, reply.value):
         reply = replace(reply, error=DomainError("reconcile must return the effect's value, or raise NotPerformed"))
     if reply.error is None:

@@ -24,7 +24,7 @@ from firmloop.ledger.ledger import Overdrawn, SequenceConflict
 from firmloop.ledger.payloads import Payloads
 from firmloop.loop.calls import Reply
 from firmloop.loop.services import Services
-from firmloop.policy import budgets, schedule
+from firmloop.policy import budgets, confirmations, schedule
 from firmloop.policy.context import Interruption
 from firmloop.policy.decisions import Decision
 from firmloop.policy.plan import Plan
@@ -243,7 +243,8 @@ class Run:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
-        commit = Commit(case, self._payloads.salt, self._staged_rows, payloads, *timers, self._draws)
+        references = confirmations.index_entries(self, events)
+        commit = Commit(case, self._payloads.salt, self._staged_rows, payloads, *timers, self._draws, references)
         self.services.ledger.commit(commit, transaction)
         self._payloads.mark_stored(payloads)
         self._staged, self._staged_rows, self._draws, self.has_committed = [], [], [], True

@@ -30,8 +30,9 @@ def record_stop(run: Run, stop: Stop) -> None:
         return
     reason = put_json(run, storable(masked(stop.reason))) if stop.reason else None
     if isinstance(stop, Wait):
-        if (workflow.status, workflow.reason, workflow.wake_at) != (Status.WAITING, reason, stop.until):
-            run.record([Waiting(until=stop.until or None, reason=reason)])
+        now = workflow.status, workflow.reason, workflow.wake_at, workflow.awaited
+        if now != (Status.WAITING, reason, stop.until, list(stop.awaited)):
+            run.record([Waiting(until=stop.until or None, reason=reason, awaited=list(stop.awaited))])
     elif (workflow.status, workflow.reason) != (stop.status, reason):
         if stop.cause == "decision" and reason:
             run.record([PolicyBlocked(cause="decision", reason=reason)])

@@ -169,5 +169,6 @@ def _other_terms(context: ReplayContext, then: Snapshot) -> str | None:
     if exhausted := budgets.exceeded(plan, context.case, spend=now.cost):
         return str(exhausted.decided)
     names = {"arguments": "other arguments", "rule": "another approval rule", "cost": "another cost"}
+    names |= {"waits_for": "other signals", "not_before": "another time"}
     others = [words for part, words in names.items() if getattr(now, part) != getattr(then, part)]
     return f"{RequestApproval(then.tool).decided}, with {' and '.join(others)}" if others else None

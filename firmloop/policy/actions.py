@@ -25,7 +25,7 @@ def wanted(freshness: Freshness) -> list[str]:
     """List the Results that the goal, or an action that has yet to run, needs."""
     case, names = freshness.case, list[str]()
     for step in candidates(freshness):
-        if _has_yet_to_run(freshness, step):
+        if has_yet_to_run(freshness, step):
             names += step.when.reads.results if step.when and ruled_out(freshness, step) else step.watches
     if not case.workflow.cancelled:
         names += freshness.plan.goal.reads.results
@@ -42,7 +42,7 @@ def ruled_out(freshness: Freshness, step: Step) -> bool:
     return step.when is not None and all(map(freshness.valid, step.when.reads.needs)) and not freshness.permits(step)
 
 
-def _has_yet_to_run(freshness: Freshness, step: Step) -> bool:
+def has_yet_to_run(freshness: Freshness, step: Step) -> bool:
     case = freshness.case
     if step.kind == "say":
         return case.domain.change_count > case.domain.replied_to
@@ -121,7 +121,7 @@ def may_run(freshness: Freshness, step: Step) -> bool:
 
 
 def is_allowed(freshness: Freshness, step: Step) -> bool:
-    if not _has_yet_to_run(freshness, step) or (given := inputs(freshness, step)) is None:
+    if not has_yet_to_run(freshness, step) or (given := inputs(freshness, step)) is None:
         return False
     if step.effect:
         if any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):

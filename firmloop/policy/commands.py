@@ -15,7 +15,17 @@ from firmloop.cases.sessions import Status, Version
 from firmloop.cases.tenants import split_prefix
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
-from firmloop.policy import answers, authority, budgets, keys, missing_values, rejections, requests
+from firmloop.policy import (
+    answers,
+    authority,
+    budgets,
+    confirmations,
+    keys,
+    missing_values,
+    rejections,
+    requests,
+    signals,
+)
 from firmloop.policy.answers import put_input, put_reason, put_text
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.freshness import Freshness
@@ -64,6 +74,10 @@ def _check_new_id(case_id: str, actor: Actor) -> None:
 def act(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:
     if command.action in ANSWERS:
         return answers.answer(plan, context, command, actor)
+    if command.action == "signal":
+        return signals.signal(plan, context, command, actor)
+    if command.action == "confirm":
+        return confirmations.confirm(plan, context, command, actor)
     keyed = _KEYED.get(command.action)
     key = put_input(context, "key", [actor.key, command.key]) if keyed and command.key is not None else None
     earlier = [event for event in context.events(keyed) if event.key == key] if keyed and key else []
@@ -130,7 +144,7 @@ def _check_not_rejected(context: CaseContext) -> None:
 
 def _check_settled(context: CaseContext) -> None:
     if claim := context.case.workflow.claim:
-        raise Conflict(f"{claim.snapshot.tool} is running or its outcome is unknown. That must be settled first.")
+        raise Conflict(f"{claim.snapshot.tool} is running, unconfirmed or in doubt. That must be settled first.")
 
 
 def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:

@@ -6,6 +6,7 @@ from firmloop.cases.views import problems_view
 from firmloop.policy import actions
 from firmloop.policy.context import read_json
 from firmloop.policy.freshness import Freshness
+from firmloop.policy.plan import Plan, Step
 
 
 def explain_dead_end(freshness: Freshness, wanted: list[str]) -> str:
@@ -40,13 +41,25 @@ def _tools(freshness: Freshness) -> Iterator[str]:
         elif freshness.valid(step.result):
             continue
         elif actions.ruled_out(freshness, step):
-            yield f"{step.name} does not apply to this case"
+            yield f"{step.name} does not apply to this case{_advice(freshness.plan, step)}"
         elif lacks := [name for name in needs if not freshness.valid(name)]:
             yield f"{step.name} lacks {', '.join(lacks)}"
         elif freshness.is_current(step.result):
             yield f"{step.result} cannot be validated, as a validator lacks an input"
         else:
             yield f"{step.name} {_IDLE.get(step.kind, 'rests on something that is not valid, or was rejected before')}"
+
+
+def _advice(plan: Plan, step: Step) -> str:
+    """Say what to use in place of a `when=` that seems meant to come true by itself."""
+    assert step.when is not None
+    reads = step.when.reads
+    if step.when.reads_clock:
+        return ". Its when= is not asked again as time passes: to wait for a time, give the effect not_before="
+    reads_world = not (reads.results or reads.supplied) or any(plan.of("lookup", name) for name in reads.results)
+    if reads_world and not step.waits_for:
+        return ". Its when= is not asked again as the world changes: to wait for a change, use a signal and waits_for="
+    return " (its when= is false)"
 
 
 _IDLE = {"generate": "proposed nothing", "ask": "got no answer before it expired"}

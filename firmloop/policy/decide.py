@@ -6,8 +6,8 @@ from firmloop.cases.errors import DomainError
 from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import CompensationOffered, CompensationSkipped, PolicyBlocked
 from firmloop.cases.sessions import Consent, Status
-from firmloop.cases.time import moment
-from firmloop.policy import actions, budgets, missing_values, settlement, verification
+from firmloop.cases.time import in_words
+from firmloop.policy import actions, budgets, missing_values, settlement, verification, waits
 from firmloop.policy.context import CaseContext, adapter_errors, put_json, read_json
 from firmloop.policy.dead_ends import explain_dead_end
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
@@ -56,6 +56,8 @@ def _stop_after_failures(context: CaseContext) -> Decision | None:
     workflow = context.case.workflow
     if workflow.crashes >= MAX_CRASHES:
         return Fail("crashes", f"The worker died {workflow.crashes} times in a row while running this case.")
+    if workflow.expired_signal:
+        return waits.after_expiry(workflow.expired_signal)
     if workflow.mismatches >= MAX_MISMATCHES:
         return Fail(
             "mismatch", f"{read_json(context, workflow.mismatch)} That is {workflow.mismatches} times in a row."
@@ -66,7 +68,7 @@ def _stop_after_failures(context: CaseContext) -> Decision | None:
         if failure.retry_at is None and tool != CHOOSER:
             return Fail("tool", f"{tool} failed: {read_json(context, failure.error)}")
         if failure.retry_at is not None and context.now < failure.retry_at:
-            when = f"{moment(failure.retry_at):%Y-%m-%d %H:%M:%S} UTC"
+            when = in_words(failure.retry_at)
             return Wait(
                 f"{tool} failed and is tried again at {when}: {read_json(context, failure.error)}", failure.retry_at
             )
@@ -97,9 +99,11 @@ def ask_policy(policy: Policy, context: CaseContext) -> Next:
 
 def _after_approval(policy: Policy, context: CaseContext, consent: Consent) -> Decision:
     """An Adapter may put an approved effect off until a time. If it has changed its mind, the gate records that."""
+    if first := waits.before_gate(policy.plan, context, consent):
+        return first
     decision = None if context.case.workflow.cancelled else ask_policy(policy, context)
     if isinstance(decision, Wait) and decision.until is not None:
-        return verification.checked_wait(context, decision)
+        return verification.checked_wait(policy.plan, context, decision)
     return CallTool(consent.snapshot.tool, "effect")
 
 
@@ -143,6 +147,8 @@ def _wind_up(freshness: Freshness) -> Next:
         return [CompensationSkipped(effect=workflow.compensating.seq)]
     if actions.is_allowed(freshness, steps[0]):
         return RequestApproval(steps[0].name)
+    if signals := waits.needed_signals(freshness):
+        return waits.with_deadlines(freshness.plan, freshness.context, Wait(signals=signals))
     return Fail("stuck", explain_dead_end(freshness, wanted))
 
 

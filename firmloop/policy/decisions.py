@@ -7,7 +7,7 @@ from firmloop.cases.decided import Decided
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import Blocked, CaseRejected, Failed, Stopped
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import Purpose, Status
+from firmloop.cases.sessions import Awaited, Purpose, Status
 from firmloop.cases.time import Instant
 from firmloop.policy.plan import ToolKind
 
@@ -61,6 +61,10 @@ class RequestApproval(_Decision):
 class Wait(_Decision):
     reason: str | None = None
     until: Instant | None = None
+    signals: tuple[str, ...] = ()
+    """The signals to wait for. If one of them expires, the case blocks."""
+    awaited: tuple[Awaited, ...] = ()
+    """Filled in by the Loop."""
     decided = Decided("wait")
 
 
@@ -71,7 +75,7 @@ class Complete(_Decision):
 
 @dataclass(frozen=True, slots=True)
 class Fail(_Decision):
-    cause: Literal["stuck", "budget", "mismatch", "rule", "decision", "contradiction", "tool", "crashes"]
+    cause: Literal["stuck", "budget", "mismatch", "rule", "decision", "contradiction", "signal", "tool", "crashes"]
     reason: str
     rejected: bool = False
     """Nothing is allowed because a person said no. That is an ending, and no fault."""

@@ -1,6 +1,6 @@
 """The Policy that follows from a Domain's declarations."""
 
-from firmloop.policy import actions, rejections, versions
+from firmloop.policy import actions, rejections, versions, waits
 from firmloop.policy.context import CaseContext
 from firmloop.policy.dead_ends import explain_dead_end
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
@@ -79,6 +79,6 @@ def _choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
 
 
 def _idle(freshness: Freshness, wanted: list[str]) -> Decision:
-    if freshness.plan.converses:
-        return Wait()
+    if (signals := waits.needed_signals(freshness)) or freshness.plan.converses:
+        return Wait(signals=signals)
     return Fail("stuck", explain_dead_end(freshness, wanted), rejected=rejections.ends_case(freshness))

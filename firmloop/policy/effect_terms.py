@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +10,7 @@ from firmloop.cases.budgets import amount
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.request_types import Approval
 from firmloop.cases.sessions import AsOf
+from firmloop.cases.time import Instant, instant
 from firmloop.cases.values import as_json, write
 from firmloop.policy.context import CaseContext, adapter_errors, only_reading
 
@@ -30,6 +31,12 @@ class Effect:
     idempotent: timedelta | None = None
     transactional: bool = False
     compensates: str | None = None
+    confirmed_by: str | None = None
+    """The role that may report its outcome. If it returns `Pending` without one, the operators may."""
+    waits_for: tuple[str, ...] = ()
+    """The signals that must have come before it runs. It is approved without them."""
+    not_before: Callable[[CaseContext, Collection[str], AsOf], Any] = lambda *_: None
+    """Gives an aware `datetime`, a `date` or None. Once checked, it gives an `Instant` or None."""
 
     def checked(self, name: str) -> "Effect":
         """Wrap its functions, so that an answer that is of no use blocks the case with a reason."""
@@ -75,4 +82,19 @@ def _check_preview(what: str, found: Any) -> Any:
         raise DomainError(str(error)) from None
 
 
-_CHECKS = {"arguments": _check_arguments, "approval": _check_approval, "cost": amount, "preview": _check_preview}
+def check_not_before(what: str, found: Any) -> Instant | None:
+    if isinstance(found, date) and not isinstance(found, datetime):
+        found = datetime.combine(found, time(), UTC)
+    if found is not None and not (isinstance(found, datetime) and found.utcoffset() is not None):
+        raise DomainError(f"{what} must give a date, a datetime with a time zone, or None, not {found!r:.80}.")
+    # So that it can be shown as a datetime in UTC, even if it is `datetime.min` or `max` in another zone.
+    return None if found is None else min(max(instant(found), 1), instant(datetime.max.replace(tzinfo=UTC)))
+
+
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "arguments": _check_arguments,
+    "approval": _check_approval,
+    "cost": amount,
+    "preview": _check_preview,
+    "not_before": check_not_before,
+}

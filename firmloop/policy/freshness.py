@@ -26,13 +26,14 @@ class Freshness:
         return self._known[question, name]
 
     def stale_because(self, name: str) -> str | None:
-        """Name the generated or answered input, or the target, that has changed since this unused version was made."""
+        """Name the judgement, signal or target that has changed since this unused version was made."""
         version = self.case.version(name)
         if version is None or not version.is_open:
             return None
         for source, number in version.inputs.items():
             current = self.case.version(source)
-            if current is None or not current.is_judgement or name in self.plan.upstream.get(source, (name,)):
+            is_followed = current is not None and (current.is_judgement or current.source == "signal")
+            if current is None or not is_followed or name in self.plan.upstream.get(source, (name,)):
                 continue
             if current.number != number or not current.is_usable or self.stale(source):
                 return source
@@ -41,7 +42,7 @@ class Freshness:
 
     def _has_moved(self, target: Target, answer: str) -> bool:
         """Whether the version that an answer is about has been replaced, declined or made stale."""
-        if self.plan.waits_for(target.result, answer):  # Or each answer would make itself stale.
+        if self.plan.comes_after(target.result, answer):  # Or each answer would make itself stale.
             return False
         current = self.case.version(target.result)
         is_declined = current is not None and not current.is_usable
@@ -56,7 +57,7 @@ class Freshness:
         return (
             target is None
             or self.case.target(target.result) == target
-            or self.plan.waits_for(target.result, step.result)
+            or self.plan.comes_after(target.result, step.result)
         )
 
     def stale(self, name: str) -> bool:
@@ -122,7 +123,15 @@ class Freshness:
         return given is not None and condition.is_met(self.context, given)
 
     def permits(self, step: Step) -> bool:
-        return step.when is None or self._once("when", step.name, lambda: self.is_met(step.when))
+        """Whether a tool's `when=` holds. One that reads a signal that its effect waits for holds until that comes."""
+        if step.when is None:
+            return True
+        if any(self.case.version(name) is None for name in self._signals_in(step.when, step.waits_for)):
+            return all(self.valid(name) for name in step.when.reads.needs if name not in self.plan.read_at_gate(step))
+        return self._once("when", step.name, lambda: self.is_met(step.when))
+
+    def _signals_in(self, condition: Condition, signals: Collection[str]) -> list[str]:
+        return [name for name in signals if name in self.plan.through_lookups(condition.reads.results)]
 
     def basis(self, step: Step, given: Iterable[str]) -> Basis:
         """What a step's answer depends on. A lookup's own last value is not part of it."""

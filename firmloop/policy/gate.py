@@ -13,6 +13,7 @@ from firmloop.cases.request_types import Approval
 from firmloop.cases.serialization import as_data
 from firmloop.cases.sessions import AsOf, Consent, Part, Performed, Snapshot, Version
 from firmloop.cases.time import span
+from firmloop.cases.views import problems_view
 from firmloop.policy import actions, authority, keys, rejections, spot_checks
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given
@@ -43,9 +44,10 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
     given = actions.inputs(freshness, step) or ()
     bodies = effect.arguments(context, given, as_of)
     approval = effect.approval(context, given, as_of)
+    at_gate = plan.read_at_gate(step)
     versions = {
         name: each
-        for name in freshness.dependencies_of(step.watches)
+        for name in freshness.dependencies_of(name for name in step.watches if name not in at_gate)
         if (each := case.version(name)) and freshness.is_current(name)
     }
     repeated = actions.repeats(freshness, step) or case.workflow.compensating
@@ -83,6 +85,8 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
         key=key,
         as_of=as_of,
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
+        waits_for=list(step.waits_for),
+        not_before=effect.not_before(context, given, as_of),
     )
     return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()), parts, spot_check)
 
@@ -112,7 +116,9 @@ def _forgotten_run(plan: Plan, context: CaseContext) -> Performed | None:
 def rereads(plan: Plan, context: CaseContext, snapshot: Snapshot) -> set[str]:
     """The lookups and validators to run again. A model's verdict on the same inputs is reused."""
     tools: set[str] = set()
-    for name in snapshot.results:
+    step = plan.steps[snapshot.tool]
+    at_gate = Freshness(plan, context).dependencies_of(plan.read_at_gate(step)) if step.waits_for else []
+    for name in (*snapshot.results, *at_gate):
         version = context.case.version(name)
         if version is not None and version.fate is None:
             tools.update(
@@ -123,7 +129,7 @@ def rereads(plan: Plan, context: CaseContext, snapshot: Snapshot) -> set[str]:
 
 def has_expired(context: CaseContext, consent: Consent) -> bool:
     expires_at = consent.request and consent.request.expires_at
-    return bool(expires_at and context.now >= expires_at)
+    return bool(expires_at and (consent.paused_at or context.now) >= expires_at)
 
 
 def compare(freshness: Freshness, approved: Snapshot, *, is_allowed: bool, since: str) -> str | None:
@@ -133,14 +139,25 @@ def compare(freshness: Freshness, approved: Snapshot, *, is_allowed: bool, since
         values = {name: each.value for name in approved.results if (each := freshness.case.version(name))}
         found = _changes(context, {name: ref for name, (_, ref) in approved.results.items()}, values)
         cause = f"{_paths(found)} changed {since}, and " if found else ""
-        return f"{cause}it is no longer allowed."
+        return f"{cause}it is no longer allowed{_problems_with_signals(freshness, step)}."
     current = offer(freshness, step, approved.as_of, approved.key)
     now = current.snapshot
     if now == approved or replace(now, rule=_rule_without_allow_self(freshness, current)) == approved:
         return None
-    parts = [part for part in ("policy", "validation", "rule", "cost") if getattr(now, part) != getattr(approved, part)]
+    parts = [
+        part
+        for part in ("policy", "validation", "rule", "cost", "waits_for", "not_before")
+        if getattr(now, part) != getattr(approved, part)
+    ]
     what = _paths(differences(context, approved, now)) or f"the {', '.join(parts) or 'version of an input'}"
     return f"{what} changed {since}."
+
+
+def _problems_with_signals(freshness: Freshness, step: Step) -> str:
+    checks = [(name, check) for name in step.waits_for for check in freshness.verdicts(name).values()]
+    found = [(name, each) for name, check in checks for each in problems_view(check.problems, freshness.context.read)]
+    said = "; ".join(f"{name}: {problem}" for name, problem in found if problem.fix != "warn")
+    return f" ({said})" if said else ""
 
 
 def blocked(context: CaseContext, tool: str, cause: BlockCause, why: str) -> PolicyBlocked:

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from firmloop.cases.events.effects import EffectClaimed, EffectFailed, EffectUnknown
+from firmloop.cases.events.effects import Confirmed, EffectClaimed, EffectFailed, EffectUnknown
 from firmloop.cases.hashing import Ref, canonical
 from firmloop.policy.context import CaseContext, put_json, read_json
 
@@ -23,7 +23,7 @@ def key_for(context: CaseContext, identity: list[Any], approved: Ref | None) -> 
 
 
 def renewed(context: CaseContext) -> Ref | None:
-    """A new key for a person's retry of the approved effect, if every send under the old one raised `NotPerformed`.
+    """A new key for a person's retry of the approved effect, if every send under the old one certainly failed.
 
     A receiver may repeat its first answer to a key, even a refusal. After any doubt the key stays: that send may have
     landed, and only the same key lets the receiver see the repeat.
@@ -32,10 +32,11 @@ def renewed(context: CaseContext) -> Ref | None:
     if workflow.consent is None or workflow.claim is not None:
         return None
     old = workflow.consent.snapshot.key
-    history = context.events(EffectClaimed, EffectFailed, EffectUnknown)
+    history = context.events(EffectClaimed, EffectFailed, EffectUnknown, Confirmed)
     claims = {event.seq for event in history if isinstance(event, EffectClaimed) and event.key == old}
     failed = {event.claim for event in history if isinstance(event, EffectFailed)}
     doubted = {event.claim for event in history if isinstance(event, EffectUnknown)}
+    doubted -= {event.claim for event in history if isinstance(event, Confirmed)}
     if not claims or not claims <= failed - doubted:
         return None
     return put_json(context, _hash([read_json(context, old), context.case.seq])[:_LENGTH])

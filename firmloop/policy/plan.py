@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import Literal
 
 from firmloop.cases.budgets import Budget, Retry
-from firmloop.cases.people import normalize_name
+from firmloop.cases.errors import DomainError
+from firmloop.cases.people import checked_name, normalize_name
+from firmloop.cases.time import check_duration
 from firmloop.cases.values import ANY, Schema
 from firmloop.policy.context import CaseContext
 from firmloop.policy.effect_terms import Effect
@@ -40,6 +42,21 @@ class Condition:
     reads: Reads
     is_met: Callable[[CaseContext, Collection[str]], bool]
     """Takes the names of the Results that may be passed."""
+    reads_clock: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """The terms of a Result that the outside world sends."""
+
+    role: str
+    """Who may send it."""
+    expires: timedelta = timedelta(days=30)
+    """How long a case waits for it before it blocks."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "role", normalize_name(checked_name("A signal's role", self.role, DomainError)))
+        check_duration("expires", self.expires)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +82,11 @@ class Step:
 
     @property
     def watches(self) -> tuple[str, ...]:
-        return self.reads.results + (self.when.reads.results if self.when else ())
+        return self.reads.results + (self.when.reads.results if self.when else ()) + self.waits_for
+
+    @property
+    def waits_for(self) -> tuple[str, ...]:
+        return self.effect.waits_for if self.effect else ()
 
     @property
     def asks_model(self) -> bool:
@@ -88,6 +109,39 @@ class Plan:
     """Of the declarations. With `version`, it tells one deploy's code from another's. No snapshot holds it."""
     readers: tuple[str, ...] = ()
     """The roles that may read every case, and change none."""
+    signals: Mapping[str, Signal] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if waiting := [step for step in self.steps.values() if step.waits_for]:
+            for step in waiting:
+                self._check_waits_for(step)
+            steps = {name: self._moved_to_gate(step, waiting) for name, step in self.steps.items()}
+            vars(self).pop("_index", None)
+            object.__setattr__(self, "steps", steps)
+
+    def _check_waits_for(self, step: Step) -> None:
+        for signal in step.waits_for:
+            if signal not in self.signals:
+                raise DomainError(f"{step.name} waits for {signal!r:.80}, which is not a declared signal.")
+            for name in step.reads.results:
+                if signal in self.upstream[name] or signal in self.through_lookups([name]):
+                    what = signal if name == signal else f"{name}, which is made from {signal}"
+                    raise DomainError(
+                        f"{step.name} is approved before {signal} comes, so its arguments or terms cannot take {what}. "
+                        "Read it in a validator or in when=, or drop waits_for= to ask for approval once it has come."
+                    )
+
+    def _moved_to_gate(self, step: Step, waiting: list[Step]) -> Step:
+        """Make a validator that compares an effect's input with its signal a validator of the signal.
+
+        The input can then be approved before the signal comes, and the effect still cannot run without the verdict.
+        """
+        for effect in waiting if step.kind == "validate" and step.result not in self.signals else ():
+            for signal in effect.waits_for:
+                is_input = self.comes_after(effect.result, step.result) and not self.comes_after(step.result, signal)
+                if is_input and signal in self.through_lookups(step.reads.results):
+                    return replace(step, result=signal, reads=Reads((signal,)) | step.reads)
+        return step
 
     @classmethod
     def of_steps(
@@ -99,12 +153,17 @@ class Plan:
         operators: str = "operator",
         budget: Budget = Budget(),  # noqa: B008
         schemas: Mapping[str, Schema] = {},
+        signals: Mapping[str, Signal] = {},
     ) -> "Plan":
         """Make the plan of an Adapter that says for itself when a case is complete. Results are any JSON by default."""
         named = {step.name: _guarded(step) for step in steps}
-        untyped = dict.fromkeys(["task", *(step.result for step in named.values() if step.kind != "say")], ANY)
+        untyped = dict.fromkeys(
+            ["task", *signals, *(step.result for step in named.values() if step.kind != "say")], ANY
+        )
         never = Condition(Reads(), lambda context, given: False)
-        return cls(name, version, normalize_name(operators), budget, never, named, {**untyped, **schemas})
+        return cls(
+            name, version, normalize_name(operators), budget, never, named, {**untyped, **schemas}, signals=signals
+        )
 
     def of(self, kind: ToolKind, result: str | None = None) -> list[Step]:
         return self._index.get((kind, result), [])
@@ -145,7 +204,13 @@ class Plan:
                 sources[step.result] += step.reads.results
         return {name: frozenset(reachable(direct, sources.__getitem__)) for name, direct in sources.items()}
 
-    def waits_for(self, result: str, other: str) -> bool:
+    def read_at_gate(self, step: Step) -> list[str]:
+        """The signals that an effect waits for, and those lookups of its `when=` that are made from them."""
+        if not step.waits_for:
+            return []
+        return [name for name in step.watches if set(step.waits_for) & set(self.through_lookups([name]))]
+
+    def comes_after(self, result: str, other: str) -> bool:
         """Whether a Result comes after another: its tools or their conditions read that, directly or not."""
 
         def watched(name: str) -> list[str]:

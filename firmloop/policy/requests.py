@@ -144,7 +144,9 @@ def _target(plan: Plan, context: CaseContext, step: Step, asked: Interaction) ->
         return None
     # "Shall I draft it?" is about no version: the draft comes of the answer.
     return (
-        None if context.case.version(name) is None and plan.waits_for(name, step.result) else context.case.target(name)
+        None
+        if context.case.version(name) is None and plan.comes_after(name, step.result)
+        else context.case.target(name)
     )
 
 

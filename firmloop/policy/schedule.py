@@ -8,7 +8,7 @@ from firmloop.cases.events.requests import Escalated, Reminded
 from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.time import Instant, span
-from firmloop.policy import answers, budgets, requests, settlement
+from firmloop.policy import answers, budgets, confirmations, requests, settlement, waits
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan
 
@@ -39,6 +39,8 @@ def _lease_end(case: CaseState, lease: timedelta) -> Instant | None:
 def due(plan: Plan, context: CaseContext) -> list[CaseEvent]:
     """Make the next events that are due by the clock. Once they are recorded, they are due no more."""
     workflow, now = context.case.workflow, context.now
+    if workflow.claim and (expired := confirmations.expiry(context, workflow.claim)):
+        return expired
     if request := workflow.request:
         if request.escalations and request.escalations[0][0] <= now:
             return [Escalated(request=request.id, role=request.escalations[0][1], decision=request.seq)]
@@ -57,7 +59,7 @@ def due(plan: Plan, context: CaseContext) -> list[CaseEvent]:
             reason = "The domain re-evaluates this on a schedule."
             asked = RevisionRequested(result=name, reason=put_json(context, reason))
             return [*requests.withdraw(context, reason), asked]
-    return []
+    return waits.expiries(context) if workflow.awaited else []
 
 
 def _reconsiderations(case: CaseState) -> dict[str, Instant]:
@@ -92,8 +94,12 @@ def overdue_from(case: CaseState) -> Instant | None:
     if request := workflow.request:
         times += [request.expires_at, request.opened_at if request.escalated else None]
         times += [at for at, _ in request.escalations[:1]]
+    elif workflow.awaited:
+        times += [each.until for each in workflow.awaited if each.kind != "time"]
     elif workflow.consent and workflow.status == Status.WAITING and not (workflow.claim or workflow.failures):
         times.append(workflow.active_at + span(_TIME_TO_RUN))
-    elif workflow.status == Status.BLOCKED and any(each.fate == "expired" for each in workflow.declined.values()):
+    elif workflow.status == Status.BLOCKED and (
+        workflow.expired_signal or any(each.fate == "expired" for each in workflow.declined.values())
+    ):
         times.append(workflow.active_at)
     return min((at for at in times if at is not None), default=None)

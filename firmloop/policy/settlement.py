@@ -18,7 +18,8 @@ from firmloop.cases.events.effects import (
     StillUnknown,
 )
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import Claim, Draw, Lease, Snapshot, Terms
+from firmloop.cases.people import normalize_name
+from firmloop.cases.sessions import Awaited, Claim, Draw, Lease, Snapshot, Terms
 from firmloop.cases.time import Instant, backoff, span
 from firmloop.cases.values import storable
 from firmloop.policy import requests, versions
@@ -47,7 +48,19 @@ def _declared_terms(step: Step | None) -> Terms:
     if step is None or (effect := step.effect) is None:
         return Terms()
     window = span(effect.idempotent) if effect.idempotent else 0
-    return Terms("key" in step.reads.supplied, effect.reconciles, span(effect.settle), window)
+    return Terms(
+        "key" in step.reads.supplied,
+        effect.reconciles,
+        span(effect.settle),
+        window,
+        effect.confirmed_by and normalize_name(effect.confirmed_by),
+    )
+
+
+def confirmer(plan: Plan, claim: Claim) -> str:
+    """Return the role that is expected to confirm an effect."""
+    declared = _declared_terms(plan.steps.get(claim.snapshot.tool)).confirmed_by
+    return (claim.terms and claim.terms.confirmed_by) or declared or plan.operators
 
 
 def terms_for(plan: Plan, claim: Claim) -> Terms:
@@ -112,6 +125,7 @@ def succeeded(
     unstored: Ref | None = None,
     reconciled: bool = False,
     resolved: bool = False,
+    confirmed: bool = False,
     late: bool = False,
 ) -> list[CaseEvent]:
     """Make the events for an effect that happened: its success, and the closing of the versions that it used."""
@@ -131,6 +145,7 @@ def succeeded(
         compensation=bool(step and step.effect and step.effect.compensates),
         reconciled=reconciled,
         resolved=resolved,
+        confirmed=confirmed,
         late=late,
         decision=claim.seq,
     )
@@ -236,6 +251,10 @@ def _may_resend(plan: Plan, context: CaseContext, claim: Claim, at: Instant) -> 
 
 def next_step(plan: Plan, context: CaseContext, claim: Claim) -> Decision:
     tool, at = claim.snapshot.tool, max(context.now, claim.next_at or 0)
+    if claim.pending_until is not None:
+        awaited = Awaited("confirmation", tool, confirmer(plan, claim), claim.pending_until)
+        reason = f"{tool} was accepted, and waits for the role {awaited.role!r} to confirm it."
+        return Wait(reason, claim.pending_until, awaited=(awaited,))
     if claim.needs_person:
         return Ask("resolve", tool)
     if _may_reconcile(plan, claim):
@@ -251,7 +270,7 @@ def late(
     plan: Plan, context: CaseContext, claim: Claim, value: Ref | None, error: str, unstored: Ref | None = None
 ) -> list[CaseEvent]:
     """Make the events for the answer of a send that was given up on. `value` is None if it did nothing."""
-    workflow, tool, key = context.case.workflow, claim.snapshot.tool, claim.snapshot.key
+    workflow, tool = context.case.workflow, claim.snapshot.tool
     note = LateAnswer(
         tool=tool,
         claim=claim.seq,
@@ -261,27 +280,32 @@ def late(
         error=None if value else put_json(context, storable(error)),
         decision=claim.seq,
     )
-    later = context.events(EffectResent, EffectSucceeded, since=claim.seq)
-    own = {type(event) for event in later if event.claim == claim.seq}
-    if value is None and EffectResent in own:
+    if value is None and any(event.claim == claim.seq for event in context.events(EffectResent, since=claim.seq)):
         return [note]  # It speaks only for its own attempt.
     if workflow.claim is not None and workflow.claim.seq == claim.seq:
         closed = requests.withdraw(context, "The effect's own answer arrived.")
         if value:
             return [note, *closed, *succeeded(plan, context, workflow.claim, value, late=True)]
         return [note, *closed, not_performed(plan, context, workflow.claim, error, again=True)]
-    if (EffectSucceeded in own) == bool(value) or workflow.erased:
-        return [note]
+    return [note, *contradiction(plan, context, claim, value, "A late answer")]
+
+
+def contradiction(plan: Plan, context: CaseContext, claim: Claim, value: Ref | None, source: str) -> list[CaseEvent]:
+    """Make the events for news of a settled attempt. There are none if it agrees. `value` is None if it did nothing."""
+    workflow, tool, key = context.case.workflow, claim.snapshot.tool, claim.snapshot.key
+    later = context.events(EffectSucceeded, since=claim.seq)
+    if any(event.claim == claim.seq for event in later) == bool(value) or workflow.erased:
+        return []
     said, settled = ("was", "not performed") if value else ("was not", "performed")
-    reason = f"A late answer says that {tool} {said} performed, but it had been settled as {settled}."
+    reason = f"{source} says that {tool} {said} performed, but it had been settled as {settled}."
     contradicted = Contradicted(tool=tool, reason=put_json(context, reason), decision=claim.seq)
     if value and workflow.claim is not None and workflow.claim.snapshot.key == key:
         # The attempt that replaced it is for the very same effect, which is now known to have happened.
         success = succeeded(plan, context, workflow.claim, value, late=True)
-        return [note, *requests.withdraw(context, reason), contradicted, *success]
-    if value and not any(isinstance(event, EffectSucceeded) and event.key == key for event in later):
+        return [*requests.withdraw(context, reason), contradicted, *success]
+    if value and not any(event.key == key for event in later):
         contradicted = replace(contradicted, claim=claim, value=value)
-    return [note, *([] if workflow.claim else requests.withdraw(context, reason)), contradicted]
+    return [*([] if workflow.claim else requests.withdraw(context, reason)), contradicted]
 
 
 def late_success(plan: Plan, context: CaseContext) -> list[CaseEvent]:

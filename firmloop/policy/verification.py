@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from firmloop.cases.events.results import Accepted, Closed
 from firmloop.cases.time import SECOND, span
-from firmloop.policy import actions, rejections, versions
+from firmloop.policy import actions, rejections, versions, waits
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
@@ -21,7 +21,7 @@ def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
             kind = getattr(wrong, "kind", type(wrong).__name__)
             return decision if wrong is None else _refusal(f"it may only accept or close Results, not record {kind}")
         case Wait():
-            return checked_wait(context, decision)
+            return checked_wait(plan, context, decision)
         case Complete() | Fail(cause=str(), reason=str()):
             return decision
         case CallTool(mode="choose") | Ask(purpose="choose"):
@@ -42,15 +42,17 @@ def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
     return _refusal(f"{decision!r:.80} is not a Decision that an Adapter may make")
 
 
-def checked_wait(context: CaseContext, wait: Wait) -> Wait | Fail:
+def checked_wait(plan: Plan, context: CaseContext, wait: Wait) -> Wait | Fail:
     """A wait is charged to no budget, so it lasts at least a second, and cannot keep a worker spinning."""
     if not isinstance(wait.reason, str | None):
         return _refusal(f"the reason for a wait must be text, not {wait.reason!r:.80}")
-    if wait.until is None:
-        return wait
-    if type(wait.until) is not int or not context.now < wait.until <= context.now + span(timedelta.max):
-        return _refusal(f"until= must be a time to come, in whole microseconds since 1970, not {wait.until!r:.80}")
-    return replace(wait, until=max(wait.until, context.now + SECOND))
+    if wait.awaited or not all(isinstance(name, str) and name in plan.signals for name in wait.signals):
+        return _refusal(f"it may wait only for signals of the plan, not {wait.awaited or wait.signals!r:.80}")
+    if wait.until is not None:
+        if type(wait.until) is not int or not context.now < wait.until <= context.now + span(timedelta.max):
+            return _refusal(f"until= must be a time to come, in whole microseconds since 1970, not {wait.until!r:.80}")
+        wait = replace(wait, until=max(wait.until, context.now + SECOND))
+    return waits.with_deadlines(plan, context, wait) if wait.signals else wait
 
 
 def check_effect(freshness: Freshness, step: Step) -> CallTool | Fail | None:

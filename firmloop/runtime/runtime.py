@@ -6,21 +6,24 @@ from datetime import timedelta
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from uuid import UUID
 
 from firmloop.cases.budgets import Budget
 from firmloop.cases.commands import Act, Start
-from firmloop.cases.errors import DomainError, InvalidAnswer, NotFound
-from firmloop.cases.people import Actor, checked_actor, checked_case_id
+from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, NotFound
+from firmloop.cases.people import Actor, as_name, checked_actor, checked_case_id, checked_name
 from firmloop.cases.tenants import new_case_id
 from firmloop.cases.time import check_duration, from_seconds
 from firmloop.cases.values import Limits
 from firmloop.cases.views import Case
 from firmloop.ledger.ledger import Clock
+from firmloop.ledger.references import cases_with
 from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller
 from firmloop.loop.code_versions import CodeVersions, roll_back
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
 from firmloop.operations.telemetry import Telemetry
+from firmloop.policy import confirmations
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models
 from firmloop.runtime.loop import PlainLoop
@@ -211,6 +214,34 @@ class Runtime(Reader):
         return self._run(Act("cancel", reason=reason), by, case_id)
 
     @driven
+    def signal(self, case_id: str, name: str, value: Any, by: Actor, *, key: str | int | UUID | None = None) -> Run:
+        """Send a case one of its domain's signals. It is kept if it is early, and counts once for each `key`."""
+        return self._run(Act("signal", value=value, result=name, key=as_name(key)), by, case_id)
+
+    @driven
+    def confirm(
+        self,
+        key_or_reference: str | int | UUID,
+        *,
+        performed: bool,
+        by: Actor,
+        value: Any = None,
+        reason: str | None = None,
+    ) -> Run:
+        """Report how an effect ended. Name it by its idempotency key, or by the reference in its `Pending`."""
+        if not isinstance(performed, bool):
+            raise InvalidAnswer(f"performed= must be True or False, not {performed!r:.80}.")
+        quoted, by = checked_name("A key or reference", as_name(key_or_reference)), checked_actor(by)
+        found = cases_with(self.ledger, confirmations.index_key(by.tenant, quoted), sorted(by.roles))
+        if not found:
+            raise confirmations.unknown_reference(quoted)
+        if found[1:]:
+            raise Conflict(f"Effects of several cases have the reference {quoted!r:.80}. Quote the effect's key.")
+        return self._run(
+            Act("confirm", value=value, reason=reason, performed=performed, reference=quoted), by, found[0]
+        )
+
+    @driven
     def act(self, act: Act, by: Actor, *, case_id: str | None = None) -> Run:
         """Any of the calls above but `start`, given as data."""
         return self._run(act, by, case_id)
@@ -242,6 +273,8 @@ class Runtime(Reader):
     asend = adriven(send)
     aretry = adriven(retry)
     acancel = adriven(cancel)
+    asignal = adriven(signal)
+    aconfirm = adriven(confirm, reads_store=True)
     aact = adriven(act)
     arollback = threaded(rollback)
     aget = threaded(Reader.get)

@@ -23,12 +23,15 @@ def driven(make: Callable[Concatenate[Any, P], Run]) -> Callable[Concatenate[Any
     return call
 
 
-def adriven(call: Callable[Concatenate[Any, P], Case]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, Case]]:
+def adriven(
+    call: Callable[Concatenate[Any, P], Case], *, reads_store: bool = False
+) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, Case]]:
+    """With `reads_store`, the run is made in a thread, since that takes a query."""
     make = call.__wrapped__  # type: ignore[attr-defined]
 
     @wraps(call)
     async def acall(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Case:
-        run: Run = make(self, *args, **kwargs)
+        run: Run = await threaded(make)(self, *args, **kwargs) if reads_store else make(self, *args, **kwargs)
         with _naming_its_case(run):
             return await run.services.caller.in_thread(_outcome, await self.loop.adrive(run))
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, create_model
 
 from firmloop.cases import commands, views
 from firmloop.cases.people import LONGEST_NAME
-from firmloop.cases.sessions import Fate, Source
+from firmloop.cases.sessions import Fate, Source, Status
 from firmloop.server.health import Problem
 
 T = TypeVar("T")
@@ -32,6 +32,31 @@ class Answer(commands.act_model("Answer", commands.Answer, without="request")): 
 
 class Action(commands.act_model("Action", commands.Action)):  # type: ignore[misc]
     """An act on the case that the path names."""
+
+
+class Signal(_Body):
+    name: str = Field(description="As the domain declares it.")
+    value: Any = None
+    key: str | StrictInt | None = Field(None, description="The sender's id for it. A repeat does nothing.")
+
+
+class Confirmation(_Body):
+    reference: str | StrictInt = Field(description=commands.FIELD_DESCRIPTIONS["reference"])
+    performed: StrictBool
+    value: Any = Field(None, description="The effect's value, if it was performed.")
+    reason: str | None = None
+
+
+REPORTS = ("signal", "confirm")
+"""The actions whose sender gets a `Receipt`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """All that the sender of a signal or a confirmation learns of the case."""
+
+    id: str
+    status: Status
 
 
 @dataclass(frozen=True, slots=True)

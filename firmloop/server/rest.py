@@ -17,7 +17,7 @@ from firmloop.cases import views
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.commands import Act, read_act
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StaleRequest
-from firmloop.cases.people import Actor, checked_case_id
+from firmloop.cases.people import Actor, as_name, checked_case_id
 from firmloop.cases.sessions import RequestKind, Status
 from firmloop.cases.time import instant, moment
 from firmloop.ledger import code_versions
@@ -180,10 +180,26 @@ def artifacts(case_id: str, actor: Caller, runtime: ServedRuntime) -> Response:
     return _json(runtime.artifacts(case_id, by=actor))
 
 
-@routes.post("/cases/{case_id:path}/actions", response_model=api_models.Case, responses=_ACTING)
+@routes.post("/cases/{case_id:path}/actions", response_model=api_models.Case | api_models.Receipt, responses=_ACTING)
 async def act(case_id: str, body: api_models.Action, actor: Caller, runtime: ServedRuntime) -> Response:
     """Edit, revise, send, retry, cancel or answer, and run the case to its next pause."""
     return await _run_act(runtime, read_act(dict(body)), actor, case_id)
+
+
+@routes.post("/cases/{case_id:path}/signals", response_model=api_models.Receipt, responses=_CHANGING)
+async def signal(case_id: str, body: api_models.Signal, actor: Caller, runtime: ServedRuntime) -> Response:
+    """Send a case one of its domain's signals. It is kept if it is early, and counts once for each `key`."""
+    act = Act("signal", value=body.value, result=body.name, key=as_name(body.key))
+    return await _run_act(runtime, act, actor, case_id)
+
+
+@routes.post("/confirmations", response_model=api_models.Receipt, responses=_CHANGING)
+async def confirm(body: api_models.Confirmation, actor: Caller, runtime: ServedRuntime) -> Response:
+    """Report how an effect ended. A repeat changes nothing. After a 404, try again: the reference may be new."""
+    case = await runtime.aconfirm(
+        body.reference, performed=body.performed, by=actor, value=body.value, reason=body.reason
+    )
+    return _json(api_models.Receipt(case.id, case.status))
 
 
 @routes.get("/cases/{id:path}/actions", include_in_schema=False)
@@ -250,6 +266,8 @@ def rest_api(runtime: Runtime, accounts: Accounts, rate: RateLimit, starters: St
 
 async def _run_act(runtime: Runtime, act: Act, actor: Actor, case_id: str | None) -> Response:
     case = await runtime.aact(act, actor, case_id=case_id)
+    if act.action in api_models.REPORTS:
+        return _json(api_models.Receipt(case.id, case.status))
     try:
         return _json(await asyncio.to_thread(runtime.get, case.id, by=actor))
     except NotAuthorized:  # A Result's editors need not be among the case's readers.

@@ -1,6 +1,6 @@
 """Mistakes in a domain, found before any case runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import timedelta
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -9,8 +9,10 @@ from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError
 from firmloop.cases.request_types import Approval
 from firmloop.cases.time import check_duration
+from firmloop.policy.effect_terms import check_not_before
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
 from firmloop.tools.domain import Declaration
+from firmloop.tools.functions import may_be_pending
 from firmloop.tools.inputs import SUPPLIED
 from firmloop.tools.signatures import ABSENT, Function
 
@@ -21,14 +23,19 @@ _FORMS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "repeat": ("True or False", lambda it: isinstance(it, bool)),
     "attempts": ("a whole number", lambda it: type(it) is int and it >= 0),
     "idempotent": ("True, False or a timedelta", lambda it: isinstance(it, bool | timedelta)),
-    **dict.fromkeys(("name", "per", "compensates"), ("a name", lambda it: isinstance(it, str) and bool(it))),
+    "waits_for": ("the name of a signal, or a list of them", lambda it: isinstance(it, str | list | tuple)),
+    **dict.fromkeys(
+        ("name", "per", "compensates", "confirmed_by"), ("a name", lambda it: isinstance(it, str) and bool(it))
+    ),
     **dict.fromkeys(("when", "arguments", "preview", "reconcile"), ("a function", callable)),
 }
 
 
-def declarations(tools: list[tuple[Declaration, Function]]) -> None:
+def declarations(tools: list[tuple[Declaration, Function]], signals: Collection[str]) -> None:
     names: set[str] = set()
-    kinds: dict[str, str] = {}
+    kinds: dict[str, str] = dict.fromkeys(signals, "signal")
+    for name in kinds.keys() & {*SUPPLIED, "task"}:
+        raise DomainError(f"A signal cannot be named {name}: the loop supplies that name.")
     for declared, function in tools:
         name, result = function.name, declared.result
         if name in names or name in (CHOOSER, COMPLETE):
@@ -41,6 +48,10 @@ def declarations(tools: list[tuple[Declaration, Function]]) -> None:
             kind = "generate" if declared.kind == "ask" else declared.kind
             if kinds.setdefault(result, kind) != kind:
                 raise DomainError(f"{result} is produced by both a {kinds[result]} and a {kind} tool.")
+        if declared.kind == "effect" and "confirmed_by" not in declared.options and may_be_pending(function):
+            raise DomainError(
+                f"{name} may return Pending, so it needs confirmed_by=: the role that reports its outcome."
+            )
         if "transaction" in function.parameters and function.is_async:
             raise DomainError(f"{name} runs in the ledger's transaction, so it cannot be async.")
     for declared, function in tools:
@@ -64,6 +75,8 @@ def _options(name: str, declared: Declaration) -> None:
             check_duration(f"{name}: {option}", value, zero=option == "settle")
         elif option == "cost" and not callable(value):
             amount(f"The cost= of {name}", value)
+        elif option == "not_before" and not callable(value):
+            check_not_before(f"The not_before= of {name}", value)
         elif option in _FORMS and not _FORMS[option][1](value):
             raise DomainError(f"The {option}= of {name} must be {_FORMS[option][0]}, not {value!r:.80}.")
 
@@ -77,7 +90,7 @@ def reconciler(reconcile: Function, effect: Function) -> None:
 
 def wiring(plan: Plan) -> None:
     """Every Result must be within reach of the task."""
-    reached = {"task"}
+    reached = {"task", *plan.signals}
     while more := {step.result for step in _producers(plan) if _needs(plan, step) <= reached} - reached:
         reached |= more
     if unreached := plan.schemas.keys() - reached:

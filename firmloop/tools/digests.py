@@ -20,7 +20,10 @@ def of_adapter(adapter: Adapter) -> str:
     """The id of a version of a domain's code."""
     plan = adapter.plan
     rules = [
-        rule for step in plan.steps.values() if (it := step.effect) for rule in (it.arguments, it.approval, it.cost)
+        rule
+        for step in plan.steps.values()
+        if (it := step.effect)
+        for rule in (it.arguments, it.approval, it.cost, it.not_before)
     ]
     own_rule = describe([adapter.decide])
     return digest([plan.version, plan.digest or of_plan(plan, rules), own_rule])[:12]
@@ -35,7 +38,9 @@ def of_plan(plan: Plan, rules: Iterable[Any], validators: Iterable[Any] = (), ty
     schemas = {name: _of_schema(schema) for name, schema in plan.schemas.items()}
     # A validator may hold an address or a credential, which differs between processes with the same code.
     functions = [describe(rules, types), describe(validators, types, with_text=False)]
-    return digest([plan.operators, plan.readers, describe([plan.budget]), steps, schemas, functions])
+    return digest(
+        [plan.operators, plan.readers, describe([plan.budget]), steps, schemas, functions, repr(plan.signals)]
+    )
 
 
 def _of_step(step: Step) -> Any:
@@ -43,6 +48,7 @@ def _of_step(step: Step) -> Any:
     options: list[object] = [step.retry, step.timeout, step.repeat, step.attempts, step.editors, step.reconsider]
     if effect := step.effect:
         options += [effect.per, effect.reconciles, effect.settle, effect.idempotent, effect.compensates]
+        options += [effect.waits_for, effect.confirmed_by]
     return [step.name, step.kind, step.result, reads, repr(options)]
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 from difflib import get_close_matches
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
@@ -11,7 +11,7 @@ from firmloop.cases.budgets import Amount, Budget, Retry
 from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name, role_names
 from firmloop.cases.request_types import Approval
-from firmloop.policy.plan import ToolKind
+from firmloop.policy.plan import Signal, ToolKind
 from firmloop.tools.functions import note_local_names
 
 F = TypeVar("F")
@@ -70,6 +70,12 @@ class EffectOptions(GuardedOptions, total=False):
     """How long (default 5 minutes) a lost call may still land. Until then `reconcile` is not believed on a no."""
     compensates: str
     """The Result of the effect that this one undoes. It is offered only when a case is cancelled after that ran."""
+    confirmed_by: str
+    """The role that may report its outcome with `confirm`, once it has returned `Pending` or even before."""
+    waits_for: str | Sequence[str]
+    """Signals that must come before it runs. It is approved first. Validators and `when=` read them at the gate."""
+    not_before: date | Callable[..., date | None]
+    """The earliest time to run, or a pure function of Results that gives it. A date means its start in UTC."""
 
 
 _OPTIONS: dict[ToolKind, Any] = {
@@ -120,7 +126,17 @@ class Domain:
         self.task, self.goal, self.version, self.budget = task, goal, str(version), budget
         self.declarations: list[Declaration] = []
         self.declared_at = time.time()
+        self.signals: dict[str, tuple[Any, Signal]] = {}
+        """Each signal's type and terms."""
         note_local_names(goal)
+
+    def signal(self, name: str, type: Any = Any, *, role: str, expires: timedelta = timedelta(days=30)) -> None:
+        """Declare a Result that the outside world sends. A case that has waited `expires` for it blocks."""
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise DomainError(f'signal takes the name of a Result, as in domain.signal("name"), not {name!r:.80}.')
+        if name in self.signals:
+            raise DomainError(f"The signal {name} is declared twice.")
+        self.signals[name] = type, Signal(role, expires)
 
     def lookup(self, result: str, **options: Unpack[LookupOptions]) -> Callable[[F], F]:
         """Reads the world, and changes nothing. It runs again just before any effect that rests on it."""

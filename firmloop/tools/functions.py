@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from pydantic.errors import PydanticUserError
 
 from firmloop.cases.errors import DomainError
+from firmloop.cases.pending import Pending
 from firmloop.cases.values import Schema
 from firmloop.tools.signatures import ABSENT, Function, Parameter
 
@@ -94,6 +95,14 @@ def allows_none(annotation: Any) -> bool:
     return NoneType in _members(annotation)
 
 
+def may_be_pending(function: Function) -> bool:
+    return Pending in _members(function.resolve(function.returns))
+
+
 def without_none(annotation: Any) -> Any:
-    others = [each for each in _members(annotation) if each is not NoneType]
+    return without(NoneType, annotation)
+
+
+def without(member: type, annotation: Any) -> Any:
+    others = [each for each in _members(annotation) if each is not member]
     return reduce(or_, others) if others else ABSENT

@@ -12,6 +12,7 @@ from typing import Any
 from firmloop.cases.budgets import Retry
 from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, NotPerformed
 from firmloop.cases.exact_calls import EXACT_CALL
+from firmloop.cases.pending import Pending
 from firmloop.cases.people import normalize_name, role_names
 from firmloop.cases.sessions import AsOf, Snapshot
 from firmloop.cases.values import ANY, Limits, as_json, decode, encode, write
@@ -24,7 +25,7 @@ from firmloop.tools import bytecode, checks, digests, loaded_code
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
 from firmloop.tools.domain import Declaration, Domain, suggestion
-from firmloop.tools.functions import allows_none, describe, schema_of, without_none
+from firmloop.tools.functions import allows_none, describe, schema_of, without, without_none
 from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
 from firmloop.tools.signatures import ABSENT, Function
 
@@ -36,7 +37,8 @@ _SUPPLIED = {
     "effect": FOR_ANYTHING | FOR_EFFECTS,
     **dict.fromkeys(("generate", "repair", "say"), FOR_ANYTHING | FOR_JUDGEMENTS),
 }
-_RULES = ("when", "approval", "cost", "preview", "arguments", "ignore")
+_RULES = ("when", "approval", "cost", "preview", "arguments", "ignore", "not_before")
+_CLOCKS = {"now", "today", "utcnow", "time"}
 _NO_MODEL = (
     "it needs a chat model, and none is configured. Set FIRMLOOP_MODEL and OPENAI_API_KEY "
     "(and OPENAI_BASE_URL for another provider), or pass model= to the Runtime."
@@ -46,7 +48,7 @@ _NO_MODEL = (
 class Registry:
     def __init__(self, domain: Domain) -> None:
         tools = [(each, describe(each.function, each.options.get("name"))) for each in domain.declarations]
-        checks.declarations(tools)
+        checks.declarations(tools, domain.signals)
         self._declarations = domain.declarations
         types = _types(domain, tools)
         self._schemas = {name: schema_of(each, "task=" if name == "task" else name) for name, each in types.items()}
@@ -56,8 +58,18 @@ class Registry:
         steps = {function.name: self._step(declared, function) for declared, function in tools}
         goal = self._goal(domain.goal)
         operators = normalize_name(domain.operators)
-        plan = Plan(domain.name, domain.version, operators, domain.budget, goal, steps, self._schemas, domain.starters)
-        plan = replace(plan, readers=domain.readers)
+        plan = Plan(
+            domain.name,
+            domain.version,
+            operators,
+            domain.budget,
+            goal,
+            steps,
+            self._schemas,
+            domain.starters,
+            readers=domain.readers,
+            signals={name: terms for name, (_, terms) in domain.signals.items()},
+        )
         checks.wiring(plan)
         rules = [domain.goal, *(each.options.get(rule) for each in domain.declarations for rule in _RULES)]
         validators = [each.function for each in domain.declarations if each.kind == "validate"]
@@ -160,7 +172,8 @@ class Registry:
             except Exception as error:
                 raise DomainError(f"{name} gave neither a yes nor a no: {error}") from None
 
-        return Condition(reads, holds)
+        names = set(getattr(getattr(given, "__code__", None), "co_names", ()))
+        return Condition(reads, holds, reads_clock="now" in reads.supplied or bool(names & _CLOCKS))
 
     def _goal(self, goal: Any) -> Condition:
         if callable(goal):
@@ -174,6 +187,8 @@ class Registry:
         reads_approval, approval = self._rule(options["approval"], f"The approval= of {name}")
         reads_cost, cost = self._rule(options.get("cost", 0), f"The cost= of {name}")
         reads_preview, preview = self._rule(options.get("preview"), f"The preview= of {name}")
+        reads_time, not_before = self._rule(options.get("not_before"), f"The not_before= of {name}")
+        waits_for = options.get("waits_for", ())
         if "reconcile" in options:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
             checks.reconciler(self._reconcilers[name], arguments.function)
@@ -191,8 +206,11 @@ class Registry:
             idempotent=timedelta(hours=24) if idempotent is True else idempotent or None,
             transactional="transaction" in direct.supplied,
             compensates=options.get("compensates"),
+            waits_for=(waits_for,) if isinstance(waits_for, str) else tuple(dict.fromkeys(waits_for)),
+            not_before=not_before,
+            confirmed_by=next(iter(role_names(f"The confirmed_by= of {name}", options.get("confirmed_by"))), None),
         )
-        return effect.checked(name), direct | reads_approval | reads_cost | reads_preview
+        return effect.checked(name), direct | reads_approval | reads_cost | reads_preview | reads_time
 
 
 def _types(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[str, Any]:
@@ -201,10 +219,12 @@ def _types(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[st
     for declared, function in tools:
         if declared.kind in checks.PRODUCERS:
             annotation = ABSENT if declared.kind == "ask" else function.resolve(function.returns)
-            annotation = without_none(annotation) if declared.kind == "generate" else annotation
+            annotation = without_none(annotation) if declared.kind == "generate" else without(Pending, annotation)
             found = returned.setdefault(declared.result, [])
             found += [annotation] if annotation not in (ABSENT, Any, object, *found) else []
     types = {"task": domain.task}
+    for name, (annotation, _) in domain.signals.items():
+        returned[name] = [] if annotation is Any else [annotation]
     for name, annotations in returned.items():
         if annotations in ([], [dict]):
             annotations = _taken_as(name, tools)[:1] or annotations

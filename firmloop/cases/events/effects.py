@@ -109,6 +109,8 @@ class EffectSucceeded(ClaimEvent):
     """`reconcile` found that it happened."""
     resolved: bool = False
     """An operator found that it happened."""
+    confirmed: bool = False
+    """The receiver confirmed that it happened."""
     late: bool = False
     """A call that had been given up on reported it."""
 
@@ -118,6 +120,49 @@ class EffectFailed(ClaimEvent, AttemptFailed):
     """The effect certainly did not happen."""
 
     kind = Kind.EFFECT_FAILED
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReferenceGiven(ClaimEvent):
+    """An effect, or its `reconcile`, returned `Pending`."""
+
+    reference: Content
+    """What the receiver calls it."""
+    key: Content
+    """Its idempotency key."""
+    confirmed_by: str
+    """The role that may report its outcome."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EffectPending(ReferenceGiven):
+    """The receiver accepted the effect, and will say later whether it happened."""
+
+    kind = Kind.EFFECT_PENDING
+    expires_at: Instant
+    """When its outcome becomes unknown."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LatePending(ReferenceGiven, PassiveEvent):
+    """A call returned `Pending` for an effect that was settled or pending already. A confirmation may quote it."""
+
+    kind = Kind.LATE_PENDING
+
+
+@dataclass(frozen=True, kw_only=True)
+class Confirmed(ClaimEvent, PassiveEvent):
+    """The receiver reported how one attempt ended. What follows from that comes next."""
+
+    kind = Kind.CONFIRMED
+    performed: bool
+    """Whether it happened."""
+    roles: list[str]
+    """The roles that the sender had."""
+    value: Content | None = None
+    """The effect's value, if it happened."""
+    reason: Content | None = None
+    """What the sender said about it."""
 
 
 @dataclass(frozen=True, kw_only=True)

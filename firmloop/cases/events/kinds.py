@@ -8,6 +8,8 @@ class Kind(StrEnum):
     MESSAGE = "message"
     REPLIED = "replied"
 
+    SIGNALLED = "signalled"
+    SIGNAL_EXPIRED = "signal_expired"
     LOOKED_UP = "looked_up"
     VALIDATED = "validated"
     TOOL_CALLED = "tool_called"
@@ -43,6 +45,9 @@ class Kind(StrEnum):
     EFFECT_SUCCEEDED = "effect_succeeded"
     EFFECT_FAILED = "effect_failed"
     EFFECT_UNKNOWN = "effect_unknown"
+    EFFECT_PENDING = "effect_pending"
+    LATE_PENDING = "late_pending"
+    CONFIRMED = "confirmed"
     STILL_UNKNOWN = "still_unknown"
     LATE_ANSWER = "late_answer"
     CONTRADICTED = "contradicted"

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, PassiveEvent, ToolEvent
 from firmloop.cases.events.kinds import Kind
+from firmloop.cases.sessions import Awaited
 from firmloop.cases.time import Instant
 
 
@@ -76,6 +77,8 @@ class Waiting(CaseEvent):
     """When a worker takes it up again. None if it waits for a message."""
     reason: Content | None = None
     """What it waits for."""
+    awaited: list[Awaited] = field(default_factory=list)
+    """The same for programs, unless it is a message or the next attempt. It stops the clock of an approval."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from firmloop.cases.effect_states import IllegalTransition, allows, check_transition, effect_state
 from firmloop.cases.events import CaseEvent, StoredEvent
-from firmloop.cases.fold import calls, effects, lifecycle, requests, results  # noqa: F401 - they fill in RULES
-from firmloop.cases.fold.rules import RULES, charge
+from firmloop.cases.fold import calls, effects, lifecycle, requests, results, signals  # noqa: F401 - they fill in RULES
+from firmloop.cases.fold.rules import RULES, charge, end_wait
 from firmloop.cases.sessions import CaseState, Status
 
 
@@ -42,6 +42,8 @@ def apply(case: CaseState, event: CaseEvent) -> None:
     if workflow.lease is not None and event.call == workflow.lease.seq:
         workflow.lease = None
     if not event.is_passive:
+        if workflow.awaited:
+            end_wait(case, event.at)
         workflow.status, workflow.reason, workflow.wake_at, workflow.active_at = Status.RUNNING, None, None, event.at
     if rule := RULES.get(type(event)):
         rule(case, event)

@@ -9,6 +9,7 @@ from firmloop.cases.events.effects import (
     Contradicted,
     EffectClaimed,
     EffectFailed,
+    EffectPending,
     EffectResent,
     EffectSucceeded,
     EffectUnknown,
@@ -72,10 +73,17 @@ def _reconciling(case: CaseState, event: Reconciling) -> None:
     take_lease(case, event)
 
 
+@on(EffectPending)
+def _effect_pending(case: CaseState, event: EffectPending) -> None:
+    claim = _claim(case)
+    claim.pending_until, claim.next_at, claim.running_until, claim.needs_person = event.expires_at, None, None, False
+    case.workflow.lease, case.workflow.crashes = None, 0
+
+
 @on(EffectUnknown)
 def _effect_unknown(case: CaseState, event: EffectUnknown) -> None:
     claim = _claim(case)
-    claim.doubted_at, claim.next_at = event.at, event.next_at
+    claim.doubted_at, claim.next_at, claim.pending_until = event.at, event.next_at, None
     claim.running_until = event.running_until or claim.running_until
     claim.abandoned |= event.abandoned
     claim.resend_is_hopeless |= event.resend_is_hopeless

@@ -40,7 +40,13 @@ def _started(case: CaseState, event: Started) -> None:
 @on(Waiting)
 def _waiting(case: CaseState, event: Waiting) -> None:
     _pause(case, Status.WAITING, event.reason)
-    case.workflow.wake_at = event.until
+    workflow = case.workflow
+    workflow.wake_at, workflow.awaited = event.until, list(event.awaited)
+    workflow.signal_deadlines |= {
+        each.name: each.until for each in event.awaited if each.kind == "signal" and each.until
+    }
+    if event.awaited and workflow.consent and not workflow.claim:
+        workflow.consent.paused_at = event.at
 
 
 @on(Blocked, Failed)

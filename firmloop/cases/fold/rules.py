@@ -8,6 +8,7 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import AnyEvent, ToolEvent
 from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
 from firmloop.cases.sessions import Basis, CaseState, Failure, Lease, Target, Version
+from firmloop.cases.time import Instant
 
 Rule = Callable[[CaseState, AnyEvent], None]
 
@@ -42,6 +43,16 @@ def reset_failures(case: CaseState) -> None:
     workflow = case.workflow
     workflow.failures, workflow.crashes = {}, 0
     workflow.mismatches, workflow.mismatch, workflow.awaits_message = 0, None, False
+    workflow.signal_deadlines, workflow.expired_signal = {}, None
+
+
+def end_wait(case: CaseState, at: Instant) -> None:
+    """Start the clock of an approval again, with the time that it had left."""
+    case.workflow.awaited, consent = [], case.workflow.consent
+    if consent is not None and consent.paused_at is not None:
+        if consent.request and consent.request.expires_at:
+            consent.request.expires_at += at - consent.paused_at
+        consent.paused_at = None
 
 
 def new_version(case: CaseState, result: str, version: Version) -> Version:

@@ -1,0 +1,21 @@
+"""Events about signals."""
+
+from firmloop.cases.events.signals import SignalExpired, Signalled
+from firmloop.cases.fold.rules import drop_consent, new_version, on
+from firmloop.cases.sessions import CaseState, Version
+
+
+@on(Signalled)
+def _signalled(case: CaseState, event: Signalled) -> None:
+    workflow = case.workflow
+    new_version(case, event.result, Version(event.version, event.value, "signal"))
+    workflow.signal_deadlines.pop(event.result, None)
+    case.domain.change_count += 1
+    workflow.awaits_message = False
+    if workflow.consent and not workflow.claim and event.result in workflow.consent.snapshot.results:
+        drop_consent(case)
+
+
+@on(SignalExpired)
+def _signal_expired(case: CaseState, event: SignalExpired) -> None:
+    case.workflow.expired_signal = event.result
