@@ -41,7 +41,7 @@ def load(ledger: Ledger, account_id: str) -> Account | None:
     return _select(ledger, "?", account_id)
 
 
-def find(ledger: Ledger, name: str, tenant: str | None) -> Account | None:
+def find(ledger: Ledger, name: str, tenant: str | None = None) -> Account | None:
     return _select(ledger, _HOLDER, _key(name, tenant))
 
 
@@ -141,7 +141,7 @@ def set_display_name(ledger: Ledger, account_id: str, display_name: str) -> None
     ledger.database.query("UPDATE firmloop_accounts SET display_name = ? WHERE id = ?", display_name, account_id)
 
 
-def sign_out(ledger: Ledger, name: str, tenant: str | None) -> int:
+def sign_out(ledger: Ledger, name: str, tenant: str | None = None) -> int:
     """End a user's sessions, and void the tokens that a provider has issued to them so far. Counts the sessions."""
     account, database = find(ledger, name, tenant), ledger.database
     if account is not None:
@@ -152,7 +152,7 @@ def sign_out(ledger: Ledger, name: str, tenant: str | None) -> int:
     return ended
 
 
-def release(ledger: Ledger, name: str, tenant: str | None) -> list[str]:
+def release(ledger: Ledger, name: str, tenant: str | None = None) -> list[str]:
     """Free this name and its user's other names for whoever next comes with each. Returns them."""
     key = _key(name, tenant)
     held = ledger.database.query(f"SELECT account, name FROM firmloop_account_names WHERE account = ({_HOLDER})", key)
