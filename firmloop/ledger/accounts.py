@@ -1,7 +1,7 @@
 """The users whom servers have let in, and which names are theirs."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from firmloop.cases.errors import NotFound
@@ -30,7 +30,8 @@ class Account:
     """When an operator last ended their sign-ins."""
     names: frozenset[str]
     """Each name that they have come with and still have, normalised."""
-    subjects: frozenset[str]
+    subjects: Mapping[str, str]
+    """By kind: "any", or "inbox" for one that the provider uses only there."""
     subs: frozenset[str]
     """Each `sub` that they have come with, as `hash_name` gives it."""
     released: frozenset[str]
@@ -59,18 +60,18 @@ def _select(ledger: Ledger, which: str, value: str) -> Account | None:
         f"WITH a AS (SELECT * FROM firmloop_accounts WHERE id = ({which})) "
         "SELECT id, source, name, display_name, signed_out_at, kind, value FROM a LEFT JOIN ("
         "SELECT 'name' AS kind, n.name AS value FROM firmloop_account_names AS n JOIN a ON account = id "
-        "UNION ALL SELECT 'subject', subject FROM firmloop_account_subjects JOIN a ON account = id "
+        "UNION ALL SELECT kind, subject FROM firmloop_account_subjects JOIN a ON account = id "
         "UNION ALL SELECT kind, p.name FROM firmloop_possible_names AS p JOIN a ON account = id) AS parts ON TRUE",
         value,
     )
     if not rows:
         return None
-    parts = (
-        frozenset(split_prefix(row[-1])[1] for row in rows if row[-2] == kind)
-        for kind in ("name", "subject", "sub", "released")
+    names, subs, released = (
+        frozenset(split_prefix(row[-1])[1] for row in rows if row[-2] == kind) for kind in ("name", "sub", "released")
     )
+    subjects = {kind: value for *_, kind, value in rows if kind in ("any", "inbox")}
     account_id, source, name, display_name, signed_out_at, _, _ = rows[0]
-    return Account(account_id, source, name, display_name, signed_out_at, *parts)
+    return Account(account_id, source, name, display_name, signed_out_at, names, subjects, subs, released)
 
 
 def claim_name(ledger: Ledger, account_id: str, name: str, tenant: str | None) -> bool:
@@ -94,6 +95,30 @@ def claim_subject(ledger: Ledger, account_id: str, kind: str, subject: str) -> b
     query = ledger.database.query
     query("INSERT INTO firmloop_account_subjects VALUES (?, ?, ?) ON CONFLICT DO NOTHING", subject, account_id, kind)
     return bool(query("SELECT 1 FROM firmloop_account_subjects WHERE subject = ? AND account = ?", subject, account_id))
+
+
+def merge(ledger: Ledger, account_id: str, into: str) -> None:
+    """Move an account's names and subjects to another, which has no subject of the same kind."""
+    copy = "SELECT CAST(? AS TEXT), kind, name FROM firmloop_possible_names WHERE account = ?"
+    ledger.write(
+        [
+            (f"INSERT INTO firmloop_possible_names {copy} ON CONFLICT DO NOTHING", (into, account_id)),
+            ("UPDATE firmloop_account_names SET account = ? WHERE account = ?", (into, account_id)),
+            ("UPDATE firmloop_account_subjects SET account = ? WHERE account = ?", (into, account_id)),
+            ("DELETE FROM firmloop_possible_names WHERE account = ?", (account_id,)),
+            ("DELETE FROM firmloop_accounts WHERE id = ?", (account_id,)),
+        ]
+    )
+
+
+def named_only_by_sub(ledger: Ledger, source: str) -> set[str]:
+    """The names of a source's users who have come under no other name than their `sub`."""
+    rows = ledger.database.query(
+        "SELECT a.name, p.name FROM firmloop_accounts AS a JOIN firmloop_possible_names AS p ON p.account = a.id "
+        "WHERE source = ? AND kind = 'sub' AND (SELECT count(*) FROM firmloop_account_names WHERE account = a.id) = 1",
+        source,
+    )
+    return {name for name, sub in rows if hash_name(name) == sub}
 
 
 def add_sub(ledger: Ledger, account_id: str, sub: str) -> None:

@@ -87,7 +87,7 @@ def _only_may_be_among(actor: Actor, names: list[str]) -> bool:
 def _may_be_involved(actor: Actor) -> NotAuthorized:
     return NotAuthorized(
         f"{actor.name} may have asked for, edited or approved this under another name, and so may not decide it. "
-        "If that was someone else, before Firmloop was upgraded, it is enough that they sign in as they did then."
+        "If that was someone else, it may be enough that they sign in once more, in the way that they did then."
     )
 
 

@@ -88,7 +88,7 @@ class Accounts:
         account = account or accounts.load(ledger, new_id)
         account_id = account.id if account else new_id
 
-        new_subjects = {kind: each for kind, each in subjects.items() if not account or each not in account.subjects}
+        new_subjects = dict(subjects.items() - (account.subjects.items() if account else ()))
         new_subs = [sub for sub in identity.subs if not account or hash_name(sub) not in account.subs]
         # A `sub` that was their name before the store kept accounts stays theirs under any name claim.
         earlier = [sub for sub in new_subs if accounts.matches_first_spelling(ledger, tenant_prefix(tenant) + sub)]
@@ -111,17 +111,22 @@ class Accounts:
         return account
 
     def _find(self, identity: Identity, source: str, subjects: dict[str, str]) -> accounts.Account | None:
-        for subject in subjects.values():
-            if account := accounts.find_by_subject(self._ledger, subject):
-                return account
-        # Only the name ties a token without a `sub`, or the first with the inbox's own `sub`, to its person. If the
-        # name's holder has another subject of the same kind, claiming this one fails.
+        found = (accounts.find_by_subject(self._ledger, subject) for subject in subjects.values())
+        account = next(filter(None, found), None)
+        if account and identity.actor.key in account.names:
+            return account
+        # Only the name ties a token without a `sub`, or the inbox's own `sub`, to its person. If the name's holder has
+        # another subject of the same kind, claiming this one fails.
         holder = accounts.find(self._ledger, identity.actor.name, identity.actor.tenant)
         if holder is None or holder.source != source:
-            return None
+            return account
         if identity.source == "provider" and _is_another_spelling(identity.actor.name, holder.name):
             _refuse(identity, identity.actor.name)
-        return holder
+        if account and sorted([*account.subjects, *holder.subjects]) == ["any", "inbox"]:
+            by_rest, in_inbox = (account, holder) if "any" in account.subjects else (holder, account)
+            accounts.merge(self._ledger, in_inbox.id, into=by_rest.id)
+            return accounts.load(self._ledger, by_rest.id)
+        return account or holder
 
     def _possible_names(self, identity: Identity, account: accounts.Account) -> set[str]:
         """Hashes of the names under which this person may stand in cases, besides those that are known to be theirs."""
@@ -129,6 +134,9 @@ class Accounts:
         if identity.has_unseen_sub and len(account.subs) < 2 and not identity.actor.tenant and self._earlier_names:
             # Any name from before the store kept accounts may be their other `sub`, until someone comes with it.
             names |= accounts.without_account(self._ledger, self._earlier_names)
+        if "any" not in account.subjects and identity.inbox_subject:
+            # Until they come by REST, they may be anyone who came that way only while `sub` was the name claim.
+            names |= accounts.named_only_by_sub(self._ledger, account.source)
         return {*map(hash_name, names), *account.subs, *account.released}
 
     @cached_property

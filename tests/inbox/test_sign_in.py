@@ -193,6 +193,28 @@ def test_a_set_up_that_would_make_one_person_two_actors_is_refused(site, world, 
     assert [by_rest(site, token).get("/me").status_code for token in tokens] == [200, 401]
 
 
+@pytest.mark.parametrize("upgraded", [False, True], ids=["same version", "across the upgrade"])
+def test_a_pairwise_requester_cannot_approve_in_the_inbox_once_the_name_claim_lets_her_in(
+    site, world, provider, upgraded
+):
+    provider.claims = {"sub": "ForTheInbox", "upn": "ann@a", "roles": ["finance"]}
+    provider.discovery = {"subject_types_supported": ["pairwise"]}
+    runtime, token = trust(site, world, provider), provider.token(sub="ForTheApi", upn="ann@a")
+    if upgraded:
+        signed_in_before_accounts(runtime, "ForTheApi")
+    else:
+        by_rest(site, token).get("/me").raise_for_status()
+    case = runtime.start({}, by=Actor("ForTheApi"))
+
+    trust(site, world, provider, name_claim="upn")
+    page = through_provider(site, "/request", id=case.pending.id)
+    expect(page.get_by_text("under another name")).to_be_visible()
+    assert by_rest(site, token).get(f"/cases/{case.id}").status_code == 200
+    page.reload()
+    expect(page.get_by_text("asked for or edited this, and so")).to_be_visible()
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+
+
 @pytest.mark.parametrize("vendor", TWO_NAMES)
 def test_a_requester_by_rest_before_the_upgrade_cannot_approve_in_the_inbox(site, world, provider, vendor):
     access, identity = TWO_NAMES[vendor]

@@ -122,7 +122,7 @@ class Provider:
         elif self._sub_is_for_the_inbox_alone(claims):
             if oidc.name_claim == "sub":
                 self._refuse_two_actors("the provider gives each client another `sub`")
-            return replace(identity, subject=(), inbox_subject=identity.subject)
+            return replace(identity, subject=(), inbox_subject=identity.subject, has_unseen_sub=True)
         if by_rest is None:
             return identity
         if not by_rest.subject or by_rest.subject != identity.subject:
