@@ -12,6 +12,8 @@ from firmloop import Actor, Approval
 from firmloop.graph.users import actor_of, user_of
 from firmloop.ledger import accounts
 from firmloop.server import Authenticator, Oidc, Server, Tokens
+from firmloop.server.accounts import Accounts
+from firmloop.server.identity import Identity
 from tests.server.hosts import BIN
 from tests.server.provider import TWO_NAMES, Provider, signed_in_before_accounts
 from tests.support.refunds import BO, CY, OPS, World
@@ -195,8 +197,17 @@ def test_an_earlier_name_may_be_any_entra_users_until_it_is_accounted_for(replic
         assert status(replicas.by_provider(**in_inbox)) == 200
         assert replicas.approve(case, **by_rest) == 403
     else:
-        accounts.release(replicas.runtime.ledger, in_inbox["sub"])
+        accounts.release(replicas.runtime.ledger, in_inbox["sub"], None)
     assert replicas.approve(case, **bo) == 200
+
+
+def test_an_account_of_the_inbox_alone_is_merged_with_the_one_by_rest(replicas):
+    own = replicas.start(sub="ForTheApi")
+    admit = Accounts(Authenticator(), replicas.runtime._services).admit
+    in_inbox = Identity(Actor("ann@a"), "provider", replicas.provider.url, inbox_subject=("other",), subs=("other",))
+    assert admit(in_inbox).actor.may_be_among(["fortheapi"])
+    assert replicas.approve(own, "email", **address("ann@a", "ForTheApi")) == 403
+    assert (admit(in_inbox).actor.name, admit(in_inbox).actor.aliases) == ("ForTheApi", {"ann@a"})
 
 
 def test_a_name_that_only_may_be_theirs_grants_nothing(replicas):
@@ -213,9 +224,9 @@ def test_a_langgraph_run_gets_the_possible_names():
 def test_a_sign_out_stays_in_force(replicas, change):
     ledger, held = replicas.runtime.ledger, {**address("lee@a"), "iat": time.time() - 5}
     assert status(replicas.by_provider("email", **held)) == 200
-    accounts.sign_out(ledger, "lee@a")
+    accounts.sign_out(ledger, "lee@a", None)
     if change == "release":
-        accounts.release(ledger, "lee@a")
+        accounts.release(ledger, "lee@a", None)
     elif change == "release all":
         accounts.release_all(ledger)
     elif change == "address":
