@@ -17,6 +17,15 @@ from firmloop.presentation import formatting, previews
 from firmloop.server.inbox import cookies
 
 ROWS_A_PAGE = 200
+_WAITS = {
+    "signal": "Word of {}",
+    "time": "The time for {}",
+    "confirmation": "Confirmation that {} went through",
+    "exclusive": "Another case to finish {} on the same thing",
+    "children": "Its child cases in {} to end",
+    "turn": "Its turn among the children of its parent",
+    "suspension": "The suspension of {} to be lifted",
+}
 _KEEPING_PLACE = ("/request", "/request/status", "/edit", "/rows")
 """The pages that remember, as `place`, where in the list of Requests their reader came from."""
 
@@ -92,7 +101,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(TITLES=formatting.TITLES, MAX_CHANGES=MAX_CHANGES, ROWS_A_PAGE=ROWS_A_PAGE)
+_templates.globals.update(TITLES=formatting.TITLES, MAX_CHANGES=MAX_CHANGES, ROWS_A_PAGE=ROWS_A_PAGE, WAITS=_WAITS)
 _templates.tests.update(row=is_row, opaque=formatting.is_opaque, exceeding=exceeds, plain=formatting.reads_as_text)
 _templates.filters.update(
     number="{:,}".format,
@@ -106,6 +115,7 @@ _templates.filters.update(
     outer_space_note=formatting.outer_space_note,
     preview=previews.read_preview,
     escaped_json=formatting.escaped_json,
+    sentence=lambda reason: reason.removeprefix("policy_blocked: "),
     stamp=formatting.stamp,
     tables=_tables,
     time_left=formatting.time_left,
