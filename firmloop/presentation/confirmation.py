@@ -66,7 +66,7 @@ def as_stored(act: Act, plan: Plan | None, name: str) -> Any:
 def _target(act: Act, plan: Plan | None, state: CaseState) -> str:
     """Name the Result that the act's value would become."""
     request, claim = state.workflow.request, state.workflow.claim
-    if act.action == "edit" and act.result:
+    if act.action in ("edit", "signal") and act.result:
         return act.result
     if plan is not None and request is not None and request.id == act.request:
         if act.action == "resolve" and claim is not None:

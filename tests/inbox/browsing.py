@@ -18,6 +18,7 @@ from tests.support.refunds import ANN, BO, CY, OPS
 
 EVE = Actor("eve")
 DBA = Actor("dee", roles={"dba"})
+KEEPER = Actor("kim", roles={"warehouse", "finance"})
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
@@ -62,7 +63,7 @@ class Site:
             self.pages.pop().context.close()
 
     def serve(self, runtime, authenticator=None):
-        tokens = Tokens({token_of(actor): actor for actor in (ANN, BO, CY, OPS, EVE, DBA)})
+        tokens = Tokens({token_of(actor): actor for actor in (ANN, BO, CY, OPS, EVE, DBA, KEEPER)})
         self.server = Server(runtime, authenticator or Authenticator(tokens))
         return runtime
 

@@ -15,7 +15,16 @@ from firmloop.cases.errors import FirmloopError
 from firmloop.runtime.runtime import Runtime
 from firmloop.server.accounts import Accounts
 from firmloop.server.errors import Unauthenticated, headers_of, message_of, status_of
-from firmloop.server.inbox import case_pages, edit_pages, list_pages, people_page, request_pages, row_pages, sign_in
+from firmloop.server.inbox import (
+    case_pages,
+    edit_pages,
+    list_pages,
+    people_page,
+    request_pages,
+    row_pages,
+    sign_in,
+    signal_pages,
+)
 from firmloop.server.inbox.provider import Provider
 from firmloop.server.inbox.rendering import page
 from firmloop.server.rate_limit import RateLimit
@@ -39,7 +48,7 @@ def inbox_app(runtime: Runtime, accounts: Accounts, rate: RateLimit) -> FastAPI:
     app.state.runtime, app.state.accounts, app.state.rate = runtime, accounts, rate
     app.state.provider = Provider.from_environment(accounts.authenticator.oidc)
     app.middleware("http")(_secure)
-    for part in (sign_in, people_page, list_pages, request_pages, row_pages, case_pages, edit_pages):
+    for part in (sign_in, people_page, list_pages, request_pages, row_pages, case_pages, edit_pages, signal_pages):
         app.include_router(part.routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app

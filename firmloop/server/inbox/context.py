@@ -140,6 +140,11 @@ class CaseView:
             return []
         return [name for name, result in self.case.results.items() if result.source == "generated"]
 
+    @property
+    def sendable_signals(self) -> list[str]:
+        signals = self.plan.signals.items() if self.plan and not self.ended else ()
+        return [name for name, signal in signals if self.context.actor.holds(signal.role)]
+
     def is_result(self, name: str) -> bool:
         return self.plan is not None and any(step.result == name for step in self.plan.steps.values())
 

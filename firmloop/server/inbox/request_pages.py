@@ -30,10 +30,10 @@ def show(context: CurrentPage, id: str) -> Response:
 def status(context: CurrentPage, id: str, shown: str = "") -> Response:
     """The parts of a page that update by themselves. `shown` is the open Request that the page has drawn, if any."""
     view = context.load_case(case_of(id) or id)
-    about = {"acts": acts_of_people(view)} if shown else {"ending": ending_of(view, id)}
-    return context.render(
-        "request_status.html", view=view, case=view.case, request=view.open_request, shown=shown, **about
-    )
+    request = view.open_request
+    about: dict[str, Any] = {"acts": acts_of_people(view)} if shown else {"ending": ending_of(view, id)}
+    about["why_no_answer"] = request and _why_no_answer(view, request)
+    return context.render("request_status.html", view=view, case=view.case, request=request, shown=shown, **about)
 
 
 @routes.post("/request")

@@ -1,0 +1,30 @@
+"""Several signatures, waits and child cases."""
+
+from playwright.sync_api import expect
+
+from firmloop import Approval
+from tests.inbox.browsing import DBA, KEEPER, PHONE, look, press, wait_for_poll
+from tests.support.payables import Invoice, Payables
+from tests.support.refunds import ANN, BO
+
+
+def test_a_request_says_who_has_signed_and_then_what_its_case_waits_for(site, world):
+    shop, both = Payables(), Approval.all(Approval(role="finance"), Approval(role="dba"), ordered=True)
+    runtime = site.serve(world.runtime(shop.domain(approval=both, waits_for="goods")))
+    case = runtime.start(Invoice(), by=ANN)
+    page = site.open(DBA, "/request", PHONE, id=case.pending.id)
+    expect(page.locator(".signatures li")).to_have_text(["finance yet to sign", "dba later"])
+    runtime.approve(case.pending.id, by=BO)
+    wait_for_poll(page)
+    expect(page.locator(".signatures li")).to_have_text(["finance signed by bo", "dba yet to sign"])
+    press(page, "Show it as it is now", "link")
+    expect(page.locator("#consequence")).to_contain_text("once goods has come")
+    look(page, "signatures-phone")
+    press(page, "Approve")
+    expect(page.locator(".waits")).to_contain_text("Word of goods, from warehouse")
+
+    page = site.open(KEEPER, "/case", id=case.id)
+    press(page, "Report goods", "link")
+    page.get_by_label("Cents").fill("90")
+    press(page, "Send")
+    assert (runtime.get(case.id).results["goods"].value.cents, shop.paid) == (90, [100])
