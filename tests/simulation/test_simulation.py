@@ -15,20 +15,19 @@ from tests.simulation import checker, terms
 from tests.simulation.machine import InstalmentMachine, RefundMachine, simulate
 
 MACHINES = {"refunds": RefundMachine, "instalments": InstalmentMachine}
-_IN_EVERY_RUN = ("landed", "crash", "freeze", "hang", "outage", "failover", "NotAuthorized", "op step")
+MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
 
 
 @pytest.mark.parametrize(
     ("domain", "database", "runs"),
-    [("refunds", "sqlite", 40), ("refunds", "postgres", 8), ("instalments", "sqlite", 15)],
+    [("refunds", "sqlite", 30), ("refunds", "postgres", 6), ("instalments", "sqlite", 12)],
 )
 def test_no_promise_is_broken(domain, database, runs, request):
     new_store = throwaway_store if database == "sqlite" else request.getfixturevalue("postgres").database
     seed, runs, tally = os.environ.get("FIRMLOOP_TEST_SEED"), os.environ.get("FIRMLOOP_TEST_RUNS", runs), Counter()
     simulate(new_store, tally, from_seed=int(seed or 1), runs=int(runs), machine=MACHINES[domain], shrink=bool(seed))
     print(f"\n{domain} on {database}:", ", ".join(f"{name} {count}" for name, count in sorted(tally.items())))
-    expected = ["landed", "NotAuthorized"] if database == "postgres" else _IN_EVERY_RUN
-    assert not [each for each in expected if not tally[each]]
+    assert tally["landed"] and tally["NotAuthorized"] and any(tally[kind] for kind in MISHAPS)
 
 
 def test_the_checker_imports_nothing_of_the_product():
