@@ -19,7 +19,6 @@ from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestAppr
 SHOWN_MESSAGES = 100
 LONGEST_VALUE = 2000
 """In bytes, for each argument and outcome of a call."""
-NOT_YOURS = "This case is not yours to see."
 _OUTCOME_DATA = ("result", "version")
 _OUTCOME_CONTENT = ("value", "text", "proposal", "problems", "error", "reason")
 _WHY = {
@@ -57,7 +56,7 @@ class Display:
             return {"refused": refused}
         if self.is_hidden:
             blank = dict.fromkeys(("seq", "status", "reason", "results", "messages", "decision", "call"))
-            return {**blank, "refused": refused or f"NotAuthorized: {NOT_YOURS}"}
+            return {**blank, "refused": refused}
         return {**self.case(), "refused": refused, **({"call": None} if run.case.workflow.erased else {})}
 
     def after_policy(self, route: Route) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import Status
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import span
-from firmloop.graph.display import NOT_YOURS, Display
+from firmloop.graph.display import Display
 from firmloop.graph.inputs import commands_in, jump_targets
 from firmloop.graph.nodes import GRAPH_RUN, GraphRun
 from firmloop.graph.state import Input
@@ -205,7 +205,7 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
         graph_run.had_content = not run.case.workflow.erased
         if graph_run.is_open and graph_run.display.is_hidden and not run.commands:
             run.load()
-            run.refusal = NotAuthorized(NOT_YOURS)
+            run.refusal = NotAuthorized("This case is not yours to see.")
         if graph_run.is_open and "execute" in jump_targets(given):
             _audit_jump(run)
         with suppress(Reloaded):
@@ -218,7 +218,8 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
             graph_run.is_state_current = thread.values.get("seq") == run.case.seq
         if jump_targets(given):
             return Command(goto=given.goto)
-        return None if continues else graph_run.display.where_it_stands()
+        # A thread that goes on replays what its step has written so far, which could hide this refusal.
+        return None if continues and not run.refusal else graph_run.display.where_it_stands()
 
     def _close(self, graph_run: GraphRun, at_breakpoint: bool) -> None:
         """Commit what is staged, however the run stopped."""

@@ -66,6 +66,18 @@ def test_a_refusal_is_shown_although_another_run_finished_the_thread_meanwhile()
         simulation.thaw()
 
 
+def test_a_refusal_is_shown_although_a_jump_left_half_a_step_on_the_thread():
+    with story() as simulation:
+        simulation.step(nodes=3)
+        simulation.meddle(trick="send", node="policy")
+        simulation.cancel(by="mallory", via="before")
+
+
+def test_an_edit_is_not_shown_as_refused_to_an_editor_who_may_not_read_the_case():
+    with story() as simulation:
+        simulation.edit(by="sam", via="resume")
+
+
 @pytest.mark.parametrize("tool", ["fetch_order", "chooser", "draft"])
 def test_a_case_goes_on_past_a_call_that_never_returns(tool):
     with story(two_drafters=True, question="required") as simulation:
