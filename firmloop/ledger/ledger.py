@@ -185,7 +185,8 @@ class Ledger:
         self, domain: str, codes: Sequence[str], until: Instant, limit: int
     ) -> list[tuple[str, int]]:
         """Take cases that these versions of the code left waiting, whether or not they are due."""
-        waiting = f"code IN ({marks(codes)}) AND due_at IS NOT NULL AND status <> 'running' AND pickups = 0"
+        # Spelt as in the index by code. With IS NOT NULL, SQLite may scan the index of timers instead.
+        waiting = f"code IN ({marks(codes)}) AND coalesce(due_at, -1) >= 0 AND status <> 'running' AND pickups = 0"
         return self._claim(waiting, [domain, *codes], until, limit)
 
     def _claim(self, condition: str, values: Sequence[Any], until: Instant, limit: int) -> list[tuple[str, int]]:

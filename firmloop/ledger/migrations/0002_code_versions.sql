@@ -12,7 +12,7 @@ CREATE TABLE firmloop_code_versions (
 
 -- The newest code that has worked on a case. It is empty for one that was last run under format 1.
 ALTER TABLE firmloop_cases ADD COLUMN code TEXT NOT NULL DEFAULT '';
-CREATE INDEX firmloop_cases_code ON firmloop_cases (domain, code) WHERE due_at IS NOT NULL;
+CREATE INDEX firmloop_cases_code ON firmloop_cases (domain, code) WHERE coalesce(due_at, -1) >= 0;
 
 -- Renewed for as long as an effect that has timed out is still running.
 ALTER TABLE firmloop_cases ADD COLUMN running_until BIGINT NOT NULL DEFAULT 0;
