@@ -1,7 +1,7 @@
 """One pass of one case through the Loop: its folded state, and the events that it has yet to commit."""
 
 import secrets
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -31,6 +31,7 @@ from firmloop.policy.plan import Plan
 from firmloop.tools.adapter import Adapter
 
 Recorder = Callable[["Run"], None]
+_MOST_CONFLICTS = 20
 
 
 class Reloaded(Interruption):
@@ -88,6 +89,8 @@ class Run:
         self.reusable_reads: list[tuple[object, Reply]] = []
         self._payloads = Payloads(services.ledger, case_id, secrets.token_hex(16))
         self._new = new
+        self._conflicts: Counter[int] = Counter()
+        """How often a commit after each `seq` has lost."""
         self._held: list[Recorder] = []
         self._on_store_error: Callable[[], None] | None = None
         self._reset()
@@ -245,7 +248,14 @@ class Run:
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
         references = confirmations.index_entries(self, events)
         commit = Commit(case, self._payloads.salt, self._staged_rows, payloads, *timers, self._draws, references)
-        self.services.ledger.commit(commit, transaction)
+        try:
+            self.services.ledger.commit(commit, transaction)
+        except SequenceConflict as conflict:
+            # After a lost race the case has moved on. If it never does, the database refuses the write for good.
+            self._conflicts[self.committed_seq] += 1
+            if self._conflicts[self.committed_seq] >= _MOST_CONFLICTS:
+                raise StoreError(f"The store refuses this case's events: {conflict.__context__}") from None
+            raise
         self._payloads.mark_stored(payloads)
         self._staged, self._staged_rows, self._draws, self.has_committed = [], [], [], True
         self.reads, self.reusable_reads = [], []

@@ -71,7 +71,8 @@ def in_a_thread(world, stall, form="async def", **options):
 def test_a_no_does_not_count_after_an_async_effect_timed_out(world, form):
     rt, case = in_a_thread(world, stall := Stall(), form, timeout=4 * BRIEF)
     assert rt.approve(case.pending.id, by=ANN).pending is None
-    request = after(world, rt, case, minutes=6).pending
+    world.clock.advance(minutes=6)
+    request = eventually(lambda: after(world, rt, case).pending)  # A late answer's run may hold the case.
     stall.release()
     assert (request.kind, "may still be running" in request.prompt, world.keys) == ("resolution", True, ["sent"])
     assert rt.resolve(request.id, performed=True, by=OPS, reason="Seen", value="ok").status == "completed"

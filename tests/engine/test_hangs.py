@@ -15,6 +15,7 @@ from tests.engine.helpers import (
     PATIENCE,
     Stall,
     after,
+    connect,
     eventually,
     in_turn,
     one_driver,
@@ -200,3 +201,18 @@ def test_an_error_from_start_names_the_case_that_it_may_have_made(world, monkeyp
     rt.start(Ticket(), by=ANN, case_id=caught.value.case_id)
     assert eventually(lambda: rt.get(caught.value.case_id).status == "completed")
     assert world.payments == [10]
+
+
+@one_driver
+def test_a_store_that_refuses_every_event_is_an_error_and_no_endless_race(world):
+    rt, case = started(world)
+    with connect(world.store) as connection:
+        connection.execute(
+            "CREATE TRIGGER no_more BEFORE INSERT ON firmloop_events BEGIN SELECT raise(ABORT, 'no_more'); END"
+            if world.store.startswith("sqlite")
+            else "ALTER TABLE firmloop_events ADD CONSTRAINT no_more CHECK (false) NOT VALID"
+        )
+    for call in (lambda: rt.start(Ticket(), by=ANN), lambda: rt.approve(case.pending.id, by=BO)):
+        with pytest.raises(StoreError, match="no_more"):
+            call()
+    assert world.payments == []
