@@ -17,6 +17,7 @@ _MODULES = [
     "worker",
     "check",
     "operations",
+    "statistics",
     "server",
 ]
 

@@ -67,8 +67,7 @@ def _load_all(spec: str) -> list[Loaded]:
         likely = f"{spec}.py" if os.path.isfile(f"{spec}.py") else "refunds.py or refunds:domain"
         raise DomainError(f"{spec!r:.200} is not a domain. Write a file or module:attribute, such as {likely}.")
     try:
-        module = _import(place)
-        found: object = reduce(getattr, attribute.split("."), module) if attribute else _domains_in(module)
+        found = attribute_of(place, attribute) if attribute else _domains_in(_import(place))
         if callable(found) and not isinstance(found, Loaded):
             found = found()
     except (Exception, SystemExit) as error:
@@ -79,6 +78,11 @@ def _load_all(spec: str) -> list[Loaded]:
     if not all(isinstance(each, Loaded) for each in listed):
         raise DomainError(f"{spec} is a {type(found).__name__}, not a Domain or a function that returns one.")
     return listed
+
+
+def attribute_of(place: str, attribute: str) -> object:
+    found: object = reduce(getattr, attribute.split("."), _import(place))
+    return found
 
 
 def _domains_in(module: ModuleType) -> list[Domain]:

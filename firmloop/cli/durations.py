@@ -1,7 +1,8 @@
 """Durations, as people write them."""
 
 import re
-from datetime import timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 
 from firmloop.cases.errors import InvalidAnswer
 
@@ -20,3 +21,15 @@ def duration(option: str, text: str) -> timedelta:
     if not parts or _PART.sub("", spelt) or len(parts) > len(_SECONDS) or any(unit not in _UNITS for _, unit in parts):
         raise InvalidAnswer(f"{option} takes a duration with its unit, such as 30s, 15m, 12h or 2d, not {text!r:.80}.")
     return timedelta(seconds=sum(float(number) * _UNITS[unit] for number, unit in parts))
+
+
+def when(option: str, text: str | None) -> datetime | timedelta | None:
+    """Read a date, a time or how long ago. Without a zone, it is in UTC."""
+    if text is None:
+        return None
+    with suppress(ValueError):
+        found = datetime.fromisoformat(text.strip())
+        return found if found.tzinfo else found.replace(tzinfo=UTC)
+    with suppress(InvalidAnswer):
+        return duration(option, text)
+    raise InvalidAnswer(f"{option} takes a date such as 2030-01-31, or how long ago such as 30d, not {text!r:.80}.")

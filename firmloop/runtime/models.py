@@ -8,13 +8,18 @@ from firmloop.cases.errors import NotPerformed
 
 def from_environment() -> Any:
     """`ChatOpenAI` for `FIRMLOOP_MODEL`, with the usual `OPENAI_*` variables. None if no model is named."""
-    if not (name := os.environ.get("FIRMLOOP_MODEL", "").strip()):
-        return None
+    # The loop retries, so that each attempt is recorded and charged.
+    name = os.environ.get("FIRMLOOP_MODEL", "").strip()
+    return named(name, "FIRMLOOP_MODEL", retries=0) if name else None
+
+
+def named(name: str, setting: str, *, retries: int) -> Any:
+    """`ChatOpenAI` for the model that a setting names."""
     from langchain_openai import ChatOpenAI
     from openai import OpenAIError
 
     try:
-        # The loop retries, so that each attempt is recorded and charged. By default the client would wait forever.
-        return ChatOpenAI(model=name, max_retries=0, timeout=300, stream_usage=True, require_finish_signal=True)
+        # By default the client would wait forever.
+        return ChatOpenAI(model=name, max_retries=retries, timeout=300, stream_usage=True, require_finish_signal=True)
     except OpenAIError:
-        raise NotPerformed("FIRMLOOP_MODEL is set, but OPENAI_API_KEY is not.", retry=False) from None
+        raise NotPerformed(f"{setting} is set, but OPENAI_API_KEY is not.", retry=False) from None

@@ -66,6 +66,10 @@ class Accounts:
     def is_operator(self, actor: Actor) -> bool:
         return any(actor.holds(adapter.plan.operators) for adapter in self._services.adapters.values())
 
+    def sees_statistics(self, actor: Actor) -> bool:
+        readers = (role for adapter in self._services.adapters.values() for role in adapter.plan.readers)
+        return self.is_operator(actor) or any(map(actor.holds, readers))
+
     def check_operator(self, actor: Actor) -> None:
         if not self.is_operator(actor):
             raise NotAuthorized(f"{actor.name} may not see or end others' sign-ins: only operators may.")

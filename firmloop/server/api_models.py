@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, create_model
 
 from firmloop.cases import commands, views
 from firmloop.cases.people import LONGEST_NAME
 from firmloop.cases.sessions import Fate, Source, Status
+from firmloop.operations.statistics.selection import MOST_SERVED
 from firmloop.server.health import Problem
 
 T = TypeVar("T")
@@ -32,6 +33,29 @@ class Answer(commands.act_model("Answer", commands.Answer, without="request")): 
 
 class Action(commands.act_model("Action", commands.Action)):  # type: ignore[misc]
     """An act on the case that the path names."""
+
+
+Since = Annotated[datetime | None, Field(description="Cases that started from this time. By default it is in UTC.")]
+Until = Annotated[datetime | None, Field(description="Cases that started before this time.")]
+MostCases = Annotated[int, Field(ge=1, le=100 * MOST_SERVED, description="How many of the newest cases to read.")]
+
+
+class ProposalQuery(BaseModel):
+    domain: str
+    outcome: str | None = Field(None, description="An outcome, `performed` or `unknown`.")
+    effect: str | None = None
+    model: str | None = None
+    policy: str | None = None
+    validator: str | None = None
+    field: str | None = None
+    label: str | None = Field(None, description="As `name=value`.")
+    under: str | None = Field(None, description="Only those behind this threshold of cost.")
+    spot_check: bool = False
+    since: Since = None
+    until: Until = None
+    most_cases: MostCases = MOST_SERVED
+    limit: int = Field(50, ge=1, le=200)
+    after: int = Field(0, ge=0, description="The `next` of the page before.")
 
 
 class Signal(_Body):

@@ -21,6 +21,10 @@ from firmloop.cases.people import Actor, as_name, checked_case_id
 from firmloop.cases.sessions import RequestKind, Status
 from firmloop.cases.time import instant, moment
 from firmloop.ledger import code_versions
+from firmloop.operations.statistics.proposals import Proposal
+from firmloop.operations.statistics.reports import Backtest
+from firmloop.operations.statistics.selection import MOST_SERVED
+from firmloop.operations.statistics.stats import Stats, parse_labels
 from firmloop.policy.requests import case_of
 from firmloop.runtime.runtime import Runtime
 from firmloop.server import api_models
@@ -151,6 +155,41 @@ def list_cases(
         _check_domain(runtime, domain, actor)
         _check_after(runtime, after, actor)
     return _page(found, limit, lambda last: last.id)
+
+
+@routes.get("/stats", response_model=Stats, responses=_READING)
+def stats(
+    actor: Caller,
+    runtime: ServedRuntime,
+    domain: str,
+    since: api_models.Since = None,
+    until: api_models.Until = None,
+    limit: api_models.MostCases = MOST_SERVED,
+) -> Response:
+    """For a domain's operators and readers: what became of its proposals."""
+    return _json(runtime.stats(domain, since=since, until=until, limit=limit, by=actor))
+
+
+@routes.get("/proposals", response_model=Page[Proposal], responses=_READING)
+def proposals(actor: Caller, runtime: ServedRuntime, wanted: Annotated[api_models.ProposalQuery, Query()]) -> Response:
+    """The proposals behind a figure of `GET /stats`, newest first."""
+    filters = wanted.model_dump(exclude={"label", "after", "limit"})
+    labels = parse_labels([wanted.label] if wanted.label else ())
+    found = runtime.proposals(**filters, labels=labels, skip=wanted.after, limit=wanted.limit + 1, by=actor)
+    return _page(found, wanted.limit, lambda _: str(wanted.after + wanted.limit))
+
+
+@routes.get("/backtest", response_model=Backtest, responses=_READING)
+def backtest(
+    actor: Caller,
+    runtime: ServedRuntime,
+    domain: str,
+    since: api_models.Since = None,
+    until: api_models.Until = None,
+    limit: api_models.MostCases = MOST_SERVED,
+) -> Response:
+    """For a domain's operators and readers: run this server's rules over recorded cases. No model is called."""
+    return _json(runtime.backtest(domain, since=since, until=until, limit=limit, by=actor))
 
 
 @routes.post("/cases", status_code=201, response_model=api_models.Case, responses=_CHANGING)

@@ -12,7 +12,6 @@ from examples.claims.office import SampleOffice
 from firmloop import Approval, Domain, InvalidAnswer, Problem, Runtime
 from firmloop.testing import ScriptedModel
 from tests.claims.conftest import ANN, BO, OLGA, assess, claim
-from tests.operations.stores import exported
 
 DAMAGE = ["Hail on the roof", "Fire in the attic", "A broken window", "Asbestos in the wall", "A leaking tap"]
 
@@ -46,7 +45,7 @@ def rt(store, office):
 
 
 def test_the_worse_model_is_told_from_the_better(rt, office):
-    before = exported(rt)[1:], office.assignments(), office.payments()
+    before = [case.head for case in rt.cases()], office.assignments(), office.payments()
     better, worse = triager("better", "Fire", "Asbestos"), triager("worse", "window")
     good, bad = (rt.backtest(build(office), each, ignore="reason", max_error_rate=0.1) for each in (better, worse))
     scores = good.model.candidate, good.model.recorded, bad.model.candidate
@@ -59,7 +58,7 @@ def test_the_worse_model_is_told_from_the_better(rt, office):
     assert (better.calls, good.model.calls, good.not_judged["draft_not_decided"]) == (5, 5, 1)
     assert not any("dispute" in prompt[-1].text for prompt in better.prompts)
     assert good.model.candidate.tokens > 0
-    assert (exported(rt)[1:], office.assignments(), office.payments()) == before
+    assert ([case.head for case in rt.cases()], office.assignments(), office.payments()) == before
 
 
 def test_free_text_that_is_not_ignored_still_leaves_the_two_apart(rt):

@@ -42,11 +42,17 @@ class Rate:
 NO_RATE = Rate.of(0, 0)
 
 
-class Costs(dict[str, Decimal]):
-    """Sums by name. A name that is missing has the sum zero, as in a `Counter`."""
-
+class _Sums(dict[str, Decimal]):
     def __missing__(self, name: str) -> Decimal:
         return Decimal(0)
+
+
+Costs = dict[str, Decimal]
+
+
+def no_costs() -> Costs:
+    """Make sums by name, in which a missing name has the sum zero, as in a `Counter`."""
+    return _Sums()
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,12 +63,13 @@ class Statistics(Operations):
         validator: str | None = None,
         field: str | None = None,
         labels: Mapping[str, str] | None = None,
-        under: Amount | None = None,
+        under: Amount | str | None = None,
         spot_check: bool = False,
         since: When = None,
         until: When = None,
         skip: int = 0,
         limit: int = 50,
+        most_cases: int | None = None,
         by: Actor | None = None,
         tenant: str | None = None,
     ) -> list[Proposal]:
@@ -77,8 +78,9 @@ class Statistics(Operations):
         Args:
             outcome: One of the outcomes, `performed` or `unknown`.
             under: Only those behind this threshold of cost.
+            most_cases: Read only the newest cases, as `limit` does for `stats`.
         """
-        outcome = outcome and outcome.strip().lower()
+        outcome = (outcome or "").strip().lower() or None
         if outcome is not None and outcome not in (*OUTCOMES, *FLAGS):
             raise InvalidAnswer(f"{outcome!r:.80} is not an outcome. Use one of {', '.join((*OUTCOMES, *FLAGS))}.")
         named = {"effect": effect, "model": model, "policy": policy, "validator": validator, "field": field}
@@ -86,7 +88,7 @@ class Statistics(Operations):
         picked = ProposalFilter(outcome, groups, labels or {}, _threshold(under), spot_check)
         _check_count("skip", skip, least=0)
         _check_count("limit", limit)
-        cases = self._summaries(self._cases_of(domain, since, until, by, tenant), None)
+        cases = self._summaries(self._cases_of(domain, since, until, by, tenant), most_cases)
         found = (each for case in cases for each in reversed(case.proposals) if picked.admits(each))
         return list(islice(found, skip, skip + limit))
 
@@ -181,11 +183,11 @@ def _oversees(actor: Actor, code: CodeVersion) -> bool:
     return any(map(actor.holds, [code.operators, *code.readers]))
 
 
-def _threshold(under: Amount | None) -> Decimal | None:
+def _threshold(under: Amount | str | None) -> Decimal | None:
     try:
-        return None if under is None else amount("under=", under)
-    except DomainError as error:
-        raise InvalidAnswer(str(error)) from None
+        return None if under is None else amount("under", Decimal(str(under)))
+    except (DomainError, ArithmeticError):
+        raise InvalidAnswer(f"A threshold must be a number such as 25 or 7.50, not {under!r:.80}.") from None
 
 
 def _check_count(name: str, value: object, least: int = 1, most: int = 10**12) -> None:

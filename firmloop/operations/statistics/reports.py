@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate
+from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate, no_costs
 
 NOT_JUDGED = {
     "erased": "cases that were erased or pruned",
@@ -80,12 +80,12 @@ class Backtest:
     proposals: int = 0
     now_automatic: Counter[str] = field(default_factory=Counter)
     """People were asked, and now a rule would approve."""
-    now_automatic_cost: Costs = field(default_factory=Costs)
+    now_automatic_cost: Costs = field(default_factory=no_costs)
     spot_checks: int = 0
     """How many of those would still go to a person."""
     now_stopped: Counter[str] = field(default_factory=Counter)
     """They would now not be offered as they were."""
-    now_stopped_cost: Costs = field(default_factory=Costs)
+    now_stopped_cost: Costs = field(default_factory=no_costs)
     now_asked: Counter[str] = field(default_factory=Counter)
     """A rule approved, and now people would be asked."""
     unchanged: int = 0

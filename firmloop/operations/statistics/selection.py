@@ -13,6 +13,8 @@ from firmloop.ledger.ledger import Ledger
 T = TypeVar("T")
 When = datetime | date | timedelta | None
 """A time, the start of a day in UTC, or how long ago."""
+MOST_SERVED = 10_000
+"""How many of a period's newest cases a server reads by default, so that it answers in seconds."""
 
 
 def in_period(ledger: Ledger, wanted: CaseFilter, since: When, until: When) -> CaseFilter:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate, WaitHistogram, Waits, bounded_name
+from firmloop.cases.errors import InvalidAnswer
+from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate, WaitHistogram, Waits, bounded_name, no_costs
 from firmloop.operations.statistics.proposals import APPROVED, OUTCOMES, CaseSummary, Proposal
 from firmloop.operations.statistics.thresholds import Threshold, ThresholdCurve
 
@@ -21,7 +22,7 @@ class Figures:
 
     proposals: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
-    costs: Costs = field(default_factory=Costs)
+    costs: Costs = field(default_factory=no_costs)
     """The cost of the proposals with each outcome."""
     as_drafted: Rate = NO_RATE
     """The share that people approved as drafted, of those that they approved or rejected."""
@@ -97,6 +98,14 @@ class ProposalFilter:
             and (self.under is None or (proposal.asked and 0 < proposal.cost < self.under))
             and (proposal.spot_check or not self.spot_check)
         )
+
+
+def parse_labels(given: Iterable[str]) -> dict[str, str]:
+    pairs = [text.partition("=") for text in given]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise InvalidAnswer(f"Write a label as name=value, not {name!r:.80}.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
 
 
 class _Sum:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
-from firmloop.operations.statistics.measures import Costs, Rate
+from firmloop.operations.statistics.measures import Costs, Rate, no_costs
 from firmloop.operations.statistics.proposals import Proposal
 
 _ROUND_NUMBERS = [Decimal(each) for each in ("1.5", "2", "2.5", "3", "4", "5", "7.5", "10")]
@@ -36,7 +36,7 @@ class ThresholdCurve:
     def __init__(self) -> None:
         self._asked = 0
         self._verdicts = defaultdict[Decimal, Counter[str]](Counter)
-        self._costs = defaultdict[Decimal, Costs](Costs)
+        self._costs = defaultdict[Decimal, Costs](no_costs)
 
     def add(self, proposal: Proposal) -> None:
         self._asked += proposal.asked

@@ -24,6 +24,7 @@ from firmloop.server.inbox import (
     row_pages,
     sign_in,
     signal_pages,
+    statistics_pages,
 )
 from firmloop.server.inbox.provider import Provider
 from firmloop.server.inbox.rendering import page
@@ -48,7 +49,17 @@ def inbox_app(runtime: Runtime, accounts: Accounts, rate: RateLimit) -> FastAPI:
     app.state.runtime, app.state.accounts, app.state.rate = runtime, accounts, rate
     app.state.provider = Provider.from_environment(accounts.authenticator.oidc)
     app.middleware("http")(_secure)
-    for part in (sign_in, people_page, list_pages, request_pages, row_pages, case_pages, edit_pages, signal_pages):
+    for part in (
+        sign_in,
+        people_page,
+        list_pages,
+        request_pages,
+        row_pages,
+        case_pages,
+        edit_pages,
+        signal_pages,
+        statistics_pages,
+    ):
         app.include_router(part.routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app

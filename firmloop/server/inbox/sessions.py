@@ -34,6 +34,7 @@ async def signed_in(request: Request) -> Actor:
         accounts.is_operator(identity.actor),
         cache(partial(accounts.label, tenant=identity.actor.tenant)),
     )
+    request.state.sees_statistics = accounts.sees_statistics(identity.actor)
     state.rate.count(identity.actor)
     return identity.actor
 
