@@ -2,11 +2,11 @@
 
 import pytest
 
-from firmloop import Approval, Budget, DomainError, InvalidAnswer, Problem
+from firmloop import Approval, Budget, Domain, DomainError, InvalidAnswer, Pending, Problem
 from firmloop.testing import ScriptedModel
 from tests.operations.stores import exported
 from tests.statistics.histories import automatic_under, every_outcome, offer, priced
-from tests.support.refunds import BO, OPS
+from tests.support.refunds import ANN, BO, OPS
 
 
 def ids(report, figure):
@@ -97,3 +97,33 @@ def test_limits_and_rates(world):
         rt.backtest(changed, max_error_rate=5)
     with pytest.raises(DomainError, match="No generator of refunds takes"):
         rt.backtest(changed, model=ScriptedModel())
+
+
+def test_a_process_with_several_roles_a_signal_and_a_later_confirmation(world):
+    def invoices(approval):
+        domain = Domain("invoices", task=int, goal="receipt")
+        domain.signal("release", bool, role="finance")
+        domain.validate("task")(lambda task, release=True: [] if release else [Problem("held")])
+
+        @domain.effect(
+            "receipt",
+            approval=approval,
+            cost=lambda task: task,
+            when=lambda release: release,
+            waits_for="release",
+            confirmed_by="finance",
+        )
+        def pay(task: int) -> str | Pending:
+            return Pending(f"transfer-{task}")
+
+        return domain
+
+    rt = world.runtime(invoices(Approval.all(Approval(role="finance"), Approval(role="operator"), ordered=True)))
+    for usd, last_vote in ((1, rt.approve), (2, rt.approve), (3, rt.reject)):
+        last_vote(rt.approve(rt.start(usd, by=ANN, case_id=str(usd)).pending.id, by=BO).pending.id, by=OPS)
+    rt.signal("1", "release", True, by=BO), rt.cancel("2", by=ANN)
+    assert rt.stats("invoices").total.performed == 0
+    rt.confirm("transfer-1", performed=True, value="paid", by=BO)
+    total, outcomes = rt.stats("invoices").total, {"approved": 1, "withdrawn": 1, "rejected": 1}
+    assert (total.outcomes, total.performed, total.spend) == (outcomes, 1, 1)
+    assert rt.backtest(invoices(Approval.automatic("all"))).now_automatic == outcomes
