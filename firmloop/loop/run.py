@@ -1,6 +1,5 @@
 """One pass of one case through the Loop: its folded state, and the events that it has yet to commit."""
 
-import secrets
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -87,7 +86,7 @@ class Run:
         self.reads: list[tuple[object, Reply]] = []
         """What lookups and validators have answered since the last commit."""
         self.reusable_reads: list[tuple[object, Reply]] = []
-        self._payloads = Payloads(services.ledger, case_id, secrets.token_hex(16))
+        self._payloads = Payloads(services.ledger, case_id, services.new_salt())
         self._new = new
         self._conflicts: Counter[int] = Counter()
         """How often a commit after each `seq` has lost."""

@@ -1,5 +1,6 @@
 """What all runs in one process share."""
 
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -54,6 +55,8 @@ class Services:
     listeners: list[Listener]
     """Told of each commit, after it."""
     observer: Observer
+    new_salt: Callable[[], str] = lambda: secrets.token_hex(16)
+    """Gives a new case its secret, from which its references and its spot checks come."""
 
     def adapter(self, domain: str | None) -> Adapter:
         if domain is None and len(self.adapters) != 1:

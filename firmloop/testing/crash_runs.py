@@ -58,6 +58,7 @@ class CrashRun:
         runtime._services.chooser = lambda: options.get("chooser") or model
         self._scripts += [each for each in (model, options.get("chooser")) if isinstance(each, ScriptedModel)]
         self._positions = [script.position for script in self._scripts]
+        runtime._services.new_salt = lambda: "fixed"  # Or each run would draw other spot checks.
         runtime._services.listeners.clear()  # Or each planned crash would be logged as a warning.
         watch(runtime._services, self._reached)
         drive, adrive = runtime.loop.drive, runtime.loop.adrive

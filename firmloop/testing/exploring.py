@@ -52,6 +52,7 @@ def explore(
     try:
         with throwaway_store() as store, Runtime(stubs, store=store, clock=clock) as runtime:
             runtime._services.model = lambda: model
+            runtime._services.new_salt = lambda: "fixed"  # Or a path would draw other spot checks each time.
             runtime._services.chooser = lambda: lambda case, allowed: stubs.choose("the chooser picks", allowed)
             runtime._services.listeners[:] = [
                 exploration.note_commit

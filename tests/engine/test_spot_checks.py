@@ -5,7 +5,8 @@ from decimal import Decimal
 import pytest
 
 from firmloop import Actor, Approval, DomainError, NotAuthorized
-from tests.support.refunds import ANN, BO, OPS, Ticket
+from firmloop.testing import crash_everywhere
+from tests.support.refunds import ANN, BO, OPS, Ticket, World
 
 
 def sampled(world, sample, role="finance"):
@@ -39,6 +40,16 @@ def test_equal_tasks_are_drawn_apart_a_new_draft_does_not_draw_again_and_a_repla
     for case in checked:
         assert rt.revise(case.id, "refund", by=OPS, reason="Again").pending.arguments["refund"] == {"cents": 11}
     assert rt.replay().ok
+
+
+def test_a_sample_does_not_make_the_runs_of_a_crash_test_differ():
+    def scenario(runtime):
+        world = World(None)
+        world.drafts = [10]
+        case = runtime(world.domain(approval=Approval.automatic("small", sample=0.5))).start(Ticket(), by=ANN)
+        return case.status
+
+    assert [each.kind for each in crash_everywhere(scenario).findings if each.severity == "error"] == []
 
 
 @pytest.mark.parametrize("sample", [-0.1, 5, "5%", None, True, float("nan"), Decimal("NaN")])

@@ -3,7 +3,9 @@
 import pytest
 
 from firmloop import Approval, Budget, Domain, DomainError, InvalidAnswer, Pending, Problem
+from firmloop.adapters import CallTool, Wait
 from firmloop.testing import ScriptedModel
+from tests.engine.test_adapters import Overruled
 from tests.operations.stores import exported
 from tests.statistics.histories import automatic_under, every_outcome, offer, priced
 from tests.support.refunds import ANN, BO, OPS
@@ -83,6 +85,14 @@ def test_spot_checks_keep_the_evidence_coming(world):
     rt.reject(offer(world, rt, "a", 10).pending.id, by=BO)
     report = rt.backtest("refunds", max_error_rate=0.5)
     assert (report.now_automatic, report.spot_checks, report.ok) == ({"rejected": 1}, 1, False)
+
+
+def test_an_adapter_that_puts_an_approved_effect_off_has_not_stopped_it(world):
+    def later(context, decision):
+        return Wait("The bank is closed.", context.now + 10**9) if decision == CallTool("pay", "effect") else decision
+
+    report = every_outcome(world).backtest(Overruled(priced(world), later))
+    assert (report.unchanged, report.now_stopped) == (9, {})
 
 
 def test_limits_and_rates(world):

@@ -50,8 +50,10 @@ def _rule_on(context: ReplayContext, step: Step, then: Snapshot) -> Calls[Ruling
     if due is not None:
         return Ruling("not_recorded", f"{due.tool} would have to run first.")
     with without_request(context, Consent(then)):
-        if not still_allows(context.adapter, context, step.name):
-            return _not_allowed(freshness, step)
+        would_run = still_allows(context.adapter, context, step.name)
+    # An Adapter may offer an effect, and put it off once it is approved.
+    if not would_run and not still_allows(context.adapter, context, step.name):
+        return _not_allowed(freshness, step)
     offer = gate.offer(freshness, step, then.as_of)
     now = offer.snapshot
     if exhausted := budgets.exceeded(context.plan, context.case, spend=now.cost):
