@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from firmloop.cases.request_types import Approval, Escalation, Interaction, InteractionType
     from firmloop.cases.sessions import Status
     from firmloop.cases.values import Limits
-    from firmloop.cases.views import Case, Event, Message, Outcome, Request, Result, Revision
+    from firmloop.cases.views import Case, Child, Event, Message, Outcome, Request, Result, Revision
     from firmloop.middleware import FirmloopMiddleware as FirmloopMiddleware
     from firmloop.runtime.runtime import Runtime
     from firmloop.tools.adapter import Adapter
@@ -42,6 +42,7 @@ __all__ = [
     "Budget",
     "Case",
     "Changed",
+    "Child",
     "Conflict",
     "Domain",
     "DomainError",

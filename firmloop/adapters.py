@@ -10,7 +10,7 @@ from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.freshness import Freshness
-from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Reads, Signal, Step
+from firmloop.policy.plan import CHOOSER, COMPLETE, Children, Plan, Reads, Signal, Step
 from firmloop.tools.adapter import Adapter, Bound
 from firmloop.tools.registry import Registry
 
@@ -22,6 +22,7 @@ __all__ = [
     "Bound",
     "CallTool",
     "CaseContext",
+    "Children",
     "Complete",
     "Decision",
     "Effect",

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter, Vali
 from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.json_schema import JsonSchema, split_null
+from firmloop.cases.sessions import Parent
 from firmloop.cases.values import explain
 
 Answer = Literal["approve", "reject", "request_changes", "answer", "resolve"]
@@ -52,6 +53,8 @@ class Start:
     """The actor may only have passed the task on. A role's approval then takes one person more."""
     carried: Any = None
     """The clock and votes of another case's withdrawn Request, from `carry_over.from_withdrawn`."""
+    parent: Parent | None = None
+    """Set only by the Loop, for a child case."""
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -18,7 +18,7 @@ class EffectState(StrEnum):
     OFFERED = "offered"
     """A Request for its approval is open."""
     APPROVED = "approved"
-    """It has its approval, and has yet to pass the gate. It may first wait for a signal or a time."""
+    """It has its approval, and has yet to pass the gate. It may first wait for a signal, a time or a key."""
     CLAIMED = "claimed"
     """It passed the gate, and is being sent."""
     PENDING = "pending"
@@ -51,6 +51,7 @@ TRANSITIONS: list[tuple[EffectState, list[Kind], EffectState]] = [
     (_S.OFFERED, [Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN], _S.DROPPED),
     (_S.APPROVED, [Kind.EDITED, Kind.REVISION_REQUESTED, Kind.VALUE_SUPPLIED, Kind.CANCELLED], _S.DROPPED),
     (_S.APPROVED, [Kind.SIGNALLED], _S.DROPPED),  # A new version of one that is in its snapshot.
+    (_S.APPROVED, [Kind.KEY_HELD], _S.APPROVED),
     (_S.APPROVED, [Kind.POLICY_BLOCKED], _S.BLOCKED),
     (_S.APPROVED, [Kind.EFFECT_CLAIMED], _S.CLAIMED),
     (_S.CLAIMED, [Kind.EFFECT_SUCCEEDED], _S.SUCCEEDED),
@@ -125,6 +126,11 @@ def effect_state(workflow: WorkflowSession) -> EffectState:
     if workflow.request is not None and workflow.request.purpose == "approve":
         return _S.OFFERED
     return _S.IDLE if workflow.consent is None else _S.APPROVED
+
+
+def lacks_key(workflow: WorkflowSession) -> bool:
+    """Whether the approved effect has an `exclusive=` key that the case does not hold, and so cannot be claimed."""
+    return workflow.consent is not None and workflow.consent.snapshot.exclusive not in (None, workflow.exclusive)
 
 
 def allows(state: EffectState, kind: Kind) -> bool:

@@ -15,10 +15,10 @@ from firmloop.cases.time import Instant
 
 Basis = dict[str, int]
 """The version of each Result that a step read."""
-Source = Literal["task", "lookup", "generated", "answered", "effect", "signal"]
+Source = Literal["task", "lookup", "generated", "answered", "effect", "signal", "children"]
 Fate = Literal["done", "denied", "rejected", "expired", "withdrawn"]
 RequestKind = Literal["interaction", "approval", "resolution"]
-AwaitedKind = Literal["signal", "time", "confirmation"]
+AwaitedKind = Literal["signal", "time", "confirmation", "exclusive", "children", "turn"]
 Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
 
 
@@ -180,6 +180,8 @@ class Snapshot:
     waits_for: list[str] = field(default_factory=list)
     """The signals that must have come before it runs. Their values are not in the snapshot."""
     not_before: Instant | None = None
+    exclusive: Ref | None = None
+    """The key that the case must hold while it runs the effect."""
 
 
 @dataclass(slots=True)
@@ -252,7 +254,7 @@ class Awaited:
 
     kind: AwaitedKind
     name: str
-    """The signal, or the tool that is held up."""
+    """The signal, the Result that children make, or the tool that is held up."""
     role: str | None = None
     """Who can end the wait."""
     until: Instant | None = None
@@ -347,6 +349,42 @@ class DeclinedApproval:
     reason: Ref | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Parent:
+    """Where a child case comes from."""
+
+    case: str
+    result: str
+    """The parent's Result that it is a part of."""
+    position: int
+    """Its place in the list, from 1."""
+    concurrency: int
+    domains: list[str]
+    """Those of its parent, its parent's parent, and so on."""
+
+
+@dataclass(slots=True)
+class ChildGroup:
+    """The children that make one Result. It counts them, and the ledger lists them."""
+
+    tool: str
+    domain: str
+    total: int
+    concurrency: int
+    tasks: Ref
+    inputs: Basis = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)
+    """The Results that the list was made from, directly or not. They can no longer be changed."""
+    spend_limit: Decimal | None = None
+    """The parent's budget for spend, as it was declared."""
+    started: int = 0
+    cancelled: int = 0
+    """The position up to which the parent's cancellation has been passed on."""
+    ended: bool = False
+    statuses: dict[str, int] = field(default_factory=dict)
+    """Once all have ended, how many did so in each status."""
+
+
 @dataclass(slots=True)
 class WorkflowSession:
     """Where the case stands."""
@@ -386,6 +424,12 @@ class WorkflowSession:
     carried: Ref | None = None
     """The clock and votes of a withdrawn Request, which the next approval keeps if it is for the same thing."""
     consent: Consent | None = None
+    exclusive: Ref | None = None
+    """The `exclusive=` key that it holds."""
+    parent: Parent | None = None
+    turn: int | None = None
+    """While it runs as a child, which of its parent's `concurrency` turns it has."""
+    children: dict[str, ChildGroup] = field(default_factory=dict)
     lease: Lease | None = None
     claim: Claim | None = None
     late_successes: list[tuple[Claim, Ref]] = field(default_factory=list, metadata={"alias": "unbooked"})
@@ -415,6 +459,16 @@ class WorkflowSession:
     used: dict[str, Decimal] = field(default_factory=dict)
     raised: dict[str, Decimal] = field(default_factory=dict)
     deadline_at: Instant | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether it has ended. A cancelled case has not while it settles an outcome or offers a compensation."""
+        return self.status in ENDED and not (self.request or self.claim or self.lease)
+
+    @property
+    def unfinished_children(self) -> str | None:
+        """The Result whose children it waits for."""
+        return next((name for name, group in self.children.items() if not group.ended), None)
 
     @property
     def shown_status(self) -> Status:

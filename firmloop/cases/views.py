@@ -14,6 +14,7 @@ from firmloop.cases.events import StoredEvent
 from firmloop.cases.exact_calls import EXACT_CALL, default_paths, shown_arguments
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience
+from firmloop.cases.queues import group_id
 from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import AwaitedKind, CaseState, Fate, OpenRequest, RequestKind, Source, Status
 from firmloop.cases.time import Instant, moment
@@ -133,6 +134,33 @@ class Request:
     waits_for: list[str] = field(default_factory=list)
     """The signals that must have come before the approved effect runs."""
     not_before: datetime | None = None
+    exclusive: str | None = None
+    """The key for which only one case at a time may run an effect."""
+
+
+@dataclass(frozen=True, slots=True)
+class Child:
+    """How a child case ended."""
+
+    case_id: str
+    status: Status
+    reason: str | None
+    results: dict[str, Any]
+    """The value of each of its Results, as JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How far the children that make one Result have come."""
+
+    total: int
+    ended: int
+    statuses: dict[str, int]
+    """How many of those that have started are in each status."""
+
+
+CountChildren = Callable[[str], tuple[int, dict[str, int]]]
+"""Takes a group's id, and gives how many of its children have ended and how many are in each status."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +169,7 @@ class WaitingFor:
 
     kind: AwaitedKind
     name: str
-    """The signal, or the tool that is held up."""
+    """The signal, the Result that children make, or the tool that is held up."""
     roles: list[str]
     """Who can end the wait."""
     until: datetime | None
@@ -168,6 +196,10 @@ class Case:
     """The hash of the latest event. Kept elsewhere, it shows later tampering."""
     tenant: str | None = None
     waiting_for: list[WaitingFor] = field(default_factory=list)
+    parent: str | None = None
+    """The id of the case whose child this is."""
+    children: dict[str, Progress] = field(default_factory=dict)
+    """By the Result that they make."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,6 +238,7 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
         arguments, key = arguments_view(snapshot.arguments, read), as_json(read(snapshot.key))
         body.update(tool=snapshot.tool, arguments=arguments, key=key, cost=snapshot.cost or None)
         body.update(waits_for=list(snapshot.waits_for), not_before=_moment(snapshot.not_before))
+        body["exclusive"] = snapshot.exclusive and as_json(read(snapshot.exclusive))
         if exact := snapshot.arguments.get(EXACT_CALL):
             body["defaults"] = default_paths({EXACT_CALL: as_json(read(exact))})
     return Request(
@@ -247,7 +280,7 @@ def reason_view(case: CaseState, read: Read) -> str | None:
     return as_json(read(reason)) if reason else None
 
 
-def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -> Case:
+def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any], count: CountChildren) -> Case:
     workflow = case.workflow
     results = {}
     for name, version in case.domain.results.items():
@@ -269,6 +302,13 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any]) -
         head=case.head,
         tenant=workflow.tenant,
         waiting_for=waiting_for_view(case),
+        parent=workflow.parent.case if workflow.parent else None,
+        children={
+            name: Progress(
+                group.total, *((group.started, dict(group.statuses)) if group.ended else count(group_id(case.id, name)))
+            )
+            for name, group in workflow.children.items()
+        },
     )
 
 
@@ -293,7 +333,8 @@ def shown_refs(case: CaseState) -> set[Ref]:
 
 def request_refs(request: OpenRequest) -> set[Ref]:
     snapshot = request.snapshot
-    return {request.body, snapshot.key, *snapshot.arguments.values()} if snapshot else {request.body}
+    refs = [snapshot.key, snapshot.exclusive, *snapshot.arguments.values()] if snapshot else []
+    return {request.body, *filter(None, refs)}
 
 
 def to_json(view: Any) -> Any:

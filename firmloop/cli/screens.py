@@ -36,6 +36,13 @@ def case_lines(case: Case, now: datetime, *, results: bool = False, full: bool =
     lines = [Text.assemble(("Case ", "bold"), inline(case.id), "  ", status, (started, "dim"))]
     if case.reason:
         lines += labelled("", case.reason, STATUS_STYLES[case.status])
+    if case.parent:
+        lines.append(Text(f"A child of {inline(case.parent)}", "dim"))
+    for name, progress in case.children.items():
+        counts = ", ".join(f"{number:,} {status}" for status, number in progress.statuses.items())
+        lines.append(
+            Text(f"{inline(name)}: {progress.ended:,} of {progress.total:,} have ended ({counts or 'none started'}).")
+        )
     for each in case.waiting_for:
         if each.until and each.kind != "time":
             lines.append(Text(f"The wait for {inline(each.name)} expires at {stamp(each.until)}."))
@@ -74,6 +81,8 @@ def request_lines(request: Request, now: datetime, *, full: bool = False) -> lis
         lines += labelled("Cost: ", str(request.cost))
     if request.kind == "approval" and (terms := waits(request)):
         lines += labelled("Once approved, it waits for: ", terms)
+    if request.exclusive:
+        lines += labelled("One case at a time for: ", request.exclusive)
     if request.checks:
         lines += labelled("Checks passed: ", ", ".join(request.checks))
     if request.kind == "resolution":

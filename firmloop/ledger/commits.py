@@ -10,12 +10,15 @@ from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.events.kinds import ANSWER_KINDS
 from firmloop.cases.hashing import Ref, canonical
 from firmloop.cases.people import Actor
+from firmloop.cases.queues import NO_PLACES, Places
 from firmloop.cases.serialization import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import Instant
+from firmloop.ledger import queues
 from firmloop.ledger.database import Statement
 
+REOPENING = (Kind.RETRIED, Kind.REVISION_REQUESTED)
 _MILLION = 1_000_000
 _LEAVE_INBOX = {*ANSWER_KINDS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
 _ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.ESCALATED}
@@ -33,6 +36,8 @@ class Commit:
     draws: Sequence[Draw] = ()
     references: Collection[tuple[str, str]] = ()
     """What a confirmation can now find the case by, and the role that may send it."""
+    places: tuple[Places, Places] = (NO_PLACES, NO_PLACES)
+    """The case's places among other cases, before and after the events."""
 
 
 def statements(commit: Commit) -> list[Statement]:
@@ -56,6 +61,10 @@ def statements(commit: Commit) -> list[Statement]:
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
         found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
+    if commit.places != (NO_PLACES, NO_PLACES):
+        child = commit.places[0].child
+        reopens = bool(child and child.ended and any(event.kind in REOPENING for event in events))
+        found += queues.statements(case.id, *commit.places, events[-1].at, reopens=reopens)
     if commit.references:
         references = [(case.id, *row) for row in sorted(commit.references)]
         found.append(_insert("firmloop_references", references, "ON CONFLICT DO NOTHING"))

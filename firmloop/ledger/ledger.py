@@ -18,7 +18,7 @@ from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.tenants import scoped_id, tenant_prefix
 from firmloop.cases.time import Instant, instant, span
-from firmloop.ledger import commits
+from firmloop.ledger import commits, queues
 from firmloop.ledger.clock import DatabaseClock, local_time
 from firmloop.ledger.database import Statement, Violation
 from firmloop.ledger.stores import migrate, open_database
@@ -198,11 +198,10 @@ class Ledger:
         )
         return [(case_id, pickups) for case_id, pickups in rows]
 
-    def reset_timer(self, case: CaseState, due_at: Instant | None) -> None:
-        """Set a case's timer without recording anything, unless the case has moved on."""
-        self.database.query(
-            "UPDATE firmloop_cases SET due_at = ?, pickups = 0 WHERE id = ? AND seq = ?", due_at, case.id, case.seq
-        )
+    def reset_timer(self, case: CaseState, due_at: Instant | None, queue: str | None = None) -> None:
+        """Set a case's timer without recording anything, unless the case has moved on. It may wait in a `queue`."""
+        reset = "UPDATE firmloop_cases SET due_at = ?, pickups = 0 WHERE id = ? AND seq = ?"
+        self.write([(reset, [due_at, case.id, case.seq]), *([queues.wakeup(queue)] if queue else [])])
 
     def extend_leases(self, case_ids: Sequence[str], until: Instant) -> None:
         # A row that is locked is being committed to, which shows as well that its worker lives.

@@ -36,7 +36,7 @@ def _remove(ledger: Ledger, commits: Sequence[Commit], with_events: bool, connec
             sql = f"DELETE FROM firmloop_readers WHERE case_id = ? AND reader NOT IN ({marks(readers)})"
             database.execute(connection, sql, [case_id, *readers])
         if ids := [commit.case.id for commit in won]:
-            for table in ("payloads", "references"):
+            for table in ("payloads", "references", *(["children"] if with_events else [])):
                 database.execute(connection, f"DELETE FROM firmloop_{table} WHERE case_id IN ({marks(ids)})", ids)
             database.execute(connection, f"UPDATE firmloop_cases SET salt = '' WHERE id IN ({marks(ids)})", ids)
     return won

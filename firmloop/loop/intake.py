@@ -8,7 +8,8 @@ from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound, Outdat
 from firmloop.cases.events.lifecycle import CodeChanged
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import ENDED, Status
-from firmloop.loop import refusals
+from firmloop.ledger.commits import REOPENING
+from firmloop.loop import lineage, refusals
 from firmloop.loop.run import Run
 from firmloop.loop.stops import record_stop
 from firmloop.policy import commands, schedule
@@ -101,6 +102,8 @@ def _carry_out(run: Run, command: Command) -> None:
         raise NotAuthorized("Nobody is named as acting. Pass by=Actor(...), or context={'actor': ...} to the graph.")
     if isinstance(command, Act):
         events = commands.act(run.plan, run, command, run.actor)
+        if (child := run.places.child) and child.ended and any(event.kind in REOPENING for event in events):
+            lineage.check_may_reopen(run)
         if events and run.call_id and run.call_id not in run.case.workflow.call_ids:
             events[0] = replace(events[0], call_id=run.call_id)
         run.record(events)

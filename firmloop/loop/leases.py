@@ -18,9 +18,10 @@ from firmloop.ledger.ledger import Overdrawn
 from firmloop.loop.binding import make_call
 from firmloop.loop.calls import Calls, Reply, in_background
 from firmloop.loop.late import record_late
+from firmloop.loop.lineage import ancestors
 from firmloop.loop.run import Recorder, Run
 from firmloop.loop.stops import Halt
-from firmloop.policy import budgets
+from firmloop.policy import budgets, children
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
 
@@ -31,6 +32,8 @@ _STALLED = "its lease ran out before the call"
 def checked_draws(run: Run, what: str, need: Decimal) -> list[Draw]:
     """List a call's draws on shared budgets, or halt if one is exhausted. The commit checks them again."""
     draws, tenant = budgets.draws(run.plan, run, what, need), run.case.workflow.tenant
+    if what == "spend" and need and run.case.workflow.parent:
+        draws += children.spend_draws(ancestors(run), need)
     for draw in draws:
         if not run.services.ledger.affords(draw, tenant):
             raise Halt(budgets.overdrawn(draw, run.services.ledger.drawn(draw.counter, tenant)))

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from firmloop.cases.commands import Command
@@ -14,10 +15,12 @@ from firmloop.cases.events.stored import KEYED, link
 from firmloop.cases.fold import apply_new
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
+from firmloop.cases.queues import NO_PLACES, places_of
 from firmloop.cases.refusals import is_refusal
 from firmloop.cases.sessions import Basis, CaseState, Draw
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
+from firmloop.ledger import children
 from firmloop.ledger.commits import Commit
 from firmloop.ledger.ledger import Overdrawn, SequenceConflict
 from firmloop.ledger.payloads import Payloads
@@ -87,6 +90,8 @@ class Run:
         """What lookups and validators have answered since the last commit."""
         self.reusable_reads: list[tuple[object, Reply]] = []
         self._payloads = Payloads(services.ledger, case_id, services.new_salt())
+        self.places = NO_PLACES
+        """Its places among other cases, as the ledger has them."""
         self._new = new
         self._conflicts: Counter[int] = Counter()
         """How often a commit after each `seq` has lost."""
@@ -117,6 +122,7 @@ class Run:
             self._payloads = Payloads(
                 self.services.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
             )
+        self.places = places_of(self.case, self.read)
         self.read_clock()
 
     def time_limit(self, tool: str) -> timedelta:
@@ -124,7 +130,7 @@ class Run:
         return (step and step.timeout) or self.services.timeout
 
     def view(self) -> Case:
-        return case_view(self.case, self.read, self.adapter.decode)
+        return case_view(self.case, self.read, self.adapter.decode, partial(children.count, self.services.ledger))
 
     def pending(self) -> Request:
         assert self.case.workflow.request is not None
@@ -245,17 +251,28 @@ class Run:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
-        references = confirmations.index_entries(self, events)
-        commit = Commit(case, self._payloads.salt, self._staged_rows, payloads, *timers, self._draws, references)
+        references, places = confirmations.index_entries(self, events), places_of(case, self.read)
+        commit = Commit(
+            case,
+            self._payloads.salt,
+            self._staged_rows,
+            payloads,
+            *timers,
+            self._draws,
+            references,
+            places=(self.places, places),
+        )
         try:
             self.services.ledger.commit(commit, transaction)
         except SequenceConflict as conflict:
             # After a lost race the case has moved on. If it never does, the database refuses the write for good.
             self._conflicts[self.committed_seq] += 1
-            if self._conflicts[self.committed_seq] >= _MOST_CONFLICTS:
+            races_others = bool(places.holds - self.places.holds)  # That can be lost many times, in a busy queue.
+            if self._conflicts[self.committed_seq] >= _MOST_CONFLICTS * (100 if races_others else 1):
                 raise StoreError(f"The store refuses this case's events: {conflict.__context__}") from None
             raise
         self._payloads.mark_stored(payloads)
+        self.places = places
         self._staged, self._staged_rows, self._draws, self.has_committed = [], [], [], True
         self.reads, self.reusable_reads = [], []
         if transaction is None:

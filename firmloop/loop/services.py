@@ -55,12 +55,15 @@ class Services:
     listeners: list[Listener]
     """Told of each commit, after it."""
     observer: Observer
+    only_children: frozenset[str] = frozenset()
+    """The domains that are loaded only because a parent names them. A server starts no case of theirs."""
     new_salt: Callable[[], str] = lambda: secrets.token_hex(16)
     """Gives a new case its secret, from which its references and its spot checks come."""
 
     def adapter(self, domain: str | None) -> Adapter:
-        if domain is None and len(self.adapters) != 1:
+        given = [adapter for name, adapter in self.adapters.items() if name not in self.only_children]
+        if domain is None and len(given) != 1:
             raise InvalidAnswer(f"Say which domain the case is for: {', '.join(self.adapters) or 'none is loaded'}.")
         if domain is not None and domain not in self.adapters:
             raise NotFound(f"The domain {domain!r:.80} is not loaded. Loaded: {', '.join(self.adapters) or 'none'}.")
-        return self.adapters[domain] if domain else next(iter(self.adapters.values()))
+        return self.adapters[domain] if domain else given[0]

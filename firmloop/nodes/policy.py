@@ -7,14 +7,14 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import PolicyBlocked
 from firmloop.cases.sessions import ENDED, CaseState, Status
-from firmloop.loop import intake
+from firmloop.loop import children, holds, intake
 from firmloop.loop.leases import checked_draws
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Halt, Stop, record_stop
 from firmloop.policy import budgets, gate, requests
 from firmloop.policy.context import read_json
 from firmloop.policy.decide import decide
-from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval
+from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER
 
@@ -23,7 +23,7 @@ STOPPING = (Halt, DomainError, NotPerformed)
 """What a step raises when the case cannot go on. `NotPerformed` gets this far only if the model is misconfigured."""
 _NODE_FOR_MODE = {
     "choose": "chooser",
-    "lookup": "lookup",
+    **dict.fromkeys(("lookup", "children"), "lookup"),
     **dict.fromkeys(("generate", "repair", "say"), "generate"),
     **dict.fromkeys(("validate", "recheck"), "validate"),
     **dict.fromkeys(("effect", "reconcile", "resend"), "execute"),
@@ -103,6 +103,8 @@ def _decide(run: Run, route: Route) -> Stop | None:
                 if proposal and not run.case.workflow.proposal:
                     _note_proposal(route, read_json(run, proposal), decision[0])
                 continue
+            if isinstance(decision, Wait) and decision.awaited and children.advance(run):
+                continue
             run.begin(decision)
             route.allowed = decision.allowed or route.allowed
             if isinstance(decision, Stop):
@@ -110,6 +112,9 @@ def _decide(run: Run, route: Route) -> Stop | None:
                 return decision
             if events := _without_a_tool(run, decision):
                 run.record(events)
+                continue
+            is_effect = isinstance(decision, CallTool) and decision.mode == "effect"
+            if (is_effect and children.follow_cancellation(run)) or holds.take_next(run, for_effect=is_effect):
                 continue
             route.node = _NODE_FOR_MODE[decision.mode] if isinstance(decision, CallTool) else "question"
             route.decision = decision

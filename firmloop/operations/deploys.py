@@ -43,7 +43,7 @@ def _touch(case: ReplayContext, last_decided: Decided | None) -> Calls[str | Non
     if workflow.consent is not None:
         why = yield from recheck.why_void(case, workflow.consent)
         return why and f"Its approval would not hold: {why}"
-    if workflow.status == Status.RUNNING:
+    if workflow.status == Status.RUNNING or any(each.kind == "turn" for each in workflow.awaited):
         return None
     standing_still = Decided("wait") if workflow.status == Status.WAITING else Decided("fail", detail=workflow.cause)
     today = decide(case.adapter, case)

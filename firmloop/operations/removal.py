@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import lru_cache, partial
 
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, StoreError
 from firmloop.cases.events import StoredEvent
@@ -37,9 +38,9 @@ class Pruning:
 def erase(ledger: Ledger, case_ids: Collection[str], by: Actor, reason: str | None) -> int:
     if not (named := sorted(existing_ids(ledger, case_ids, Scope.of_tenant(checked_actor(by))))):
         raise InvalidAnswer("Name the cases to erase.")
-    erased, count = _erased(by, reason), 0
+    erased, count, together = _erased(by, reason), 0, set(named)
     for case_id in named:  # A refusal should come before anything is gone.
-        _erasable(ledger, case_id, by)
+        _check_parent(ledger, _erasable(ledger, case_id, by), together)
     try:
         for start in range(0, len(named), _BATCH):
             batch = named[start : start + _BATCH]
@@ -61,7 +62,7 @@ def _erasable(ledger: Ledger, case_id: str, by: Actor) -> CaseState:
         raise NotAuthorized(f"{by.name} may not erase case {case_id}: that needs the role {workflow.operators!r}.")
     if case.head.startswith(KEYED) and ledger.audit_key is None:
         raise StoreError(f"The audit chain of case {case_id} is keyed. Set FIRMLOOP_AUDIT_KEY to add to it.")
-    if tombstones.has_ended(case):
+    if case.workflow.has_ended:
         return case
     if workflow.claim is not None:
         raise Conflict(f"Case {case_id} has an effect whose outcome is not settled. Settle that, then erase it.")
@@ -70,6 +71,24 @@ def _erasable(ledger: Ledger, case_id: str, by: Actor) -> CaseState:
     raise Conflict(
         f"Case {case_id} is {workflow.status}, and only a case that has ended can be erased. Cancel it first."
     )
+
+
+def _check_parent(ledger: Ledger, case: CaseState, together: Collection[str]) -> None:
+    parent = case.workflow.parent
+    if (
+        parent
+        and parent.case not in together
+        and (stored := ledger.load(parent.case))
+        and not stored.case.workflow.erased
+    ):
+        raise Conflict(
+            f"The task and Results of case {case.id} are in its parent, {parent.case}, too. Erase that with it."
+        )
+
+
+def _has_ended(ledger: Ledger, case_id: str) -> bool:
+    stored = ledger.load(case_id)
+    return stored is None or stored.case.workflow.has_ended
 
 
 def prune(
@@ -94,6 +113,7 @@ def prune(
         scope=Scope.of_tenant(by),
     )
     done, kept, roles = Pruning(), Counter[str](), set[str]()
+    has_ended = lru_cache(partial(_has_ended, ledger))
     with closing(load_heads(heads)) as kept_heads:
         for page in id_pages(ledger, candidates):
             unsent = with_undelivered_events(ledger, page)
@@ -110,8 +130,10 @@ def prune(
                 elif not by.holds(case.workflow.operators):
                     kept["need another role"] += 1
                     roles.add(case.workflow.operators)
-                elif not tombstones.has_ended(case):
+                elif not case.workflow.has_ended:
                     kept["are still winding up"] += 1
+                elif case.workflow.parent and not has_ended(case.workflow.parent.case):
+                    kept["have a parent that has not ended"] += 1
                 elif case.id in unsent:
                     kept["have notifications to deliver"] += 1
                 else:

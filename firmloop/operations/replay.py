@@ -16,7 +16,7 @@ from firmloop.ledger.ledger import Ledger
 from firmloop.loop import reads
 from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Calls
 from firmloop.loop.recheck import describe_verdict
-from firmloop.operations import deploys, tombstones
+from firmloop.operations import deploys
 from firmloop.operations.recorded import offered_in, recorded_events
 from firmloop.operations.replay_context import ReplayContext
 from firmloop.policy import budgets, gate
@@ -104,7 +104,7 @@ def _replay_case(
         if event.decided and with_past and difference is None:
             report.decisions += 1
             difference = yield from _difference(context, event, event.decided)
-    ended = tombstones.has_ended(context.case)
+    ended = context.case.workflow.has_ended
     report.cases += with_past or not ended
     if difference is not None:
         report.differing += 1
@@ -169,6 +169,6 @@ def _other_terms(context: ReplayContext, then: Snapshot) -> str | None:
     if exhausted := budgets.exceeded(plan, context.case, spend=now.cost):
         return str(exhausted.decided)
     names = {"arguments": "other arguments", "rule": "another approval rule", "cost": "another cost"}
-    names |= {"waits_for": "other signals", "not_before": "another time"}
+    names |= {"waits_for": "other signals", "not_before": "another time", "exclusive": "another exclusive key"}
     others = [words for part, words in names.items() if getattr(now, part) != getattr(then, part)]
     return f"{RequestApproval(then.tool).decided}, with {' and '.join(others)}" if others else None

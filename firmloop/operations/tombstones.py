@@ -5,7 +5,7 @@ from dataclasses import replace
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.events.lifecycle import Erased
 from firmloop.cases.people import Audience
-from firmloop.cases.sessions import ENDED, CaseState, Status, WorkflowSession
+from firmloop.cases.sessions import CaseState, Status, WorkflowSession
 
 
 def as_tombstone(erased: Erased, case: CaseState) -> Erased:
@@ -36,9 +36,3 @@ def state_before(case_id: str, tombstone: Erased) -> CaseState:
     workflow.status, workflow.completed = Status(tombstone.status), tombstone.status == Status.COMPLETED
     workflow.readers, workflow.tenant = Audience(roles=[workflow.operators]), tombstone.tenant
     return CaseState(case_id, tombstone.seq - 1, tombstone.previous, workflow)
-
-
-def has_ended(case: CaseState) -> bool:
-    """Whether a case has ended. A cancelled one has not while it settles an outcome or offers a compensation."""
-    workflow = case.workflow
-    return workflow.status in ENDED and not (workflow.request or workflow.claim or workflow.lease)

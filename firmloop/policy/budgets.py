@@ -29,13 +29,13 @@ def _limits(budget: Budget) -> dict[str, Decimal]:
     return {what: amount(what, value) for what, value in found.items() if not isinstance(value, Unstated | None)}
 
 
-def _limit(case: CaseState, what: str, declared: Any) -> Decimal | None:
+def limit_of(case: CaseState, what: str, declared: Any) -> Decimal | None:
     return None if declared is None else max(Decimal(str(declared)), case.workflow.raised.get(what, Decimal(0)))
 
 
 def exceeded(plan: Plan, case: CaseState, **needs: Decimal | int) -> Fail | None:
     for what, need in needs.items():
-        limit, used = _limit(case, what, getattr(plan.budget, what)), case.workflow.used.get(what, 0)
+        limit, used = limit_of(case, what, getattr(plan.budget, what)), case.workflow.used.get(what, 0)
         if limit is not None and need and used + need > limit:
             return Fail(
                 "budget", f"The budget for {what} is exhausted: {used} of {limit} used, {need} needed. {_RAISE_IT}"
@@ -95,7 +95,7 @@ def draws(plan: Plan, context: CaseContext, what: str, need: Decimal) -> list[Dr
     found = []
     for shared in plan.budget.shared:
         name = f"{shared.name}/{what}"
-        if need and (limit := _limit(context.case, name, getattr(shared, what))) is not None:
+        if need and (limit := limit_of(context.case, name, getattr(shared, what))) is not None:
             found.append(Draw(counter_name(shared, what, context.now), need, limit))
     return found
 
@@ -109,6 +109,9 @@ def counter_name(shared: SharedBudget, what: str, now: Instant) -> str:
 def overdrawn(draw: Draw, used: Decimal) -> Fail:
     name, _, counted = draw.counter.rpartition("/")
     what, use = counted.partition(" ")[0].replace("_", " "), f"{used:f} of {draw.limit} used, {draw.amount} needed"
+    if (parent := name.rpartition("/~"))[1]:
+        advice = "An operator can raise the parent's limit, and then retry this case."
+        return Fail("budget", f"The budget for spend of its parent {parent[0]} is exhausted: {use}. {advice}")
     return Fail("budget", f"The shared budget {name} is exhausted for {what}: {use}. {_RAISE_IT}")
 
 

@@ -80,5 +80,5 @@ def _terms(context: CaseContext, request: OpenRequest, escalated: list[str]) -> 
             for part in request.parts
         ]
     arguments = {name: content(ref) for name, ref in snapshot.arguments.items()}
-    terms = [snapshot.policy, str(snapshot.cost), snapshot.waits_for, snapshot.not_before]
+    terms = [snapshot.policy, str(snapshot.cost), snapshot.waits_for, snapshot.not_before, content(snapshot.exclusive)]
     return digest([snapshot.tool, arguments, lookups, verdicts, rule, *terms])

@@ -11,6 +11,7 @@ from firmloop.cases.events.requests import Withdrawn
 from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import LONGEST_NAME, Actor, normalize_name
+from firmloop.cases.queues import CHILD_ID
 from firmloop.cases.sessions import Status, Version
 from firmloop.cases.tenants import split_prefix
 from firmloop.cases.time import span
@@ -19,6 +20,7 @@ from firmloop.policy import (
     answers,
     authority,
     budgets,
+    children,
     confirmations,
     keys,
     missing_values,
@@ -45,6 +47,8 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
             raise Conflict(f"Case {case.id} exists already, with another task, domain or requester.")
         return []
     _check_new_id(case.id, actor)
+    if command.parent is None and CHILD_ID.search(case.id):
+        raise Conflict(f"Only a parent case can start {case.id}: ids with /~ in them are kept for children.")
     deadline_at = None if plan.budget.deadline is None else context.now + span(plan.budget.deadline)
     return [
         Started(
@@ -58,6 +62,7 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
             excluded=sorted(set(map(normalize_name, command.excluded))),
             requester_unknown=command.requester_unknown,
             carried=None if command.carried is None else put_json(context, command.carried),
+            parent=command.parent,
             actor=actor.name,
         )
     ]
@@ -154,6 +159,7 @@ def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[
     name, version = _result(context, command)
     _check_settled(context)
     authority.check_editor(plan, context.case, name, actor)
+    children.check_list_unchanged(context.case, name)
     if not version.is_judgement and not missing_values.is_missing(plan, context, name):
         raise Conflict(f"{name} cannot be edited: only generated and answered Results can.")
     _check_changeable(context)
@@ -172,6 +178,7 @@ def _revise(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> lis
     name, version = _result(context, command)
     if version.source != "generated":
         raise Conflict(f"{name} cannot be revised: only generated Results can.")
+    children.check_list_unchanged(context.case, name)
     _check_changeable(context, or_completed=True)
     _check_settled(context)
     reason = put_text(context, "reason", command.reason)

@@ -7,7 +7,7 @@ from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import CompensationOffered, CompensationSkipped, PolicyBlocked
 from firmloop.cases.sessions import Consent, Status
 from firmloop.cases.time import in_words
-from firmloop.policy import actions, budgets, missing_values, settlement, verification, waits
+from firmloop.policy import actions, budgets, children, missing_values, settlement, verification, waits
 from firmloop.policy.context import CaseContext, adapter_errors, put_json, read_json
 from firmloop.policy.dead_ends import explain_dead_end
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
@@ -77,6 +77,8 @@ def _stop_after_failures(context: CaseContext) -> Decision | None:
 
 def _next_step(policy: Policy, context: CaseContext) -> Next:
     workflow = context.case.workflow
+    if workflow.children and (result := workflow.unfinished_children):
+        return children.wait_for(result, workflow.children[result])
     if workflow.consent:
         return _after_approval(policy, context, workflow.consent)
     if workflow.cancelled:

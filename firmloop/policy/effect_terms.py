@@ -8,6 +8,7 @@ from typing import Any
 
 from firmloop.cases.budgets import amount
 from firmloop.cases.errors import DomainError, InvalidAnswer
+from firmloop.cases.people import as_name, checked_name
 from firmloop.cases.request_types import Approval
 from firmloop.cases.sessions import AsOf
 from firmloop.cases.time import Instant, instant
@@ -37,6 +38,8 @@ class Effect:
     """The signals that must have come before it runs. It is approved without them."""
     not_before: Callable[[CaseContext, Collection[str], AsOf], Any] = lambda *_: None
     """Gives an aware `datetime`, a `date` or None. Once checked, it gives an `Instant` or None."""
+    exclusive: Callable[[CaseContext, Collection[str], AsOf], Any] = lambda *_: None
+    """Gives the key for which only one case at a time may run an effect, or None."""
 
     def checked(self, name: str) -> "Effect":
         """Wrap its functions, so that an answer that is of no use blocks the case with a reason."""
@@ -91,10 +94,16 @@ def check_not_before(what: str, found: Any) -> Instant | None:
     return None if found is None else min(max(instant(found), 1), instant(datetime.max.replace(tzinfo=UTC)))
 
 
+def check_exclusive(what: str, found: Any) -> str | None:
+    parts = found if isinstance(found, tuple) and found else [found]
+    return None if found is None else "/".join(checked_name(what, as_name(each), DomainError) for each in parts)
+
+
 _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "arguments": _check_arguments,
     "approval": _check_approval,
     "cost": amount,
     "preview": _check_preview,
     "not_before": check_not_before,
+    "exclusive": check_exclusive,
 }

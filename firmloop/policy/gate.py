@@ -72,6 +72,7 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
     identity = [context.store_id, case.id, step.name, case.basis([effect.per] if effect.per else []), hashes]
     follows = repeated or actions.run_before_extra(freshness, step)
     key = keys.key_for(context, [*identity, follows.seq if follows else 0], approved_key)
+    exclusive = effect.exclusive(context, given, as_of)
     snapshot = Snapshot(
         case=case.id,
         tool=step.name,
@@ -87,6 +88,7 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
         uses=[name for name in freshness.judgements(effect.inputs) if name in versions],
         waits_for=list(step.waits_for),
         not_before=effect.not_before(context, given, as_of),
+        exclusive=None if exclusive is None else put_json(context, exclusive),
     )
     return Offer(snapshot, approval, audience, given, earlier, reopened, list(versions.values()), parts, spot_check)
 
@@ -146,7 +148,7 @@ def compare(freshness: Freshness, approved: Snapshot, *, is_allowed: bool, since
         return None
     parts = [
         part
-        for part in ("policy", "validation", "rule", "cost", "waits_for", "not_before")
+        for part in ("policy", "validation", "rule", "cost", "waits_for", "not_before", "exclusive")
         if getattr(now, part) != getattr(approved, part)
     ]
     what = _paths(differences(context, approved, now)) or f"the {', '.join(parts) or 'version of an input'}"

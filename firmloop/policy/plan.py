@@ -14,7 +14,9 @@ from firmloop.cases.values import ANY, Schema
 from firmloop.policy.context import CaseContext
 from firmloop.policy.effect_terms import Effect
 
-ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say"]
+ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say", "children"]
+PRODUCERS: tuple[ToolKind, ...] = ("lookup", "generate", "ask", "effect", "children")
+_MOST_AT_ONCE = 1000
 CHOOSER = "chooser"
 COMPLETE = "complete"
 
@@ -60,6 +62,21 @@ class Signal:
 
 
 @dataclass(frozen=True, slots=True)
+class Children:
+    """The terms of the child cases that a tool lists."""
+
+    domain: str
+    concurrency: int = 10
+    """How many of them may run at once. Any number may wait."""
+
+    def __post_init__(self) -> None:
+        if type(self.concurrency) is not int or not 1 <= self.concurrency <= _MOST_AT_ONCE:
+            raise DomainError(
+                f"concurrency= must be a whole number from 1 to {_MOST_AT_ONCE}, not {self.concurrency!r:.80}."
+            )
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """One tool."""
 
@@ -77,6 +94,7 @@ class Step:
     editors: tuple[str, ...] = ()
     reconsider: timedelta | None = None
     effect: Effect | None = None
+    children: Children | None = None
     copies: tuple[str | int, ...] | None = None
     """For a generator that does nothing but return a part of the task, the path to that part."""
 
@@ -179,7 +197,7 @@ class Plan:
     @cached_property
     def actions(self) -> list[Step]:
         """The tools that a chooser may pick."""
-        return [step for step in self.steps.values() if step.kind in ("generate", "ask", "effect", "say")]
+        return [step for step in self.steps.values() if step.kind in ("generate", "ask", "effect", "say", "children")]
 
     @cached_property
     def converses(self) -> bool:
@@ -200,7 +218,7 @@ class Plan:
         """For each Result, all that it can be made from."""
         sources: dict[str, list[str]] = {name: [] for name in self.schemas}
         for step in self.steps.values():
-            if step.kind in ("lookup", "generate", "ask", "effect"):
+            if step.kind in PRODUCERS:
                 sources[step.result] += step.reads.results
         return {name: frozenset(reachable(direct, sources.__getitem__)) for name, direct in sources.items()}
 
@@ -214,8 +232,7 @@ class Plan:
         """Whether a Result comes after another: its tools or their conditions read that, directly or not."""
 
         def watched(name: str) -> list[str]:
-            kinds: tuple[ToolKind, ...] = ("lookup", "generate", "ask", "effect")
-            return [each for kind in kinds for step in self.of(kind, name) for each in step.watches]
+            return [each for kind in PRODUCERS for step in self.of(kind, name) for each in step.watches]
 
         return other in reachable(watched(result), watched)
 

@@ -96,6 +96,7 @@ def overdue_from(case: CaseState) -> Instant | None:
         times += [at for at, _ in request.escalations[:1]]
     elif workflow.awaited:
         times += [each.until for each in workflow.awaited if each.kind != "time"]
+        times += [workflow.active_at + span(_TIME_TO_RUN) for each in workflow.awaited if each.kind == "exclusive"]
     elif workflow.consent and workflow.status == Status.WAITING and not (workflow.claim or workflow.failures):
         times.append(workflow.active_at + span(_TIME_TO_RUN))
     elif workflow.status == Status.BLOCKED and (

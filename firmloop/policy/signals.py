@@ -6,7 +6,7 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.signals import Signalled
 from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import CaseState, Status
-from firmloop.policy import budgets, requests
+from firmloop.policy import budgets, children, requests
 from firmloop.policy.answers import put_input
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan
@@ -28,6 +28,7 @@ def signal(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[Cas
             raise Conflict(f"The key {act.key!r:.80} was used for a signal {name} with another value.")
         if earlier or (key is None and value == current.value):
             return []
+    children.check_list_unchanged(case, name)
     budgets.check_room(context)
     withdrawn = requests.withdraw(context, f"A new {name} came.") if _is_shown(case, name) else []
     signalled = Signalled(

@@ -100,6 +100,8 @@ def _checked_call(freshness: Freshness, decision: CallTool | Ask) -> Next:
     step = freshness.plan.steps.get(name)
     if step is None or step.kind != kind or (kind == "ask") != isinstance(decision, Ask):
         return _refusal(f"the plan has no {kind} tool {name} to use in that way")
+    if kind == "children" and (step.children is None or step.result in freshness.case.workflow.children):
+        return _refusal(f"{name} has no children= terms, or its children have been started already")
     subject = (step.result,) if kind in ("validate", "repair") else ()
     given = tuple(dict.fromkeys((*decision.given, *step.reads.needs, *subject)))
     if not all(_is_usable(freshness, step, each) for each in given):

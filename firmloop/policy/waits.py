@@ -92,3 +92,10 @@ def after_expiry(name: str) -> Fail:
     return Fail(
         "signal", f"The signal {name} did not come in time. An operator can retry, which waits anew, or cancel."
     )
+
+
+def for_key(tool: str) -> Wait:
+    return Wait(
+        f"{tool} is approved, and waits for another case that has the same exclusive key.",
+        awaited=(Awaited("exclusive", tool),),
+    )

@@ -53,7 +53,7 @@ def _reset_timer(run: Run) -> None:
     due_at = schedule.next_timer(run.case, run.services.lease)
     if due_at is not None and not isinstance(run.refusal, OutdatedCode):  # Newer code must get it at once.
         due_at = max(due_at, run.now + 1, run.renewed_until if run.case.workflow.status == Status.RUNNING else 0)
-    run.services.ledger.reset_timer(run.case, due_at)
+    run.services.ledger.reset_timer(run.case, due_at, queue.name if (queue := run.places.waits_in) else None)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Protocol, Self
@@ -24,6 +25,7 @@ from firmloop.cases.views import (
     request_view,
     shown_refs,
 )
+from firmloop.ledger import children
 from firmloop.ledger.ledger import Clock, Ledger, ListFilter
 from firmloop.ledger.payloads import ERASED
 from firmloop.operations.statistics.methods import Statistics
@@ -150,7 +152,10 @@ class Reader(Statistics):
 
     def _views(self, cases: list[CaseState]) -> list[Case]:
         reader = self._fetch({(case.id, ref) for case in cases for ref in shown_refs(case)})
-        return [case_view(case, reader(case.id), self._decoder(case.workflow.domain)) for case in cases]
+        return [
+            case_view(case, reader(case.id), self._decoder(case.workflow.domain), partial(children.count, self.ledger))
+            for case in cases
+        ]
 
     def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
         return lambda result, body: as_json(body)

@@ -76,6 +76,7 @@ class Runtime(Reader):
             if isinstance(given, str):
                 raise DomainError(f"{name}= takes a chat model, such as ChatOpenAI(model={given!r:.80}), not its name.")
         adapters = _adapters(domains)
+        only_children = _add_child_domains(adapters, domains)
         super().__init__(store, clock=clock, connections=connections)
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
@@ -93,6 +94,7 @@ class Runtime(Reader):
             drive=lambda run: self.loop.drive(run),
             listeners=[telemetry.committed],
             observer=telemetry,
+            only_children=only_children,
         )
         self.loop: PlainLoop = PlainLoop(self._services)
         """For a `Worker` of your own."""
@@ -312,3 +314,14 @@ def _adapters(domains: tuple[Domain | Adapter, ...]) -> dict[str, Adapter]:
         if adapters.setdefault(adapter.plan.name, adapter) is not adapter:
             raise DomainError(f"Two domains are named {adapter.plan.name!r}.")
     return adapters
+
+
+def _add_child_domains(adapters: dict[str, Adapter], given: tuple[Domain | Adapter, ...]) -> frozenset[str]:
+    """Load the domains that `children(of=)` names, unless one of that name is loaded. Return those that were added."""
+    named, parents = set(adapters), list(given)
+    for parent in parents:
+        for child in getattr(parent, "child_domains", ()):
+            if (child.name if isinstance(child, Domain) else child.plan.name) not in adapters:
+                adapters |= _adapters((child,))
+                parents.append(child)
+    return frozenset(adapters.keys() - named)

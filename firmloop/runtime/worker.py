@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from firmloop.cases.errors import OutdatedCode, StoreError
 from firmloop.cases.time import span
+from firmloop.ledger.queues import wake_waiters
 from firmloop.loop.run import Run
 from firmloop.runtime.loop import PlainLoop
 
@@ -88,6 +89,8 @@ class Worker:
             self._check_for_deploys()
             now = ledger.now()
             until = now + span(self._services.lease)
+            if room > 0:
+                wake_waiters(ledger.database, now)
             for domain in self._domains:
                 if len(picked) < room:
                     picked += ledger.claim_due_cases(domain, now, until, room - len(picked), self._newer[domain])

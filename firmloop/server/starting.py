@@ -18,6 +18,8 @@ class Starters:
         self._services, self._default = services, roles_setting("FIRMLOOP_STARTERS", roles) or []
 
     def allows(self, adapter: Adapter, actor: Actor) -> bool:
+        if adapter.plan.name in self._services.only_children:
+            return False
         roles = [adapter.plan.operators, *self._roles(adapter)]
         return _takes_tasks(adapter) and (ANYONE in self._roles(adapter) or any(map(actor.holds, roles)))
 
@@ -39,6 +41,8 @@ class Starters:
         return adapter.plan.starters or self._default
 
     def _needs(self, adapter: Adapter) -> str:
+        if adapter.plan.name in self._services.only_children:
+            return "this server runs those only as children. To start them by themselves, serve that domain too."
         operators = normalize_name(adapter.plan.operators)
         if roles := self._roles(adapter):
             return f"that needs the role {' or '.join(map(repr, dict.fromkeys([*roles, operators])))}."

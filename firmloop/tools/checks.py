@@ -9,14 +9,14 @@ from firmloop.cases.budgets import Retry, amount
 from firmloop.cases.errors import DomainError
 from firmloop.cases.request_types import Approval
 from firmloop.cases.time import check_duration
-from firmloop.policy.effect_terms import check_not_before
-from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
-from firmloop.tools.domain import Declaration
+from firmloop.policy.effect_terms import check_exclusive, check_not_before
+from firmloop.policy.plan import CHOOSER, COMPLETE, PRODUCERS, Plan, Step
+from firmloop.tools.adapter import Adapter
+from firmloop.tools.domain import Declaration, Domain
 from firmloop.tools.functions import may_be_pending
 from firmloop.tools.inputs import SUPPLIED
 from firmloop.tools.signatures import ABSENT, Function
 
-PRODUCERS = ("lookup", "generate", "ask", "effect")
 _FORMS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "approval": ("an Approval or a function", lambda it: isinstance(it, Approval) or callable(it)),
     "retry": ("a Retry", lambda it: isinstance(it, Retry)),
@@ -70,6 +70,8 @@ def declarations(tools: list[tuple[Declaration, Function]], signals: Collection[
 def _options(name: str, declared: Declaration) -> None:
     if declared.kind == "effect" and "approval" not in declared.options:
         raise DomainError(f'The effect {name} needs approval=. To skip people, say why: Approval.automatic("...").')
+    if declared.kind == "children" and not isinstance(declared.options.get("of"), Domain | Adapter | str):
+        raise DomainError(f"{name} needs of=: the Domain of its children.")
     for option, value in declared.options.items():
         if option in ("timeout", "reconsider", "settle"):
             check_duration(f"{name}: {option}", value, zero=option == "settle")
@@ -77,6 +79,8 @@ def _options(name: str, declared: Declaration) -> None:
             amount(f"The cost= of {name}", value)
         elif option == "not_before" and not callable(value):
             check_not_before(f"The not_before= of {name}", value)
+        elif option == "exclusive" and not callable(value):
+            check_exclusive(f"The exclusive= of {name}", value)
         elif option in _FORMS and not _FORMS[option][1](value):
             raise DomainError(f"The {option}= of {name} must be {_FORMS[option][0]}, not {value!r:.80}.")
 

@@ -23,7 +23,7 @@ def of_adapter(adapter: Adapter) -> str:
         rule
         for step in plan.steps.values()
         if (it := step.effect)
-        for rule in (it.arguments, it.approval, it.cost, it.not_before)
+        for rule in (it.arguments, it.approval, it.cost, it.not_before, it.exclusive)
     ]
     own_rule = describe([adapter.decide])
     return digest([plan.version, plan.digest or of_plan(plan, rules), own_rule])[:12]
@@ -46,6 +46,7 @@ def of_plan(plan: Plan, rules: Iterable[Any], validators: Iterable[Any] = (), ty
 def _of_step(step: Step) -> Any:
     reads = [step.reads.needs, step.reads.optional, sorted(step.reads.supplied), step.watches]
     options: list[object] = [step.retry, step.timeout, step.repeat, step.attempts, step.editors, step.reconsider]
+    options += [step.children] if step.children else []
     if effect := step.effect:
         options += [effect.per, effect.reconciles, effect.settle, effect.idempotent, effect.compensates]
         options += [effect.waits_for, effect.confirmed_by]

@@ -76,6 +76,15 @@ class EffectOptions(GuardedOptions, total=False):
     """Signals that must come before it runs. It is approved first. Validators and `when=` read them at the gate."""
     not_before: date | Callable[..., date | None]
     """The earliest time to run, or a pure function of Results that gives it. A date means its start in UTC."""
+    exclusive: str | Callable[..., object]
+    """A key, or a pure function of Results that gives one. One case at a time runs an effect for it, gate and all."""
+
+
+class ChildrenOptions(GuardedOptions, total=False):
+    of: Any
+    """Required: the children's `Domain` or Adapter, or the name of one that the Runtime is given."""
+    concurrency: int
+    """How many (default 10) may run at once. Any number may wait."""
 
 
 _OPTIONS: dict[ToolKind, Any] = {
@@ -86,6 +95,7 @@ _OPTIONS: dict[ToolKind, Any] = {
     "ask": AskOptions,
     "effect": EffectOptions,
     "say": GuardedOptions,
+    "children": ChildrenOptions,
 }
 
 
@@ -161,6 +171,14 @@ class Domain:
     def effect(self, result: str, **options: Unpack[EffectOptions]) -> Callable[[F], F]:
         """Changes the world, once, with exactly the arguments that were approved."""
         return self._declare("effect", result, {**options})
+
+    def children(self, result: str, **options: Unpack[ChildrenOptions]) -> Callable[[F], F]:
+        """Returns each child case's key and task. The Result, a `Child` for each key, exists once all have ended."""
+        return self._declare("children", result, {**options})
+
+    @property
+    def child_domains(self) -> list[Any]:
+        return [each.options["of"] for each in self.declarations if not isinstance(each.options.get("of", ""), str)]
 
     @overload
     def say(self, function: F, /) -> F: ...

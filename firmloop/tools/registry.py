@@ -16,11 +16,12 @@ from firmloop.cases.pending import Pending
 from firmloop.cases.people import normalize_name, role_names
 from firmloop.cases.sessions import AsOf, Snapshot
 from firmloop.cases.values import ANY, Limits, as_json, decode, encode, write
+from firmloop.cases.views import Child
 from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
 from firmloop.policy.effect_terms import Effect
-from firmloop.policy.plan import Condition, Plan, Reads, Step
+from firmloop.policy.plan import PRODUCERS, Children, Condition, Plan, Reads, Step
 from firmloop.tools import bytecode, checks, digests, loaded_code
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
@@ -33,11 +34,12 @@ Rule = Callable[[CaseContext, Collection[str], AsOf | None], Any]
 _SUPPLIED = {
     "lookup": FOR_ANYTHING,
     "ask": FOR_ANYTHING,
+    "children": FOR_ANYTHING,
     "validate": FOR_ANYTHING | {"model"},
     "effect": FOR_ANYTHING | FOR_EFFECTS,
     **dict.fromkeys(("generate", "repair", "say"), FOR_ANYTHING | FOR_JUDGEMENTS),
 }
-_RULES = ("when", "approval", "cost", "preview", "arguments", "ignore", "not_before")
+_RULES = ("when", "approval", "cost", "preview", "arguments", "ignore", "not_before", "exclusive")
 _CLOCKS = {"now", "today", "utcnow", "time"}
 _NO_MODEL = (
     "it needs a chat model, and none is configured. Set FIRMLOOP_MODEL and OPENAI_API_KEY "
@@ -49,7 +51,7 @@ class Registry:
     def __init__(self, domain: Domain) -> None:
         tools = [(each, describe(each.function, each.options.get("name"))) for each in domain.declarations]
         checks.declarations(tools, domain.signals)
-        self._declarations = domain.declarations
+        self._declarations, self.child_domains = domain.declarations, domain.child_domains
         types = _types(domain, tools)
         self._schemas = {name: schema_of(each, "task=" if name == "task" else name) for name, each in types.items()}
         self._arguments: dict[str, Arguments] = {}
@@ -150,6 +152,7 @@ class Registry:
             editors=tuple(role_names(f"The editors= of {name}", options.get("editors"))),
             reconsider=options.get("reconsider"),
             effect=effect,
+            children=_children(options) if declared.kind == "children" else None,
             copies=None if maker else bytecode.copied_path(declared.function, "task"),
         )
 
@@ -188,6 +191,7 @@ class Registry:
         reads_cost, cost = self._rule(options.get("cost", 0), f"The cost= of {name}")
         reads_preview, preview = self._rule(options.get("preview"), f"The preview= of {name}")
         reads_time, not_before = self._rule(options.get("not_before"), f"The not_before= of {name}")
+        reads_key, exclusive = self._rule(options.get("exclusive"), f"The exclusive= of {name}")
         waits_for = options.get("waits_for", ())
         if "reconcile" in options:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
@@ -208,16 +212,25 @@ class Registry:
             compensates=options.get("compensates"),
             waits_for=(waits_for,) if isinstance(waits_for, str) else tuple(dict.fromkeys(waits_for)),
             not_before=not_before,
+            exclusive=exclusive,
             confirmed_by=next(iter(role_names(f"The confirmed_by= of {name}", options.get("confirmed_by"))), None),
         )
-        return effect.checked(name), direct | reads_approval | reads_cost | reads_preview | reads_time
+        return effect.checked(name), direct | reads_approval | reads_cost | reads_preview | reads_time | reads_key
+
+
+def _children(options: dict[str, Any]) -> Children:
+    of = options["of"]
+    name = of.strip() if isinstance(of, str) else of.name if isinstance(of, Domain) else of.plan.name
+    return Children(name, options.get("concurrency", 10))
 
 
 def _types(domain: Domain, tools: list[tuple[Declaration, Function]]) -> dict[str, Any]:
     """Each Result's type: what its producers say that they return, else what its first reader takes."""
     returned: dict[str, list[Any]] = {}
     for declared, function in tools:
-        if declared.kind in checks.PRODUCERS:
+        if declared.kind == "children":
+            returned[declared.result] = [dict[str, Child]]
+        elif declared.kind in PRODUCERS:
             annotation = ABSENT if declared.kind == "ask" else function.resolve(function.returns)
             annotation = without_none(annotation) if declared.kind == "generate" else without(Pending, annotation)
             found = returned.setdefault(declared.result, [])

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel
 
-from firmloop import Actor, Approval, Domain, Pending
+from firmloop import Actor, Approval, Child, Domain, Pending
 
 DOCK = Actor("dock", roles={"warehouse"})
 BANK = Actor("bank", roles={"bank"})
@@ -42,3 +42,26 @@ class Payables:
             return self.on_pay(key)
 
         return orders
+
+
+class Batch(BaseModel):
+    cents: list[int] = [1, 2, 3]
+
+
+def payment_run(orders, *, domain=None, **children):
+    """A parent with one child for each amount. Its summary is each child's status."""
+    runs = Domain("runs", task=Batch, goal="summary", **(domain or {}))
+
+    @runs.generate("batch", editors="finance")
+    def copy(task: Batch) -> Batch:
+        return task
+
+    @runs.children("invoices", of=orders, **children)
+    def split(batch: Batch) -> dict[str, Invoice]:
+        return {f"n{at}": Invoice(cents=cents) for at, cents in enumerate(batch.cents)}
+
+    @runs.generate("summary")
+    def summarise(invoices: dict[str, Child]) -> list[str]:
+        return [child.status for child in invoices.values()]
+
+    return runs

@@ -44,6 +44,15 @@ class PolicyBlocked(RefusalEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class KeyHeld(ToolEvent):
+    """The case took its approved effect's `exclusive=` key. It keeps that until the attempt is over."""
+
+    kind = Kind.KEY_HELD
+    exclusive: Content
+    """The key."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class EffectClaimed(LeaseTaken):
     """An effect passed the gate, and is about to be sent."""
 

@@ -56,6 +56,12 @@ class Kind(StrEnum):
     COMPENSATION_OFFERED = "compensation_offered"
     COMPENSATION_SKIPPED = "compensation_skipped"
 
+    KEY_HELD = "key_held"
+    TURN_TAKEN = "turn_taken"
+    CHILDREN_LISTED = "children_listed"
+    CHILDREN_STARTED = "children_started"
+    CHILDREN_CANCELLED = "children_cancelled"
+    CHILDREN_ENDED = "children_ended"
     CODE_CHANGED = "code_changed"
     RECHECKED = "rechecked"
     RECOVERED = "recovered"

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, PassiveEvent, ToolEvent
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Awaited
+from firmloop.cases.sessions import Awaited, Parent
 from firmloop.cases.time import Instant
 
 
@@ -37,6 +37,12 @@ class Started(CaseEvent):
     """The actor may only have passed the task on, so a role's approval takes one person more."""
     carried: Content | None = None
     """The clock and votes of another case's withdrawn Request."""
+    parent: Parent | None = None
+    """Set for a child case."""
+    authors: dict[str, bool] = field(default_factory=dict)
+    """For a child, who edited what its task was made from, and whether they did so as an operator."""
+    edited_by_requester: bool = False
+    """For a child, the requester changed a generated Result that its task was made from."""
 
 
 @dataclass(frozen=True, kw_only=True)

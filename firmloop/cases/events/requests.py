@@ -55,7 +55,8 @@ class AutoApproved(ToolEvent):
 
 
 def _content_of(snapshot: Snapshot) -> dict[str, Ref]:
-    return {"key": snapshot.key, **{f"arguments.{name}": ref for name, ref in snapshot.arguments.items()}}
+    content = {"key": snapshot.key, **{f"arguments.{name}": ref for name, ref in snapshot.arguments.items()}}
+    return {**content, "exclusive": snapshot.exclusive} if snapshot.exclusive else content
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from firmloop.cases.effect_states import IllegalTransition, allows, check_transition, effect_state
-from firmloop.cases.events import CaseEvent, StoredEvent
-from firmloop.cases.fold import calls, effects, lifecycle, requests, results, signals  # noqa: F401 - they fill in RULES
-from firmloop.cases.fold.rules import RULES, charge, end_wait
+from firmloop.cases.effect_states import IllegalTransition, allows, check_transition, effect_state, lacks_key
+from firmloop.cases.events import CaseEvent, Kind, StoredEvent
+from firmloop.cases.fold import calls, children, effects, lifecycle, requests, results, signals  # noqa: F401 - they fill in RULES
+from firmloop.cases.fold.rules import RULES, charge, end_wait, release_holds
 from firmloop.cases.sessions import CaseState, Status
 
 
@@ -26,6 +26,8 @@ def apply_new(case: CaseState, event: CaseEvent) -> None:
     before = effect_state(case.workflow)
     if not allows(before, event.kind):
         raise IllegalTransition(f"{event.kind} cannot come while the effect is {before}.")
+    if event.kind == Kind.EFFECT_CLAIMED and lacks_key(case.workflow):
+        raise IllegalTransition("An effect cannot be claimed without its exclusive key.")
     apply(case, event)
     check_transition(before, event.kind, effect_state(case.workflow))
 
@@ -47,3 +49,5 @@ def apply(case: CaseState, event: CaseEvent) -> None:
         workflow.status, workflow.reason, workflow.wake_at, workflow.active_at = Status.RUNNING, None, None, event.at
     if rule := RULES.get(type(event)):
         rule(case, event)
+    if workflow.exclusive or workflow.turn is not None:
+        release_holds(case)

@@ -13,6 +13,7 @@ from firmloop.cases.events.effects import (
     EffectResent,
     EffectSucceeded,
     EffectUnknown,
+    KeyHeld,
     PolicyBlocked,
     Reconciling,
     StillUnknown,
@@ -49,6 +50,11 @@ def _release(case: CaseState) -> None:
     if workflow.claim is not None:
         charge(case, "spend", -workflow.claim.snapshot.cost)
         workflow.claim, workflow.lease = None, None
+
+
+@on(KeyHeld)
+def _key_held(case: CaseState, event: KeyHeld) -> None:
+    case.workflow.exclusive = event.exclusive
 
 
 @on(EffectClaimed)
@@ -106,7 +112,7 @@ def _claim(case: CaseState) -> Claim:
 def _effect_failed(case: CaseState, event: EffectFailed) -> None:
     _release(case)
     note_failure(case, event)
-    case.workflow.crashes = 0
+    case.workflow.crashes, case.workflow.exclusive = 0, None
 
 
 @on(EffectSucceeded)

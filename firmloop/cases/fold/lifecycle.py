@@ -34,7 +34,10 @@ def _started(case: CaseState, event: Started) -> None:
     workflow.readers = Audience([normalize_name(workflow.requester)], [workflow.operators])
     workflow.code, workflow.carried = event.code, event.carried
     workflow.excluded, workflow.requester_unknown = event.excluded, event.requester_unknown
-    case.domain.results["task"] = Version(1, event.task, "task")
+    case.domain.results["task"] = Version(
+        1, event.task, "task", authors=dict(event.authors), edited_by_requester=event.edited_by_requester
+    )
+    workflow.parent = event.parent
 
 
 @on(Waiting)

@@ -7,7 +7,7 @@ from typing import Any
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import AnyEvent, ToolEvent
 from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
-from firmloop.cases.sessions import Basis, CaseState, Failure, Lease, Target, Version
+from firmloop.cases.sessions import Basis, CaseState, Failure, Lease, Status, Target, Version
 from firmloop.cases.time import Instant
 
 Rule = Callable[[CaseState, AnyEvent], None]
@@ -53,6 +53,16 @@ def end_wait(case: CaseState, at: Instant) -> None:
         if consent.request and consent.request.expires_at:
             consent.request.expires_at += at - consent.paused_at
         consent.paused_at = None
+
+
+def release_holds(case: CaseState) -> None:
+    """Give back a turn once the case stands still, and a key on any way out but a claim that is yet to be settled."""
+    workflow = case.workflow
+    stands_still = workflow.status != Status.RUNNING
+    if stands_still:
+        workflow.turn = None
+    if workflow.claim is None and (stands_still or workflow.consent is None):
+        workflow.exclusive = None
 
 
 def new_version(case: CaseState, result: str, version: Version) -> Version:

@@ -1,0 +1,42 @@
+"""Taking what a case must hold before a tool runs: a child's turn, and an effect's `exclusive=` key.
+
+The commit that records a hold also takes it in the ledger, and fails if another case was quicker. Only the case's own
+commits give it back, so a claim that wins its compare-and-swap still has it.
+"""
+
+import secrets
+
+from firmloop.cases.effect_states import lacks_key
+from firmloop.cases.events.children import TurnTaken
+from firmloop.cases.events.effects import KeyHeld
+from firmloop.cases.queues import Queue, exclusive_queue, turn_queue
+from firmloop.ledger.queues import free_permits
+from firmloop.loop.run import Run
+from firmloop.loop.stops import Halt
+from firmloop.policy import children, waits
+from firmloop.policy.decisions import Wait
+
+
+def take_next(run: Run, *, for_effect: bool) -> bool:
+    """Commit the next hold that the case lacks, or halt to wait for it. False if it lacks none."""
+    workflow = run.case.workflow
+    if workflow.claim or workflow.request:  # Settling a doubt, or checking an open Request, waits for nobody.
+        return False
+    if workflow.parent and workflow.turn is None:
+        run.begin(None)
+        run.record([TurnTaken(turn=_free(run, turn_queue(workflow.parent), children.wait_for_turn(workflow.parent)))])
+    elif for_effect and lacks_key(workflow) and workflow.consent and (key := workflow.consent.snapshot.exclusive):
+        run.begin(None)
+        tool = workflow.consent.snapshot.tool
+        _free(run, exclusive_queue(run.case, run.read(key)), waits.for_key(tool))
+        run.record([KeyHeld(tool=tool, exclusive=key)])
+    else:
+        return False
+    run.commit()
+    return True
+
+
+def _free(run: Run, queue: Queue, otherwise: Wait) -> int:
+    if not (free := free_permits(run.services.ledger.database, queue, run.case_id)):
+        raise Halt(otherwise)
+    return secrets.choice(free)  # So that cases that start together seldom race for the same one.
