@@ -38,6 +38,14 @@ def is_decision(answer: Any) -> bool:
     return isinstance(answer, Mapping) and "decisions" in answer
 
 
+def is_verdict(answer: Any) -> bool:
+    """Whether it only approves or rejects, and so puts nothing into a call."""
+    decisions = answer["decisions"] if is_decision(answer) else None
+    return isinstance(decisions, list) and all(
+        isinstance(each, Mapping) and each.get("type") in ("approve", "reject") for each in decisions
+    )
+
+
 def as_act(answer: Mapping[str, Any], request_id: str, tool: str, editable: str | None) -> dict[str, Any]:
     """Turn `{"decisions": [...]}` into an answer to the Request that it has been tied to."""
     match answer["decisions"]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from langgraph.runtime import Runtime
@@ -9,8 +10,13 @@ from langgraph.runtime import Runtime
 from firmloop.cases.errors import DomainError, NotAuthorized, NotFound
 from firmloop.cases.people import Actor
 from firmloop.graph.users import actor_from_context, actor_of, is_studio
-from firmloop.integration.runs import current_run
+from firmloop.integration.runs import CaseOwner, current_run
 from firmloop.integration.speakers import Speakers
+from firmloop.ledger.agents import speaker_names
+from firmloop.ledger.ledger import Ledger
+
+_FIRST_STEP = 1
+"""A thread's first node has this number, or a lower one."""
 
 Identify = Callable[[Runtime[Any]], Actor]
 
@@ -49,21 +55,28 @@ def thread_id(runtime: Runtime[Any] | None) -> str:
     return str(info.thread_id)
 
 
-def speakers_of_run(identify: Identify, runtime: Runtime[Any]) -> Speakers:
+def speakers_of_run(owner: CaseOwner, runtime: Runtime[Any], *, sees_each_turn: bool = False) -> Speakers:
     """Return on whose behalf the current run works, where the graph's state does not say."""
-    run, server = current_run(), runtime.server_info
+    run, server, identify = current_run(), runtime.server_info, owner.identify
+    is_private = bool(server and actor_of(server.user))  # Firmloop's `auth` keeps a thread to one person.
     inputs = run.inputs if identify is caller and server is None else None
     if run.speakers is not None:
         found = run.speakers
-    elif run.has_input or (server and actor_of(server.user)):  # Firmloop's `auth` keeps a thread to one person.
+    elif run.has_input or is_private:
         found = Speakers.of(identify(runtime))
     elif inputs and inputs.speaker:
         found = Speakers.of(inputs.speaker)
     else:
         found = Speakers.of(identify(runtime), is_known=False)
-    return with_later_speaker(found, identify, runtime).joined_by(inputs.names if inputs else ())
+    if not (sees_each_turn or is_private or owner in run.told) and (run.first_step or 0) > _FIRST_STEP:
+        found = replace(found, is_known=False)  # Anyone may have spoken in the steps before this run.
+    return found.joined_by(inputs.names if inputs else ())
 
 
-def with_later_speaker(speakers: Speakers, identify: Identify, runtime: Runtime[Any]) -> Speakers:
-    """Add the caller, if the `Command` that resumed the thread brought messages of theirs."""
-    return speakers.joined_by([identify(runtime).name]) if current_run().adds_messages else speakers
+def with_all_speakers(speakers: Speakers, owner: CaseOwner, ledger: Ledger, runtime: Runtime[Any]) -> Speakers:
+    """Add everyone else who has spoken in the thread by now, for a case that is about to start."""
+    run, names = current_run(), speaker_names(ledger, speakers.tenant, thread_id(runtime))
+    if owner not in run.told and run.caller_speaks():
+        with suppress(NotAuthorized):
+            names.append(owner.identify(runtime).name)
+    return speakers.joined_by(names)

@@ -1,7 +1,6 @@
 """A case inside a node of a user's graph: taking in the run's answers, and pausing the graph while the case waits."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol, TypeVar
@@ -23,7 +22,7 @@ from firmloop.graph.display import portable
 from firmloop.graph.users import actor_of
 from firmloop.integration import chat_format
 from firmloop.integration.identity import Identify, thread_id
-from firmloop.integration.runs import CaseOwner, answered_case, current_run, is_known_case
+from firmloop.integration.runs import CaseOwner, answered_case, current_run, interrupt_id_of, is_known_case
 from firmloop.integration.speakers import Speakers
 from firmloop.ledger.agents import note_paused_thread
 from firmloop.loop.run import Run
@@ -151,7 +150,7 @@ class CaseInGraph:
         if about is None and chat_format.is_decision(given):
             return self._decision(interrupt_id, given, others)
         if about is None:
-            if interrupt_id not in (None, *map(_interrupt_id, [self.case_id, *self._requests(self.case_id)])):
+            if interrupt_id not in (None, *map(interrupt_id_of, [self.case_id, *self._requests(self.case_id)])):
                 return None
             if self._takes_other_acts and isinstance(given, Mapping) and given.get("action") not in (None, *ANSWERS):
                 return dict(given)
@@ -181,7 +180,7 @@ class CaseInGraph:
         """A chat front end's answer names no Request, so it counts only where it can be meant for just one."""
         asked = self._requests(self.case_id)
         if interrupt_id is not None:
-            tied = [request for request in asked if _interrupt_id(request) == interrupt_id]
+            tied = [request for request in asked if interrupt_id_of(request) == interrupt_id]
         else:
             is_alone = others.rivals is not None and not any(map(self._requests, others.rivals))
             tied = asked if len(asked) == 1 and is_alone else []
@@ -189,7 +188,7 @@ class CaseInGraph:
             return self._as_act(given, tied[0])
         beside = (request for case_id in others.under_way for request in self._requests(case_id))
         if interrupt_id is not None and (
-            len(self._graph_run.answers) > 1 or interrupt_id in map(_interrupt_id, beside)
+            len(self._graph_run.answers) > 1 or interrupt_id in map(interrupt_id_of, beside)
         ):
             return None  # It is for another of the run's interrupts.
         raise InvalidAnswer(
@@ -253,11 +252,9 @@ class CaseInGraph:
         if case.pending and case.pending.kind == "approval":
             shown |= chat_format.card(case.pending, refused, self._editable)
         # Not `interrupt()`, whose id stays the same when its question changes, and which returns stored answers.
-        raise GraphInterrupt([Interrupt(portable(shown), _interrupt_id(case.pending.id if case.pending else case.id))])
-
-
-def _interrupt_id(request_id: str) -> str:
-    return hashlib.sha256(request_id.encode()).hexdigest()[:32]
+        raise GraphInterrupt(
+            [Interrupt(portable(shown), interrupt_id_of(case.pending.id if case.pending else case.id))]
+        )
 
 
 def _stored_answer(*, consume: bool) -> Any:

@@ -13,11 +13,12 @@ from firmloop.cases.sessions import ENDED, CaseState
 from firmloop.cases.tenants import scoped_id, split_prefix
 from firmloop.cases.values import as_json
 from firmloop.graph.display import portable
-from firmloop.integration.identity import Identify, check_tenant, speakers_of_run, thread_id
+from firmloop.integration.identity import Identify, check_tenant, speakers_of_run, thread_id, with_all_speakers
 from firmloop.integration.interrupts import CaseInGraph, Loop, OtherCases, Steps, arun_steps, run_steps, start_for
-from firmloop.integration.runs import current_run, watch_runs
+from firmloop.integration.run_starts import RunStart
+from firmloop.integration.runs import GraphRun, current_run, watch_runs
 from firmloop.integration.speakers import Speakers
-from firmloop.ledger.agents import cases_of_thread, paused_threads
+from firmloop.ledger.agents import cases_of_thread, note_speaker, paused_threads
 from firmloop.loop.services import Services
 
 OfState = Callable[[Any], Any]
@@ -40,7 +41,7 @@ class DomainNode:
         if not isinstance(into, str) or not into:
             raise DomainError(f"into= takes the name of a field of the graph's state, not {into!r:.80}.")
         self._services, self._loop, self._plan = services, loop, services.adapter(domain).plan
-        self._task, self._case_id, self._into, self._identify = task, case_id, into, identify
+        self._task, self._case_id, self._into, self.identify = task, case_id, into, identify
         watch_runs(self)
 
     def runnable(self) -> Runnable[Any, dict[str, Any]]:
@@ -50,6 +51,16 @@ class DomainNode:
         ledger = self._services.ledger
         return not ledger.database.closed and thread in dict(paused_threads(ledger, case_id))
 
+    def note_run(self, run: GraphRun, start: RunStart, caller: Actor) -> None:
+        ledger, thread = self._services.ledger, str(run.thread)
+
+        def waiting() -> list[CaseState]:
+            stored = map(ledger.load, cases_of_thread(ledger, thread))
+            return [each.case for each in stored if each and each.case.workflow.status not in ENDED]
+
+        if not ledger.database.closed and run.caller_speaks(waiting):
+            note_speaker(ledger, caller.tenant, thread, caller.name)
+
     def _run(self, state: Any) -> Any:
         return run_steps(lambda: self._loop, self._steps(state))
 
@@ -58,10 +69,10 @@ class DomainNode:
 
     def _steps(self, state: Any) -> Steps[dict[str, Any]]:
         case_id, graph_run = self._stored_id(checked_case_id(self._case_id(state), InvalidAnswer)), current_run()
-        case = CaseInGraph(self._services, self, self._identify, case_id, takes_other_acts=True)
+        case = CaseInGraph(self._services, self, self.identify, case_id, takes_other_acts=True)
         stored = self._services.ledger.load(case_id)
         if stored:
-            check_tenant(self._identify, get_runtime(), stored.case.workflow.tenant)
+            check_tenant(self.identify, get_runtime(), stored.case.workflow.tenant)
         if stored and not graph_run.has_input and self.has_case(case.thread, case_id):
             graph_run.speakers = graph_run.speakers or _speakers_of(stored.case)
             others = [each for each in cases_of_thread(self._services.ledger, case.thread) if each != case_id]
@@ -86,14 +97,15 @@ class DomainNode:
         runtime = get_runtime()
         paused_for = [] if current_run().has_input else cases_of_thread(self._services.ledger, thread_id(runtime))
         known = next((each for each in paused_for if case_id in (each, split_prefix(each)[1])), None)
-        return known or scoped_id(case_id, speakers_of_run(self._identify, runtime).tenant)
+        return known or scoped_id(case_id, speakers_of_run(self, runtime).tenant)
 
     def _start(self, case: CaseInGraph, state: Any, existing: CaseState | None) -> Steps[None]:
         """Start the case, or find it again. One with another task, or of another person's, is a `Conflict`."""
         runtime = get_runtime()
-        speakers = current_run().speakers = speakers_of_run(self._identify, runtime)
+        speakers = current_run().speakers = speakers_of_run(self, runtime)
         if existing is None:
             self._check_starter(speakers.actor, runtime)
+            speakers = with_all_speakers(speakers, self, self._services.ledger, runtime)
         elif self.has_case(case.thread, case.case_id):
             speakers = _speakers_of(existing)  # Anyone who may run the thread may come back to its case.
         start = replace(start_for(speakers, self._task(state), self._plan.name), unless_started=False)

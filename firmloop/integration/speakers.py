@@ -1,8 +1,6 @@
 """Who has given a thread input. A graph's calls are made on their behalf, whoever resumes it."""
 
-import inspect
 import threading
-import traceback
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -10,7 +8,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.pregel import Pregel
 
 from firmloop.cases.errors import FirmloopError
 from firmloop.cases.people import Actor
@@ -18,7 +15,6 @@ from firmloop.graph.users import actor_from_context
 
 _MAX_THREADS = 10_000
 _MAX_INPUTS = 100
-_MAX_FRAMES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,10 +81,9 @@ _HISTORIES = WeakKeyDictionary[BaseCheckpointSaver[Any], OrderedDict[str, list[_
 _LOCK = threading.Lock()
 
 
-def input_history(thread: str, *, has_input: bool) -> InputHistory | None:
+def input_history(checkpointer: object, context: Any, thread: str, *, has_input: bool) -> InputHistory | None:
     """Note the run that is starting. Only a graph that is called with an `actor` in its context is remembered."""
-    graph, context = _starting_graph()
-    if graph is None or not isinstance(graph.checkpointer, BaseCheckpointSaver):
+    if not isinstance(checkpointer, BaseCheckpointSaver):
         return None
     try:
         actor = actor_from_context(context) if has_input else None
@@ -96,19 +91,10 @@ def input_history(thread: str, *, has_input: bool) -> InputHistory | None:
         actor = None  # It is some other kind of actor.
     own = _Input(actor) if actor else None
     with _LOCK:
-        threads = _HISTORIES.setdefault(graph.checkpointer, OrderedDict())
+        threads = _HISTORIES.setdefault(checkpointer, OrderedDict())
         inputs = [*threads.pop(thread, ()), *([own] if own else ())][-_MAX_INPUTS:]
         if inputs:
             threads[thread] = inputs
         if len(threads) > _MAX_THREADS:
             threads.popitem(last=False)
     return InputHistory(inputs, own) if own or (inputs and not has_input) else None
-
-
-def _starting_graph() -> tuple[Pregel[Any, Any, Any, Any] | None, Any]:
-    """LangGraph tells a callback neither the graph nor the context, so they are read from the call of `stream`."""
-    frames = traceback.walk_stack(inspect.currentframe())
-    for _, (frame, _line) in zip(range(_MAX_FRAMES), frames, strict=False):
-        if frame.f_code in (Pregel.stream.__code__, Pregel.astream.__code__):
-            return frame.f_locals["self"], frame.f_locals["context"]
-    return None, None

@@ -1,5 +1,6 @@
 """What the store keeps for agents, and for other graphs that hold cases."""
 
+import hashlib
 import json
 import re
 import secrets
@@ -50,6 +51,24 @@ def cases_of_thread(ledger: Ledger, thread_id: str) -> list[str]:
 
 def forget_paused_threads(ledger: Ledger, case_id: str) -> None:
     ledger.database.query("DELETE FROM firmloop_paused_threads WHERE case_id = ?", case_id)
+
+
+def note_speaker(ledger: Ledger, tenant: str | None, thread_id: str, name: str) -> None:
+    sql = "INSERT INTO firmloop_speakers VALUES (?, ?) ON CONFLICT DO NOTHING"
+    ledger.database.query(sql, _thread_key(tenant, thread_id), name)
+
+
+def speaker_names(ledger: Ledger, tenant: str | None, thread_id: str) -> list[str]:
+    rows = ledger.database.query("SELECT name FROM firmloop_speakers WHERE thread = ?", _thread_key(tenant, thread_id))
+    return [name for (name,) in rows]
+
+
+def forget_speakers(ledger: Ledger, tenant: str | None, thread_id: str) -> None:
+    ledger.database.query("DELETE FROM firmloop_speakers WHERE thread = ?", _thread_key(tenant, thread_id))
+
+
+def _thread_key(tenant: str | None, thread_id: str) -> str:
+    return hashlib.sha256(json.dumps([tenant, thread_id]).encode()).hexdigest()
 
 
 def waiting_threads(ledger: Ledger, case: CaseState) -> list[str]:

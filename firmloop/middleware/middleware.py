@@ -29,6 +29,7 @@ from firmloop.cases.request_types import Approval
 from firmloop.cases.sessions import Status
 from firmloop.integration import identity
 from firmloop.integration.runs import watch_runs
+from firmloop.ledger.agents import forget_speakers
 from firmloop.middleware import conversations, model_answers, replies
 from firmloop.middleware.adapter import AgentDomain, ToolDomain
 from firmloop.middleware.gatekeeper import Gatekeeper
@@ -95,7 +96,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         )
         """For a `Runtime`, `firmloop --domain` or a server in another process."""
         self._keeper = Gatekeeper(name, domains, identify, partial(Runtime, *self.domains, store=store, **options))
-        self._seen_tools = set(declared)
+        self._seen_tools, self._operators = set(declared), operators
         if tools is not None:
             self._check_names([])
         watch_runs(self._keeper)
@@ -126,7 +127,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         return [self._wrap(each) if name in gated else each for name, each in zip(names, tools, strict=True)]
 
     def _wrap(self, given: Any) -> WrappedTool:
-        inner = self._own(_as_tool(given))
+        inner, self._keeper.has_wrapped_tools = self._own(_as_tool(given)), True
         ToolInputs(inner, self._keeper.tools[inner.name].gate)  # It refuses a tool that cannot be gated.
         return given if isinstance(given, WrappedTool) else WrappedTool.around(inner, self._keeper)
 
@@ -160,7 +161,10 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         for case in cases:
             if case.workflow.status in (Status.BLOCKED, Status.FAILED):
                 self.runtime.cancel(case.id, by, reason="Its thread is being erased.")
-        return self.runtime.erase(*(case.id for case in cases), by=by, reason=reason) if cases else 0
+        erased = self.runtime.erase(*(case.id for case in cases), by=by, reason=reason) if cases else 0
+        if by.holds(self._operators):
+            forget_speakers(ledger, by.tenant, str(thread_id))
+        return erased
 
     def close(self) -> None:
         self._keeper.close()
@@ -241,10 +245,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         self, thread: Thread, request: ModelRequest[Any], response: ModelResponse[Any], *, is_new: bool
     ) -> ExtendedModelResponse[Any]:
         response = model_answers.record(thread, request, response) if is_new else response
-        update = {MODEL_CALLS: thread.model_calls + 1}
-        if thread.graph_run.adds_messages:
-            update |= thread.seal(thread.turn())
-        return ExtendedModelResponse(response, Command(update=update))
+        return ExtendedModelResponse(response, Command(update={MODEL_CALLS: thread.model_calls + 1}))
 
     def _gated_call(self, request: ToolCallRequest) -> tuple[Thread, GatedCall | None]:
         self._check_names([each.name for each in (*request.runtime.tools, request.tool) if each])

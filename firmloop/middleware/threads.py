@@ -12,9 +12,9 @@ from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 from langgraph.runtime import get_runtime
 
-from firmloop.cases.errors import Conflict, NotAuthorized
+from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
-from firmloop.integration.identity import check_tenant, speakers_of_run, thread_id, with_later_speaker
+from firmloop.integration.identity import check_tenant, speakers_of_run, thread_id
 from firmloop.integration.runs import current_run
 from firmloop.integration.speakers import Speakers
 from firmloop.middleware import conversations
@@ -23,8 +23,6 @@ from firmloop.middleware.gates import Turn
 from firmloop.middleware.injection import AgentRun, requesters_values
 from firmloop.middleware.records import CALL, CallRecord, calls_in, fingerprint, id_prefix
 from firmloop.middleware.state import MODEL_CALLS, SEAL, seal, unseal
-
-_WITHDRAWN = "The conversation went on, so the call was withdrawn. If it is still wanted, you may ask for it again."
 
 
 class Thread:
@@ -78,7 +76,7 @@ class Thread:
         if (sealed := self._fields.get(SEAL)) is None:
             return None
         turn = unseal(sealed, self.id, self.keeper.secret, self.keeper.runtime.ledger.store_id)
-        return turn and self._share(self._joined_by_caller(turn))
+        return turn and self._share(turn)
 
     def seal(self, turn: Turn) -> dict[str, Any]:
         return {SEAL: seal(turn, self.id, self.keeper.secret)}
@@ -103,7 +101,9 @@ class Thread:
                 return replace(known, speakers=known.speakers.joined_by(earlier))
             # Without ids, so that the same input after a lost checkpoint is the same turn.
             said = conversations.without_ids(conversations.up_to_last_input(self.messages))
-            return self._new_turn(fingerprint(self.scope, self.model_calls, said), earlier)
+            return self._new_turn(
+                fingerprint(self.scope, self.model_calls, said), earlier, sees_each_turn=not self.scope
+            )
 
     def resume_turn(self, record: CallRecord) -> None:
         """Take the turn from a call that the run has come back to."""
@@ -111,29 +111,24 @@ class Thread:
             if self.keeper.name not in self.graph_run.turns and not self.graph_run.has_input:
                 turn = record.call and record.call.turn
                 self._share(
-                    self._joined_by_caller(
-                        turn or Turn("", Speakers(record.case.workflow.requester, tenant=record.case.workflow.tenant))
-                    )
+                    turn or Turn("", Speakers(record.case.workflow.requester, tenant=record.case.workflow.tenant))
                 )
 
-    def _new_turn(self, turn_id: str, earlier: list[str]) -> Turn:
+    def _new_turn(self, turn_id: str, earlier: list[str], *, sees_each_turn: bool = False) -> Turn:
         run = self.graph_run
         recorded = [each.call.turn for each in self.calls if each.call and each.call.turn]
         earlier = [*earlier, *(each.case.workflow.requester for each in self.calls)]
         earlier += [name for turn in recorded for name in turn.speakers.names]
         same = next((turn for turn in recorded if turn.id == turn_id), None)
         if same and not run.has_input:
-            return self._share(self._joined_by_caller(same))
-        speakers = speakers_of_run(self.keeper.identify, self._runtime).joined_by(earlier)
+            return self._share(same)
+        speakers = speakers_of_run(self.keeper, self._runtime, sees_each_turn=sees_each_turn).joined_by(earlier)
         agent_run = self.agent_run(speakers.requester)
         values, fields = requesters_values(agent_run, self.keeper.reads)
         # The calls of this very step wait beside this one.
         left_behind = [each for each in self.calls if each.call and each.call.checkpoint != self.checkpoint]
-        withdrawn = same.withdrawn if same else self.withdraw(left_behind)
+        withdrawn = same.withdrawn if same else [*run.withdrawn.get(self.keeper.name, ()), *self.withdraw(left_behind)]
         return self._share(Turn(turn_id, speakers, values if agent_run.is_requesters else {}, fields, withdrawn))
-
-    def _joined_by_caller(self, turn: Turn) -> Turn:
-        return replace(turn, speakers=with_later_speaker(turn.speakers, self.keeper.identify, self._runtime))
 
     def _share(self, turn: Turn) -> Turn:
         check_tenant(self.keeper.identify, self._runtime, turn.speakers.tenant)
@@ -141,16 +136,6 @@ class Thread:
         return turn
 
     def withdraw(self, records: Sequence[CallRecord]) -> list[str]:
-        """Cancel the open calls that the agent has gone on without. Return the cases that had a Request open."""
-        withdrawn = []
-        for record in records:
-            workflow, domain = record.case.workflow, self.keeper.tools.get(record.call.tool if record.call else "")
-            # A call that is running, or that an operator has been asked about, is settled as it is.
-            is_being_settled = workflow.claim is not None and (workflow.lease or workflow.request)
-            if domain and record.is_open and not is_being_settled:
-                with suppress(Conflict):
-                    agent = Actor(self.keeper.name, [domain.plan.operators], tenant=workflow.tenant)
-                    self.keeper.runtime.cancel(record.case.id, agent, reason=_WITHDRAWN)
-                    withdrawn += [record.case.id] if workflow.request else []
-                self.__dict__.pop("calls", None)
-        return withdrawn
+        if any(each.is_open for each in records):
+            self.__dict__.pop("calls", None)
+        return self.keeper.withdraw(records)

@@ -8,11 +8,13 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.tools import BaseTool
+from langgraph.runtime import get_runtime
 
 from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
 from firmloop.cases.exact_calls import key_order
 from firmloop.cases.values import check_size
 from firmloop.integration import chat_format
+from firmloop.integration.identity import with_all_speakers
 from firmloop.integration.interrupts import CaseInGraph, OtherCases, Steps, arun_steps, run_steps, start_for
 from firmloop.loop.run import Run
 from firmloop.middleware import conversations, replies
@@ -76,7 +78,8 @@ class GatedCall:
                 call = self._call(inputs, run, turn)
             except LimitExceeded as error:
                 return self._not_run(str(error))
-            start = start_for(turn.speakers, call, self._domain.plan.name)
+            speakers = with_all_speakers(turn.speakers, keeper, keeper.runtime.ledger, get_runtime())
+            start = start_for(speakers, call, self._domain.plan.name)
             yield case.next_run([replace(start, carried=self._carried_over(turn))], turn.speakers.actor)
         return self._outcome(case)
 

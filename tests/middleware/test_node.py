@@ -85,7 +85,8 @@ def test_the_next_case_is_the_speakers_too(desk):
     anna = Actor("anna", {"finance"})
     desk.build(lambda state: {"order": interrupt("Which?")}, desk.node(), desk.node("other")).start(by=anna)
     (first,) = asked(desk.resume("7", by=BO))
-    (second,) = asked(desk.resume({"decisions": [{"type": "approve"}]}, by=BO))
+    assert asked(desk.resume(approving(first), by=BO))[0]["refused"]  # Bo chose the order.
+    (second,) = asked(desk.resume({"decisions": [{"type": "approve"}]}, by=CY))
     assert (first["requester"], second["requester"], second["refused"]) == ("anna", "anna", None)
     assert asked(desk.resume(approving(second), by=anna))[0]["refused"] and desk.paid == [500]
 

@@ -113,7 +113,8 @@ def test_where_nothing_recorded_the_speaker_one_approver_is_not_enough(shop, has
     paused_before_the_gate(shop, saver)
     (request,) = asked(shop.resume(by=BO))
     assert "Nothing recorded who asked" in request["warnings"][0]["message"]
-    shop.resume(approving(request), by=ANNA)
+    assert is_refused(shop, request, ANNA)
+    shop.resume(approving(request), by=CY)
     assert shop.bank.entries == []
     shop.resume(approving(request), by=DAN)
     assert len(shop.bank.entries) == 1

@@ -12,3 +12,10 @@ CREATE TABLE firmloop_paused_threads (
     PRIMARY KEY (case_id, thread_id)
 );
 CREATE INDEX firmloop_paused_threads_thread ON firmloop_paused_threads (thread_id);
+
+-- Who has spoken in a thread of a user's graph. `thread` is a hash of its tenant and id.
+CREATE TABLE firmloop_speakers (
+    thread TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (thread, name)
+);
