@@ -38,6 +38,9 @@ def _remove(ledger: Ledger, commits: Sequence[Commit], with_events: bool, connec
         if ids := [commit.case.id for commit in won]:
             for table in ("payloads", "references", *(["children"] if with_events else [])):
                 database.execute(connection, f"DELETE FROM firmloop_{table} WHERE case_id IN ({marks(ids)})", ids)
+            # A server deletes the rows that have an owner, which tell it what threads to leave alone.
+            sql = f"DELETE FROM firmloop_paused_threads WHERE owner IS NULL AND case_id IN ({marks(ids)})"
+            database.execute(connection, sql, ids)
             database.execute(connection, f"UPDATE firmloop_cases SET salt = '' WHERE id IN ({marks(ids)})", ids)
     return won
 

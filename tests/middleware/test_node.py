@@ -1,6 +1,7 @@
 """`rt.node`: a whole Domain in a user's own graph."""
 
 import asyncio
+from datetime import timedelta
 from typing import Any, TypedDict
 
 import pytest
@@ -9,7 +10,8 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
 from firmloop import Actor, Approval, Conflict, Domain, DomainError, NotPerformed, Retry, Runtime, StaleRequest
-from tests.middleware.shop import ANN, BO, CY, THREAD, approving, asked
+from firmloop.ledger.agents import cases_of_thread
+from tests.middleware.shop import ANN, BO, CY, OPS, THREAD, approving, asked
 
 
 class State(TypedDict, total=False):
@@ -106,6 +108,17 @@ def test_it_wakes_its_requesters_case_and_nobody_elses(desk):
     assert asked(desk.start())[0]["id"] == request.id
     with pytest.raises(Conflict):
         desk.start(cents=900)
+
+
+@pytest.mark.parametrize("prunes", [False, True])
+def test_erasing_or_pruning_its_case_forgets_the_thread(desk, prunes):
+    desk.resume(approving(asked(desk.build().start())[0]))
+    assert cases_of_thread(desk.runtime.ledger, "t") == ["refund-7"]
+    if prunes:
+        desk.runtime.prune(older_than=timedelta(0), by=OPS)
+    else:
+        desk.runtime.erase("refund-7", by=OPS)
+    assert cases_of_thread(desk.runtime.ledger, "t") == []
 
 
 def test_a_slip_is_an_error_when_the_node_is_made(desk):
