@@ -10,7 +10,6 @@ import asyncio
 import hashlib
 import re
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -62,8 +61,8 @@ class GraphRun:
     """What each gate, by its name, knows of the turn that is under way."""
     cases: set[str] = field(default_factory=set)
     """Those that the run has come to."""
-    counts: Counter[str] = field(default_factory=Counter)
-    """How often code has made each call that has no id."""
+    made_by_code: dict[str, list[str]] = field(default_factory=dict)
+    """For each attempt at a task, the cases of the calls that its code has made."""
     gated_tools: set[tuple[str, str]] = field(default_factory=set)
     """Each name that only a gate may run, with the namespace of the agent that it is gated in."""
     gated_calls: set[UUID] = field(default_factory=set)

@@ -102,3 +102,9 @@ class Call:
     """That graph's checkpoint at the time."""
     follows_other_card: bool = False
     """Its run was resumed in the chat format, so a second click on that card could be taken for its approval."""
+    step: str = ""
+    """The namespace of the task whose code made it, if it is in no message of the model's."""
+    replaces: list[str] = field(default_factory=list)
+    """The cases that an earlier run of that task opened for this tool, and that this run of it had not come to."""
+    message_ids: list[str] = field(default_factory=list)
+    """In a subgraph, the turn's messages up to the one that made this call. A new input discards the subgraph's own."""

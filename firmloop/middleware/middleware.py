@@ -35,7 +35,7 @@ from firmloop.middleware.adapter import AgentDomain, ToolDomain
 from firmloop.middleware.gatekeeper import Gatekeeper
 from firmloop.middleware.gates import Call, Gate
 from firmloop.middleware.injection import ToolInputs
-from firmloop.middleware.missing_replies import with_replies
+from firmloop.middleware.missing_replies import with_lost_calls, with_replies
 from firmloop.middleware.records import ANSWER, CALL, cases_under, id_prefix
 from firmloop.middleware.rules import OUTPUT
 from firmloop.middleware.state import MODEL_CALLS, SENT_BACK, GatedState
@@ -144,7 +144,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         """
         thread = Thread(self._keeper, state)
         update = thread.seal(thread.begin_turn())
-        completed = with_replies(thread, thread.messages)
+        completed = with_replies(thread, with_lost_calls(thread))
         if completed.has_changed:
             update["messages"] = [RemoveMessage(REMOVE_ALL_MESSAGES), *completed.messages]
         return [Command(update=each) for each in (*completed.updates, update)] if completed.updates else update

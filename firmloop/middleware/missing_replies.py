@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 from langgraph.types import Command
 
 from firmloop.loop.run import Run
 from firmloop.middleware import outputs, replies
+from firmloop.middleware.gates import Call
 from firmloop.middleware.records import CallRecord
 from firmloop.middleware.threads import Thread
 from firmloop.middleware.tool_calls import find_record
@@ -47,6 +48,24 @@ def with_replies(thread: Thread, messages: Sequence[BaseMessage], *, only_missin
                 following, completed.has_changed = _put(new, old, following), True
         completed.messages += [answer, *following]
     return completed
+
+
+def with_lost_calls(thread: Thread) -> list[BaseMessage]:
+    """Return the conversation with the calls put back that a subgraph had made when new input discarded its state."""
+    lost: dict[str, list[Call]] = {}
+    present = {each.id for each in thread.messages}
+    for record in thread.calls if thread.scope else ():
+        if (call := record.call) and call.message_ids and call.message_ids[-1] not in {"", *present}:
+            lost.setdefault(call.message_ids[-1], []).append(call)
+    messages = thread.messages[:1]
+    for before, message in pairwise(thread.messages):
+        # Had the subgraph finished, something of its own would have come between the two.
+        for message_id, calls in lost.items() if isinstance(message, HumanMessage) else ():
+            if before.id in calls[0].message_ids:
+                asked = [ToolCall(name=each.tool, args=each.arguments, id=each.id) for each in calls]
+                messages.append(AIMessage("", id=message_id, tool_calls=asked))
+        messages.append(message)
+    return messages
 
 
 def _is_loaded(thread: Thread, record: CallRecord) -> bool:

@@ -47,7 +47,15 @@ def problems(task: Call, checked: dict[str, Any], equal_calls: dict[str, Any] | 
         Problem(f"The same call {state} already in this thread, as case {case_id}.", fix="warn")
         for case_id, state in (equal_calls["cases"] if equal_calls else {}).items()
     ]
-    return doubts + repeated
+    changed = [
+        Problem(
+            f"This step has run before, and called {task.tool} with other arguments, as case {case_id}. "
+            "If this is the same call, its arguments must not change from one run of the step to the next.",
+            fix="warn",
+        )
+        for case_id in task.replaces
+    ]
+    return doubts + repeated + changed
 
 
 def with_a_person_for_repeats(approval: Any, operators: str) -> Callable[..., Any]:
@@ -59,7 +67,7 @@ def with_a_person_for_repeats(approval: Any, operators: str) -> Callable[..., An
     def rule(equal_calls: dict[str, Any] | None = None, **values: Any) -> Any:
         found = approval(**values) if callable(approval) else approval
         skips_people = isinstance(found, Approval) and found.automatic_reason is not None
-        is_repeat = values["task"].doubts or (equal_calls and equal_calls["cases"])
+        is_repeat = values["task"].doubts or values["task"].replaces or (equal_calls and equal_calls["cases"])
         return Approval(role=operators) if skips_people and is_repeat else found
 
     annotations = {name: each.annotation for name, each in parameters.items()}

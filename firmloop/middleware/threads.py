@@ -30,7 +30,10 @@ class Thread:
         self.keeper, self.state, self._fields = keeper, state, conversations.fields_of(state)
         self._runtime, self._config, self.graph_run = get_runtime(), config or get_config(), current_run()
         self.id = thread_id(self._runtime)
-        self.namespace = self._runtime.execution_info.checkpoint_ns if self._runtime.execution_info else ""
+        info = self._runtime.execution_info
+        self.namespace = info.checkpoint_ns if info else ""
+        self.attempt = fingerprint(self.namespace, info and (info.node_first_attempt_time, info.node_attempt))
+        """A node that is retried makes its calls again from the first."""
         self.scope = self.namespace.rpartition("|")[0]
         """Which subgraph the agent is."""
         self.checkpoint: str = self._config.get("configurable", {}).get("checkpoint_map", {}).get("", "")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
@@ -37,6 +38,7 @@ class GatedCall:
         self._message: AIMessage | None = None
         self._position: str | None = None
         self._earlier_in_message: list[ToolCall] = []
+        self._message_ids: list[str] = []
         at = conversations.last_answer(thread.messages)
         message = thread.messages[at] if at is not None else None
         ids = [call["id"] or "" for call in message.tool_calls] if isinstance(message, AIMessage) else []
@@ -45,6 +47,9 @@ class GatedCall:
             index = ids.index(asked["id"])
             self._message, self._earlier_in_message = message, message.tool_calls[:index]
             self._position = thread.position(thread.messages[:at], index)
+            before = thread.messages[:at]
+            turn = before[max(len(conversations.up_to_last_input(before)) - 1, 0) :]
+            self._message_ids = [each.id or "" for each in (*turn, message)]
 
     def run(self) -> Any:
         """Return what the agent gets for its call, or pause the agent."""
@@ -95,8 +100,21 @@ class GatedCall:
         # No message of the model's is at hand, but a task keeps its namespace when it is resumed.
         place = fingerprint(thread.namespace, asked["id"], asked["name"], asked["args"])
         with thread.graph_run.lock:
-            thread.graph_run.counts[place] += asked["id"] is None
-            return thread.case_id(place, thread.graph_run.counts[place])
+            made = thread.graph_run.made_by_code.setdefault(thread.attempt, [])
+            unused = (each for number in count(1) if (each := thread.case_id(place, number)) not in made)
+            made.append(next(unused) if asked["id"] is None else thread.case_id(place, 0))
+            return made[-1]
+
+    def _replaced(self) -> list[str]:
+        """A task that runs again may make its call with other arguments, such as a new UUID. That is a repeat too."""
+        thread = self._thread
+        earlier = [each for each in thread.calls if each.has_run or each.is_open or each.is_in_doubt]
+        return [
+            each.case.id
+            for each in earlier
+            if each.call and (each.call.step, each.call.tool) == (thread.namespace, self._tool.name)
+            if each.case.id not in thread.graph_run.made_by_code.get(thread.attempt, ())
+        ]
 
     def _call(self, inputs: ToolInputs, run: AgentRun, turn: Turn) -> Call:
         thread, asked, limits = self._thread, self._asked, self._thread.keeper.runtime._services.limits
@@ -120,6 +138,9 @@ class GatedCall:
             task=thread.namespace.partition("|")[0],
             checkpoint=thread.checkpoint,
             follows_other_card=any(map(chat_format.is_decision, thread.graph_run.answers.values())),
+            step="" if self._message else thread.namespace,
+            replaces=self._replaced(),
+            message_ids=self._message_ids if thread.scope and not OUTERMOST_CALL.get() else [],
         )
 
     @property

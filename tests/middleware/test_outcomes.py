@@ -95,6 +95,31 @@ def test_a_deep_agent_hears_what_ran_while_the_user_typed(shop, in_subagent):
     assert "refunded 500" in message.content
 
 
+@pytest.mark.parametrize("route", WITH_A_FIRST_STEP)
+@pytest.mark.parametrize(("is_approved", "said"), [(True, "refunded 500"), (False, "may ask")])
+def test_an_agent_in_a_subgraph_hears_of_the_call_that_a_new_message_left(shop, route, is_approved, said):
+    inner = shop.open_by(route, gate=shop.gated(tools=[shop.refund])).agent
+    inner.checkpointer = None
+    shop.agent = StateGraph(MessagesState).add_node("a", inner).add_edge(START, "a").compile(InMemorySaver())
+    request = shop.request()
+    if is_approved:
+        shop.gate.runtime.approve(request["id"], by=BO)
+    shop.say("Any news?")
+    assert [each.type for each in shop.model.prompts[-1]] == ["human", "ai", "tool", "human"]
+    assert said in shop.model.prompts[-1][2].content
+    assert len(told(shop.say("Thanks"))) == 1
+
+
+def test_a_call_is_not_put_back_where_the_parent_keeps_only_the_answer(shop):
+    inner = shop.open().agent
+    inner.checkpointer = None
+    builder = StateGraph(MessagesState).add_node("a", lambda state: {"messages": inner.invoke(state)["messages"][-1:]})
+    shop.agent = builder.add_edge(START, "a").compile(InMemorySaver())
+    shop.resume(approving(shop.request()))
+    shop.say("Thanks")
+    assert [each.type for each in shop.model.prompts[-1]] == ["human", "ai", "human"]
+
+
 def test_an_unknown_outcome_is_corrected_once_it_is_settled(shop):
     def lose():
         raise TimeoutError

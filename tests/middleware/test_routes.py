@@ -14,7 +14,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import START, StateGraph
 from langgraph.prebuilt import ToolNode, ToolRuntime
-from langgraph.types import Command, Send, interrupt
+from langgraph.types import Command, RetryPolicy, Send, interrupt
 
 from firmloop import Approval, DomainError, StaleRequest
 from firmloop.middleware import Gate
@@ -24,6 +24,7 @@ from tests.middleware.shop import (
     BO,
     CY,
     FINANCE,
+    OPS,
     ROUTES,
     THREAD,
     approving,
@@ -120,8 +121,8 @@ class State(TypedDict, total=False):
     said: str
 
 
-def one_node(node):
-    return StateGraph(State).add_node("node", node).add_edge(START, "node").compile(InMemorySaver())
+def one_node(node, **options):
+    return StateGraph(State).add_node("node", node, **options).add_edge(START, "node").compile(InMemorySaver())
 
 
 @pytest.mark.parametrize("action", ["approve", "reject"])
@@ -134,6 +135,32 @@ def test_code_that_calls_a_wrapped_tool_gets_its_value_or_an_error(shop, action)
     else:
         with pytest.raises(ToolException, match="rejected"):
             shop.resume(answer)
+
+
+@pytest.mark.parametrize("reruns_for", ["interrupt", "retry"])
+@pytest.mark.parametrize("changes", [False, True])
+def test_a_node_that_runs_again_does_not_pay_again(shop, reruns_for, changes):
+    (refund,), runs = shop.gated(Approval.automatic("It is small.")).wrap([shop.refund]), []
+
+    def node(state):
+        runs.append(None)
+        refund.invoke({"order": "6", "cents": 500})
+        said = refund.invoke({"order": "7", "cents": len(runs) if changes else 1})
+        if reruns_for == "interrupt":
+            interrupt("Go on?")
+        elif len(runs) == 1:
+            raise ConnectionError
+        return {"said": said}
+
+    shop.agent = one_node(node, retry_policy=RetryPolicy(initial_interval=0, jitter=False))
+    out = shop.say()
+    out = shop.resume(True) if reruns_for == "interrupt" else out
+    assert shop.bank.entries == [("6", 500, "EUR"), ("7", 1, "EUR")]
+    if changes:
+        (request,) = shop.gate.runtime.inbox(OPS)
+        assert ["other arguments" in each.message for each in request.warnings] == [True]
+    else:
+        assert out == {"said": "refunded 1"}
 
 
 def test_the_functional_api_is_gated(shop):
