@@ -2,9 +2,10 @@
 
 from examples.airline.app import support
 from examples.claims import claims
+from examples.expenses import expenses
 from firmloop.domains.datafix import datafix
 from firmloop.server import expose
 
-server = expose(datafix, claims, support)
+server = expose(datafix, claims, support, expenses)
 app, auth = server.app, server.auth
-datafix_graph, claims_graph, airline_graph = map(server.graph, (datafix, claims, support))
+datafix_graph, claims_graph, airline_graph, expenses_graph = map(server.graph, (datafix, claims, support, expenses))
