@@ -1,0 +1,1 @@
+"""A log of real expense claims, replayed through the expenses example while workers are killed."""
