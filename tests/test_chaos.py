@@ -135,7 +135,8 @@ def test_workers_with_broken_safeguards_are_caught(tmp_path):
 
 
 def test_the_checkers_import_nothing_of_the_product():
-    program = "import sys, benchmarks.chaos.claims_checker, benchmarks.chaos.promises; print(*sys.modules)"
+    checkers = "benchmarks.chaos.claims_checker, benchmarks.chaos.promises, benchmarks.expenses.checker"
+    program = f"import sys, {checkers}; print(*sys.modules)"
     modules = python("-c", program).stdout.split()
     assert "benchmarks.chaos.checker" in modules
     assert not [name for name in modules if name.startswith(("firmloop", "examples"))]

@@ -24,7 +24,7 @@ def by_model(claim: Expense, model: BaseChatModel) -> Reading:
 
 
 def by_rules(claim: Expense) -> Reading:
-    category = next((name for name, words in _CATEGORIES.items() if _mention(claim, words)), "other")
+    category: Category = next((name for name, words in _CATEGORIES.items() if _mention(claim, words)), "other")
     doubtful = _mention(claim, _DOUBTFUL)
     return Reading(category=category, concern=doubtful and f'The description mentions "{doubtful}".')
 
