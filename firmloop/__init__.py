@@ -26,8 +26,9 @@ if TYPE_CHECKING:
     from firmloop.cases.people import Actor
     from firmloop.cases.request_types import Approval, Escalation, Interaction, InteractionType
     from firmloop.cases.sessions import Status
+    from firmloop.cases.suspensions import Suspension
     from firmloop.cases.values import Limits
-    from firmloop.cases.views import Case, Child, Event, Message, Outcome, Request, Result, Revision
+    from firmloop.cases.views import Case, Child, Effect, Event, Message, Outcome, Request, Result, Revision
     from firmloop.middleware import FirmloopMiddleware as FirmloopMiddleware
     from firmloop.runtime.runtime import Runtime
     from firmloop.tools.adapter import Adapter
@@ -46,6 +47,7 @@ __all__ = [
     "Conflict",
     "Domain",
     "DomainError",
+    "Effect",
     "Escalation",
     "Event",
     "FirmloopError",
@@ -72,6 +74,7 @@ __all__ = [
     "StaleRequest",
     "Status",
     "StoreError",
+    "Suspension",
 ]
 
 # Each name is loaded on first use, from the first of these that has it. LangGraph takes about a second to import,
@@ -82,6 +85,7 @@ _HOMES = (
         "cases.pending",
         "cases.views",
         "cases.artifacts",
+        "cases.suspensions",
         "tools.domain",
         "tools.adapter",
         "runtime.runtime",

@@ -12,7 +12,9 @@ from firmloop.cases.sessions import Parent
 from firmloop.cases.values import explain
 
 Answer = Literal["approve", "reject", "request_changes", "answer", "resolve"]
-Action = Literal[Answer, "edit", "revise", "send", "retry", "cancel", "signal", "confirm"]
+Action = Literal[
+    Answer, "edit", "revise", "send", "retry", "cancel", "signal", "confirm", "comment", "reassign", "retract"
+]
 ANSWERS = get_args(Answer)
 ACTION_FIELDS: dict[str, tuple[str, ...]] = {
     "approve": ("request", "reason"),
@@ -25,6 +27,9 @@ ACTION_FIELDS: dict[str, tuple[str, ...]] = {
     "send": ("text", "key"),
     "retry": ("budget", "reason", "key"),
     "cancel": ("reason",),
+    "comment": ("text", "key"),
+    "reassign": ("request", "to", "reason"),
+    "retract": ("request", "reason"),
     "confirm": ("reference", "performed", "value", "reason"),
     "signal": ("result", "value", "key"),
 }
@@ -34,7 +39,8 @@ FIELD_DESCRIPTIONS = {
     "value": "The answer, the whole new version, the signal, or what the effect returned.",
     "reason": "Why. It goes in the audit trail.",
     "result": "The name of a Result or a signal.",
-    "text": "The message.",
+    "text": "The message or comment.",
+    "to": "The name of the person to hand the Request to.",
     "performed": "What the receiver's records say.",
     "reference": "The effect's idempotency key, or the reference in its `Pending`.",
     "budget": 'New limits, such as `{"steps": 400}`.',
@@ -72,11 +78,18 @@ class Act:
     budget: Budget | None = None
     key: str | None = None
     reference: str | None = None
+    to: Any = None
+    """An `Actor`, or a name."""
 
     @classmethod
     def of(cls, action: Action, **offered: Any) -> Self:
         """Make an act from those of the offered fields that its action takes."""
         return cls(action, **{name: offered.get(name) for name in ACTION_FIELDS[action]})
+
+
+@dataclass(frozen=True, slots=True)
+class BulkAct(Act):
+    """An answer that was given to many Requests at once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +110,7 @@ def act_model(name: str, actions: Any, without: str | None = None) -> type[BaseM
         takers = [action for action in get_args(actions) if field.name in ACTION_FIELDS[action]]
         if takers and field.name != without:
             about = f"{FIELD_DESCRIPTIONS[field.name]} For {', '.join(takers)}."
-            sent_as = dict[str, Any] | None if field.name == "budget" else field.type
+            sent_as = {"budget": dict[str, Any] | None, "to": str | None}.get(field.name, field.type)
             declared[field.name] = (sent_as, Field(None, description=about))
     return create_model(name, __config__=ConfigDict(extra="forbid"), **declared)
 

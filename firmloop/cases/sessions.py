@@ -18,7 +18,7 @@ Basis = dict[str, int]
 Source = Literal["task", "lookup", "generated", "answered", "effect", "signal", "children"]
 Fate = Literal["done", "denied", "rejected", "expired", "withdrawn"]
 RequestKind = Literal["interaction", "approval", "resolution"]
-AwaitedKind = Literal["signal", "time", "confirmation", "exclusive", "children", "turn"]
+AwaitedKind = Literal["signal", "time", "confirmation", "exclusive", "children", "turn", "suspension"]
 Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
 
 
@@ -229,6 +229,12 @@ class OpenRequest:
     """For each approver, the parts that they may fill."""
     stage_since: Instant = 0
     """When the current stage began, if it is not the first."""
+    assignee: str | None = None
+    """Whom it was last reassigned to, until they vote."""
+    is_exception: bool = False
+    """The assignee may answer only because an operator said so."""
+    relieved: list[str] = field(default_factory=list)
+    """Those who handed it over. It is out of their inboxes until the assignee has voted."""
     needs_recheck: bool = False
     """Older code opened it, and the present code has yet to check that it would ask the same."""
 
@@ -410,6 +416,8 @@ class WorkflowSession:
     completed: bool = False
     cancelled: Ref | None = None
     erased: bool = False
+    labelled: tuple[int, Ref] | None = None
+    """The `seq` at which the title and labels last changed, and their payload."""
     readers: Audience = field(default_factory=Audience)
     excluded: list[str] = field(default_factory=list)
     """Others than the requester who cannot give a role's approval."""

@@ -13,6 +13,7 @@ from firmloop.cases.errors import Problem
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.exact_calls import EXACT_CALL, default_paths, shown_arguments
 from firmloop.cases.hashing import Ref
+from firmloop.cases.labels import read_labels
 from firmloop.cases.people import Audience
 from firmloop.cases.queues import group_id
 from firmloop.cases.request_types import InteractionType
@@ -20,6 +21,7 @@ from firmloop.cases.sessions import AwaitedKind, CaseState, Fate, OpenRequest, R
 from firmloop.cases.time import Instant, moment
 from firmloop.cases.values import as_json
 
+BulkExclusion = Literal["warning", "earlier_run", "earlier_rejection", "forbidden"]
 Read = Callable[[Ref], bytes]
 """Gives a payload's bytes; `null` for one that was erased."""
 
@@ -134,6 +136,13 @@ class Request:
     waits_for: list[str] = field(default_factory=list)
     """The signals that must have come before the approved effect runs."""
     not_before: datetime | None = None
+    assignee: str | None = None
+    """Whom it was reassigned to."""
+    title: str | None = None
+    """The case's."""
+    case_labels: dict[str, str] = field(default_factory=dict)
+    bulk_exclusions: list[BulkExclusion] = field(default_factory=list)
+    """Why "select all" should leave it out. Only a `Runtime`'s inbox can say `forbidden`."""
     exclusive: str | None = None
     """The key for which only one case at a time may run an effect."""
 
@@ -195,11 +204,34 @@ class Case:
     head: str
     """The hash of the latest event. Kept elsewhere, it shows later tampering."""
     tenant: str | None = None
+    title: str | None = None
+    labels: dict[str, str] = field(default_factory=dict)
     waiting_for: list[WaitingFor] = field(default_factory=list)
     parent: str | None = None
     """The id of the case whose child this is."""
     children: dict[str, Progress] = field(default_factory=dict)
     """By the Result that they make."""
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """An effect that happened."""
+
+    id: str
+    """Its case's id, and the `seq` of its claim."""
+    case_id: str
+    domain: str
+    tool: str
+    arguments: dict[str, Any]
+    cost: Decimal
+    approvers: list[str]
+    """Empty if it was approved automatically."""
+    at: datetime
+    """When it was sent."""
+    requester: str
+    title: str | None
+    labels: dict[str, str]
+    tenant: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,6 +262,24 @@ def problems_view(ref: Ref | None, read: Read) -> list[Problem]:
     return [Problem(**each) for each in as_json(read(ref)) or ()] if ref else []
 
 
+def labels_view(case: CaseState, read: Read) -> tuple[str | None, dict[str, str]]:
+    """Return a case's title and labels."""
+    return read_labels(read(case.workflow.labelled[1])) if case.workflow.labelled else (None, {})
+
+
+def label_refs(case: CaseState) -> set[Ref]:
+    return {case.workflow.labelled[1]} if case.workflow.labelled else set()
+
+
+def _bulk_exclusions(case: CaseState, body: dict[str, Any]) -> list[BulkExclusion]:
+    reasons: dict[BulkExclusion, object] = {
+        "warning": body["warnings"],
+        "earlier_run": body.get("earlier"),
+        "earlier_rejection": case.workflow.rejections or case.workflow.reopened,
+    }
+    return [reason for reason, applies in reasons.items() if applies]
+
+
 def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
     body = as_json(read(request.body))
     for name, form in (("problems", Problem), ("warnings", Problem), ("changes", Change)):
@@ -241,6 +291,7 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
         body["exclusive"] = snapshot.exclusive and as_json(read(snapshot.exclusive))
         if exact := snapshot.arguments.get(EXACT_CALL):
             body["defaults"] = default_paths({EXACT_CALL: as_json(read(exact))})
+    title, labels = labels_view(case, read)
     return Request(
         id=request.id,
         case_id=case.id,
@@ -256,6 +307,10 @@ def request_view(case: CaseState, request: OpenRequest, read: Read) -> Request:
         approvers=list(request.approvers),
         escalated=list(request.escalated),
         parts=_parts_view(request) if request.parts else [],
+        title=title,
+        case_labels=labels,
+        assignee=request.assignee,
+        bulk_exclusions=_bulk_exclusions(case, body),
         **body,
     )
 
@@ -286,6 +341,7 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any], c
     for name, version in case.domain.results.items():
         body = read(version.value)
         results[name] = Result(typed(name, body), version.number, version.source, version.fate, body)
+    title, labels = labels_view(case, read)
     return Case(
         id=case.id,
         domain=workflow.domain,
@@ -301,6 +357,8 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any], c
         erased=workflow.erased,
         head=case.head,
         tenant=workflow.tenant,
+        title=title,
+        labels=labels,
         waiting_for=waiting_for_view(case),
         parent=workflow.parent.case if workflow.parent else None,
         children={
@@ -326,7 +384,7 @@ def _moment(at: Instant | None) -> datetime | None:
 def shown_refs(case: CaseState) -> set[Ref]:
     """The payloads that a view of the case reads, so that they can be fetched together."""
     workflow = case.workflow
-    refs = {version.value for version in case.domain.results.values()}
+    refs = {version.value for version in case.domain.results.values()} | label_refs(case)
     refs.update(ref for ref in (workflow.reason, workflow.cancelled, workflow.mismatch, case.domain.reply) if ref)
     return refs | request_refs(workflow.request) if workflow.request else refs
 

@@ -14,6 +14,7 @@ _MODULES = [
     "cases",
     "reports",
     "queries",
+    "many",
     "worker",
     "check",
     "operations",

@@ -5,6 +5,8 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -96,3 +98,10 @@ def answer_from(text: str, type_: str, options: Sequence[Any], labels: Sequence[
         if label and normalize_name(label) == normalize_name(text)
     ]
     return named[0] if len(named) == 1 else json_or_text("The answer", text)
+
+
+def amount_from(option: str, text: str) -> Decimal:
+    with suppress(InvalidOperation):
+        if 0 <= (number := Decimal(text)) < 10**18:
+            return number
+    raise InvalidAnswer(f"{option} takes a plain number, such as 1250.50, not {text!r:.80}.")

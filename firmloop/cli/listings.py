@@ -9,7 +9,7 @@ from rich.text import Text
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.changes import MAX_CHANGES
 from firmloop.cases.events import Kind
-from firmloop.cases.views import Case, Event, Request
+from firmloop.cases.views import Case, Effect, Event, Request
 from firmloop.cli import diffs, screens
 from firmloop.cli.text import indented, labelled, section
 from firmloop.presentation.formatting import TITLES, event_summary, inline, length, literal, stamp, time_left
@@ -39,9 +39,24 @@ def inbox_lines(requests: list[Request], now: datetime) -> list[Text]:
     for at, request in enumerate(requests, 1):
         about = f"{inline(request.domain)}, for {inline(request.requester)}; {time_left(request.expires_at, now)}"
         title = (f"{TITLES[request.kind]}: ", "bold")
-        lines.append(Text.assemble((f"{at}. ", "cyan"), title, inline(request.prompt, _BRIEF), (f"  {about}", "dim")))
+        lines.append(
+            Text.assemble((f"{at}. ", "cyan"), title, inline(_headline(request), _BRIEF), (f"  {about}", "dim"))
+        )
         lines.append(Text(f"   {inline(request.id)}"))
     return lines
+
+
+def _headline(request: Request) -> str:
+    return f"{request.title}: {request.prompt}" if request.title else request.prompt
+
+
+def effect_lines(effects: list[Effect]) -> list[Text]:
+    rows = [[(title, "bold") for title in ("Sent", "Case", "Effect", "Cost", "Approved by", "About")]]
+    for effect in effects:
+        approvers, about = ", ".join(effect.approvers) or "automatic", effect.title or literal(effect.arguments)
+        cells = (stamp(effect.at), effect.case_id, effect.tool, f"{effect.cost:f}", approvers)
+        rows.append([*((inline(cell), "") for cell in cells), (inline(about, _BRIEF), "")])
+    return columns(rows)
 
 
 def case_list_lines(cases: list[Case], now: datetime) -> list[Text]:
@@ -50,6 +65,7 @@ def case_list_lines(cases: list[Case], now: datetime) -> list[Text]:
         stands = inline(case.reason or "", _BRIEF)
         if request := case.pending:
             stands = f"{request.kind} by {screens.audience(request)}; {time_left(request.expires_at, now)}"
+        stands = f"{inline(case.title, _BRIEF)}: {stands}".removesuffix(": ") if case.title else stands
         rest = (inline(case.domain), inline(case.requester), length(now - case.started_at), stands)
         status = (case.status, screens.STATUS_STYLES[case.status])
         rows.append([(inline(case.id), ""), status, *((cell, "") for cell in rest)])

@@ -1,5 +1,6 @@
 """The users whom servers have let in, and which names are theirs."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ from firmloop.cases.people import Actor, checked_name, hash_name, normalize_name
 from firmloop.cases.tenants import split_prefix, tenant_prefix
 from firmloop.cases.time import Instant
 from firmloop.ledger import sessions
-from firmloop.ledger.database import Row
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.ledger.database import Row, marks
+from firmloop.ledger.ledger import Ledger
 
 _BATCH = 500
 _NAMES = "SELECT name FROM firmloop_account_names"
@@ -164,6 +165,17 @@ def create(ledger: Ledger, account_id: str, source: str, name: str) -> None:
 
 def set_display_name(ledger: Ledger, account_id: str, display_name: str) -> None:
     ledger.database.query("UPDATE firmloop_accounts SET display_name = ? WHERE id = ?", display_name, account_id)
+
+
+def last_roles(ledger: Ledger, name: str, tenant: str | None) -> list[str]:
+    rows = ledger.database.query("SELECT roles FROM firmloop_last_roles WHERE name = ?", _key(name, tenant))
+    return list(json.loads(rows[0][0])) if rows else []
+
+
+def note_roles(ledger: Ledger, actor: Actor) -> None:
+    if last_roles(ledger, actor.name, actor.tenant) != (roles := sorted(actor.roles)):
+        upsert = "INSERT INTO firmloop_last_roles VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET roles = excluded.roles"
+        ledger.database.query(upsert, actor.scoped_key, json.dumps(roles))
 
 
 def sign_out(ledger: Ledger, name: str, tenant: str | None = None) -> int:

@@ -1,7 +1,7 @@
 """One commit as SQL: a step's events, with the folded state, the inbox, the timer, budgets and the outbox."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -13,15 +13,17 @@ from firmloop.cases.people import Actor
 from firmloop.cases.queues import NO_PLACES, Places
 from firmloop.cases.serialization import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
+from firmloop.cases.suspensions import Send
 from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import Instant
-from firmloop.ledger import queues
+from firmloop.ledger import queues, terms
 from firmloop.ledger.database import Statement
+from firmloop.ledger.suspensions import unless_suspended
 
 REOPENING = (Kind.RETRIED, Kind.REVISION_REQUESTED)
 _MILLION = 1_000_000
-_LEAVE_INBOX = {*ANSWER_KINDS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.ESCALATED}
-_ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.ESCALATED}
+_LEAVE_INBOX = {*ANSWER_KINDS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.REASSIGNED, Kind.RETRACTED, Kind.ESCALATED}
+_ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.REASSIGNED, Kind.ESCALATED}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,14 @@ class Commit:
     due_at: Instant | None
     overdue_at: Instant | None
     draws: Sequence[Draw] = ()
+    term_rows: Collection[terms.TermRow] = ()
+    """Those of its effects, and of a new title and labels."""
     references: Collection[tuple[str, str]] = ()
     """What a confirmation can now find the case by, and the role that may send it."""
     places: tuple[Places, Places] = (NO_PLACES, NO_PLACES)
     """The case's places among other cases, before and after the events."""
+    send: Send | None = None
+    """The effect that it claims or sends again. A suspension of that makes the commit fail."""
 
 
 def statements(commit: Commit) -> list[Statement]:
@@ -72,7 +78,13 @@ def statements(commit: Commit) -> list[Statement]:
         found.append(
             _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")
         )
-    return [*found, *_inbox(case, events), *_draws(commit.draws, case.workflow.tenant), _outbox(case, events)]
+    return [
+        *found,
+        *_terms(commit),
+        *_inbox(case, events),
+        *_draws(commit.draws, case.workflow.tenant),
+        _outbox(case, events),
+    ]
 
 
 def _text(data: Any) -> str:
@@ -90,19 +102,41 @@ def _values(rows: Sequence[Sequence[Any]]) -> str:
 def _swap(commit: Commit) -> Statement:
     case, workflow, expected = commit.case, commit.case.workflow, commit.events[0].seq - 1
     state = as_text(case)
-    changing = [case.seq, str(workflow.shown_status), commit.events[-1].at, commit.due_at, commit.overdue_at, state]
+    # As with the swap below, a suspension writes NULL.
+    shown = str(workflow.shown_status)
+    status, status_values = unless_suspended(commit.send, shown) if commit.send else ("?", [shown])
+    changing = [case.seq, *status_values, commit.events[-1].at, commit.due_at, commit.overdue_at, state]
     changing.append(workflow.code)
     if not expected:
         columns = "seq, status, changed_at, due_at, overdue_at, state, code, id, domain, started_at, salt, tenant"
         fixed = [case.id, workflow.domain, workflow.started_at, commit.salt, workflow.tenant or ""]
-        return _insert(f"firmloop_cases ({columns})", [[*changing, *fixed]])
+        rest = ", ?" * (columns.count(",") - 1)
+        return f"INSERT INTO firmloop_cases ({columns}) VALUES (?, {status}{rest})", [*changing, *fixed]
     paused = "" if workflow.status == Status.RUNNING else ", pickups = 0"
     # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
     return (
-        "UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = ?, changed_at = ?, due_at = ?, "
+        f"UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = {status}, changed_at = ?, due_at = ?, "
         f"overdue_at = ?, state = ?, code = ?{paused} WHERE id = ?",
         [expected, *changing, case.id],
     )
+
+
+def _terms(commit: Commit) -> list[Statement]:
+    case, first = commit.case, commit.events[0].seq
+    rows = [*commit.term_rows, *(terms.case_rows(case) if first == 1 else ())]
+    found = [add_terms(case.id, rows)] if rows else []
+    if first > 1 and case.workflow.labelled and case.workflow.labelled[0] >= first:
+        found.append(delete_label_terms(case.id, first))
+    return found
+
+
+def add_terms(case_id: str, rows: Iterable[terms.TermRow]) -> Statement:
+    return _insert("firmloop_terms", [(case_id, *row) for row in rows])
+
+
+def delete_label_terms(case_id: str, before_seq: int) -> Statement:
+    condition, value = terms.FROM_LABELS
+    return f"DELETE FROM firmloop_terms WHERE case_id = ? AND seq < ? AND {condition}", [case_id, before_seq, value]
 
 
 def _inbox(case: CaseState, events: Sequence[StoredEvent]) -> list[Statement]:
@@ -114,11 +148,19 @@ def _inbox(case: CaseState, events: Sequence[StoredEvent]) -> list[Statement]:
     return found
 
 
-def inbox_rows(case: CaseState) -> list[tuple[str, Instant, str, str]]:
+def inbox_rows(case: CaseState) -> list[tuple[str, Instant, str, str, int, str]]:
     if (request := case.workflow.request) is None:
         return []
     audiences = audience_keys(request.audience.users, request.audience.roles, case.workflow.tenant)
-    return [(each, request.expires_at or 0, case.workflow.domain, request.kind) for each in audiences]
+    cost = sort_cost(request.snapshot.cost) if request.snapshot else 0
+    hidden = "".join(
+        f"\n{name}\n" for name in sorted({*request.audience.shown().excluded, *request.approvers, *request.relieved})
+    )
+    return [(each, request.expires_at or 0, case.workflow.domain, request.kind, cost, hidden) for each in audiences]
+
+
+def sort_cost(cost: Decimal) -> int:
+    return millionths(min(cost, Decimal(10**12)))
 
 
 def reader_rows(case: CaseState) -> list[tuple[str, Instant]]:

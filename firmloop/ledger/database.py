@@ -3,7 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import timedelta
 from functools import lru_cache, partial
@@ -26,6 +26,10 @@ class Violation(Exception):
     """A constraint refused a write. The ledger uses constraints to settle races."""
 
 
+def marks(items: Collection[Any]) -> str:
+    return ",".join("?" * len(items))
+
+
 @lru_cache(maxsize=512)
 def is_write(sql: str) -> bool:
     return bool(re.match(r"\s*(WITH\b.*?)?\b(INSERT|UPDATE|DELETE)\b", sql, re.DOTALL))
@@ -35,6 +39,8 @@ class Database(ForkAware, ABC):
     name: str
     """The store's address without its password."""
     bytes_type: str
+    without_rowid: str
+    """Ends the definition of a table whose rows are little more than their key."""
     skip_locked: str
     now: str
     """An expression for the database's clock, in microseconds."""
@@ -76,6 +82,10 @@ class Database(ForkAware, ABC):
     @abstractmethod
     def lock_schema(self, connection: Any) -> None:
         """Keep other processes from migrating until this transaction ends."""
+
+    @abstractmethod
+    def wait_for_readers(self, table: str) -> None:
+        """Wait briefly for writes that read this table before its last change, and have yet to commit."""
 
     @abstractmethod
     def has_table(self, connection: Any, name: str) -> bool:

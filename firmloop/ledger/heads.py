@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 
+from firmloop.ledger.database import marks
 from firmloop.ledger.histories import CaseFilter, Scope, id_pages
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.ledger.ledger import Ledger
 
 
 def stored_heads(ledger: Ledger, scope: Scope) -> Iterator[tuple[str, str]]:

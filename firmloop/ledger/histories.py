@@ -12,16 +12,18 @@ from firmloop.cases.errors import NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, checked_case_id
+from firmloop.cases.sessions import CaseState
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import Instant
 from firmloop.ledger.commits import keys_of
-from firmloop.ledger.database import Database, Query, Row
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.ledger.database import Database, Query, Row, marks
+from firmloop.ledger.ledger import Ledger
 
 _CASES_A_PAGE = 250
 _EVENTS_A_PAGE = 5000
 _BYTES_A_PAGE = 16 << 20
 _OLDER = "(started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC"
+_INBOX_COLUMNS = "audience, urgency, domain, kind, cost, hidden_from"
 _EVENTS = "SELECT case_id, seq, kind, at, actor, decision, data, content, hash FROM firmloop_events"
 
 
@@ -51,6 +53,7 @@ class CaseHistory:
     row: CaseRow
     inbox: set[Row]
     readers: set[Row]
+    terms: set[Row]
     _events: Iterable[Row]
     _bodies: dict[Ref, bytes | None]
     """None for a large one, which is fetched when it is needed."""
@@ -93,6 +96,11 @@ class Scope:
     @classmethod
     def of_tenant(cls, actor: Actor) -> "Scope":
         return cls(actor.tenant or "")
+
+    def admits(self, case: CaseState) -> bool:
+        workflow = case.workflow
+        may_read = self.reader is None or workflow.readers.admits(self.reader) or workflow.domain in self.domains
+        return may_read and self.tenant in (None, workflow.tenant or "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +171,7 @@ def _select(database: Database, wanted: CaseFilter) -> Iterator[Row]:
 def orphaned_ids(ledger: Ledger) -> Iterator[str]:
     """Yield the ids of cases that have no row, though other rows refer to them."""
     lost = "WHERE case_id > ? AND NOT EXISTS (SELECT 1 FROM firmloop_cases WHERE id = case_id)"
-    parts = [f"SELECT case_id FROM firmloop_{table} {lost}" for table in ("events", "payloads", "inbox")]
+    parts = [f"SELECT case_id FROM firmloop_{table} {lost}" for table in ("events", "payloads", "inbox", "terms")]
     after = ""
     with ledger.database.snapshot(slow=True) as query:
         while rows := query(f"{' UNION '.join(parts)} ORDER BY case_id LIMIT 50000", [after] * len(parts)):
@@ -190,10 +198,9 @@ def read_page(ledger: Ledger, ids: list[str]) -> Iterator[CaseHistory]:
             CaseRow(*row) for row in query(f"SELECT {columns} FROM firmloop_cases WHERE id {among} ORDER BY id", ids)
         ]
         events = _by_case(query(f"{_EVENTS} WHERE case_id {among} ORDER BY case_id, seq", ids) if ids[1:] else [])
-        inbox = _by_case(
-            query(f"SELECT case_id, audience, urgency, domain, kind FROM firmloop_inbox WHERE case_id {among}", ids)
-        )
+        inbox = _by_case(query(f"SELECT case_id, {_INBOX_COLUMNS} FROM firmloop_inbox WHERE case_id {among}", ids))
         readers = _by_case(query(f"SELECT case_id, reader, since FROM firmloop_readers WHERE case_id {among}", ids))
+        terms = _by_case(query(f"SELECT case_id, term, seq, since FROM firmloop_terms WHERE case_id {among}", ids))
         count = query(f"SELECT count(*) FROM firmloop_payloads WHERE case_id {among}", ids)[0][0]
         small = f"CASE WHEN length(body) <= {_BYTES_A_PAGE >> count.bit_length()} THEN body END"
         bodies = _by_case(query(f"SELECT case_id, ref, {small} FROM firmloop_payloads WHERE case_id {among}", ids))
@@ -202,6 +209,7 @@ def read_page(ledger: Ledger, ids: list[str]) -> Iterator[CaseHistory]:
                 row,
                 {each[1:] for each in inbox[row.id]},
                 {each[1:] for each in readers[row.id]},
+                {each[1:] for each in terms[row.id]},
                 events[row.id] if ids[1:] else _events_in_pages(query, row.id),
                 {ref: body for _, ref, body in bodies[row.id]},
                 query,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
@@ -20,7 +20,7 @@ from firmloop.cases.tenants import scoped_id, tenant_prefix
 from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits, queues
 from firmloop.ledger.clock import DatabaseClock, local_time
-from firmloop.ledger.database import Statement, Violation
+from firmloop.ledger.database import Statement, Violation, marks
 from firmloop.ledger.stores import migrate, open_database
 
 Clock = Callable[[], datetime]
@@ -33,8 +33,16 @@ class SequenceConflict(Exception):
     """Another commit to the case came first."""
 
 
-class Overdrawn(Exception):
+class CallRefused(Exception):
+    """The store refused a commit, because the call that it records may not be made."""
+
+
+class Overdrawn(CallRefused):
     """A shared budget cannot afford the commit."""
+
+
+class Suspended(CallRefused):
+    """A suspension covers the effect that the commit would send."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,19 +52,6 @@ class Stored:
     leased_until: Instant
     running_until: Instant
     payloads: dict[Ref, bytes]
-
-
-class ListFilter(NamedTuple):
-    """None matches any case."""
-
-    status: str | None
-    domain: str | None
-    started_by: Instant | None
-    overdue_by: Instant | None
-
-
-def marks(items: Collection[Any]) -> str:
-    return ",".join("?" * len(items))
 
 
 class Ledger:
@@ -148,6 +143,8 @@ class Ledger:
         except Violation as violation:
             if "drawn" in str(violation):
                 raise Overdrawn from None
+            if commit.send and "status" in str(violation):
+                raise Suspended from None
             # If the connection broke just as the commit went through, the repeat lost to the first try.
             if transaction is not None or not self._holds(commit.case.id, commit.events[-1]):
                 raise SequenceConflict from None
@@ -224,54 +221,3 @@ class Ledger:
             *(f"{NOTIFIED}%", self.now() - span(timedelta(days=30))),
         )
         return [subscriber.removeprefix(NOTIFIED) for (subscriber,) in rows]
-
-    # Finding cases
-
-    def asked(
-        self, actor: Actor, after: tuple[Instant, str], limit: int, *, domain: str | None, kind: str | None
-    ) -> list[tuple[tuple[Instant, str], CaseState]]:
-        """Cases whose open Request is addressed to the actor, most urgent first, each with its place."""
-        audiences = commits.keys_of(actor)
-        where, values = _met({"domain = ?": domain, "kind = ?": kind})
-        page = (
-            "SELECT * FROM (SELECT urgency, case_id FROM firmloop_inbox "
-            f"WHERE audience = ? AND (urgency, case_id) > (?, ?) AND {where} "
-            "ORDER BY urgency, case_id LIMIT ?) AS page"
-        )
-        rows = self.database.query(
-            "SELECT urgency, id, (SELECT state FROM firmloop_cases WHERE firmloop_cases.id = asked.id) "
-            f"FROM (SELECT urgency, case_id AS id FROM ({_union(page, len(audiences))}) AS pages "
-            "ORDER BY urgency, case_id LIMIT ?) AS asked ORDER BY urgency, id",
-            *(each for audience in audiences for each in (audience, *after, *values, limit)),
-            limit,
-        )
-        return [((urgency, case_id), STATE.validate_json(state)) for urgency, case_id, state in rows]
-
-    def find(self, wanted: ListFilter, before: str | None, limit: int, reader: Actor | None = None) -> list[CaseState]:
-        """Cases that pass the filter, newest first. With `reader`, those that list them or a role of theirs."""
-        time, id_ = ("started_at", "id") if reader is None else ("since", "case_id")
-        older = f"({time}, {id_}) < (SELECT started_at, id FROM firmloop_cases WHERE id = ?)"
-        conditions = ("status = ?", "domain = ?", "started_at <= ?", "overdue_at <= ?")
-        where, values = _met({**dict(zip(conditions, wanted, strict=True)), older: before})
-        where, values = f"{where} ORDER BY {time} DESC, {id_} DESC LIMIT ?", [*values, limit]
-        if reader is not None:
-            keys = commits.keys_of(reader)
-            listed = "firmloop_readers JOIN firmloop_cases ON id = case_id"
-            page = f"SELECT * FROM (SELECT case_id FROM {listed} WHERE reader = ? AND {where}) AS page"
-            where = f"id IN ({_union(page, len(keys))}) ORDER BY started_at DESC, id DESC LIMIT ?"
-            values = [*(each for key in keys for each in (key, *values)), limit]
-        rows = self.database.query(f"SELECT state FROM firmloop_cases WHERE {where}", *values)
-        return [STATE.validate_json(state) for (state,) in rows]
-
-
-def _union(select: str, times: int) -> str:
-    if times <= _BATCH:  # SQLite takes no more terms in one UNION.
-        return " UNION ".join([select] * times)
-    halves = (_union(select, half) for half in (times // 2, times - times // 2))
-    return " UNION ".join(f"SELECT * FROM ({half}) AS half" for half in halves)
-
-
-def _met(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
-    """SQL for meeting each condition (SQL with one parameter) that has a value, and those values."""
-    given = {sql: value for sql, value in conditions.items() if value is not None}
-    return " AND ".join(given) or "TRUE", [*given.values()]

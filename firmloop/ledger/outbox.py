@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from firmloop.cases.time import Instant
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.ledger.database import marks
+from firmloop.ledger.ledger import Ledger
 
 _ROW = "subscriber = ? AND case_id = ? AND seq = ?"
 

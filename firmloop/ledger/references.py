@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.ledger.database import marks
+from firmloop.ledger.ledger import Ledger
 
 
 def cases_with(ledger: Ledger, digest: str, roles: Collection[str]) -> list[str]:

@@ -5,8 +5,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from firmloop.ledger.commits import Commit, reader_rows
-from firmloop.ledger.ledger import Ledger, SequenceConflict, marks
+from firmloop.ledger import terms
+from firmloop.ledger.commits import Commit, add_terms, delete_label_terms, reader_rows
+from firmloop.ledger.database import marks
+from firmloop.ledger.ledger import Ledger, SequenceConflict
 
 
 def commit_removals(ledger: Ledger, commits: Sequence[Commit], *, with_events: bool) -> list[Commit]:
@@ -32,6 +34,10 @@ def _remove(ledger: Ledger, commits: Sequence[Commit], with_events: bool, connec
             for table in ("outbox", "events") if with_events else ("outbox",):
                 sql = f"DELETE FROM firmloop_{table} WHERE case_id = ? AND seq < ?"
                 database.execute(connection, sql, [case_id, event.seq])
+            database.execute(connection, *delete_label_terms(case_id, event.seq))
+            if with_events:
+                database.execute(connection, "DELETE FROM firmloop_terms WHERE case_id = ?", [case_id])
+                database.execute(connection, *add_terms(case_id, terms.case_rows(commit.case)))
             readers = [reader for reader, _ in reader_rows(commit.case)]  # A tombstone names no person.
             sql = f"DELETE FROM firmloop_readers WHERE case_id = ? AND reader NOT IN ({marks(readers)})"
             database.execute(connection, sql, [case_id, *readers])

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from firmloop.cases.tenants import PREFIX_PATTERN, split_prefix, tenant_prefix
 from firmloop.cases.time import span
-from firmloop.ledger.ledger import Ledger, marks
+from firmloop.ledger.database import marks
+from firmloop.ledger.ledger import Ledger
 
 
 def create(ledger: Ledger, session_id: str, name: str, content: str, lasts: timedelta) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from firmloop.cases.errors import StoreError
 from firmloop.ledger.database import Database
+from firmloop.ledger.format_1_index import index_format_1_cases
 
 DEFAULT_STORE = "sqlite:///.firmloop/firmloop.db"
 
@@ -69,8 +70,11 @@ def migrate(database: Database) -> str:
                 database.execute(connection, "INSERT INTO firmloop_store VALUES (?, 0)", [store_id])
                 database.mark_new_store(connection)
             for script in scripts[version:]:
-                for statement in script.format(bytes=database.bytes_type).split(";\n")[:-1]:
+                sql = script.format(bytes=database.bytes_type, without_rowid=database.without_rowid)
+                for statement in sql.split(";\n")[:-1]:
                     database.execute(connection, statement)
+            if version == 1:
+                index_format_1_cases(database, connection)
             database.execute(connection, "UPDATE firmloop_store SET version = ?", [len(scripts)])
         return store_id
 

@@ -14,7 +14,7 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
 from firmloop.cases.sessions import Claim, Draw, Lease
 from firmloop.cases.time import Instant, span
-from firmloop.ledger.ledger import Overdrawn
+from firmloop.ledger.ledger import CallRefused
 from firmloop.loop.binding import make_call
 from firmloop.loop.calls import Calls, Reply, in_background
 from firmloop.loop.late import record_late
@@ -61,8 +61,8 @@ def call_recorded(run: Run, event: LeaseTaken, function: Bound, outcome: Outcome
     run.record([event])
     try:
         run.commit()
-    except Overdrawn:
-        return  # The next Decision comes here again, and finds which budget it was.
+    except CallRefused:
+        return  # The next Decision comes here again, and finds which budget or suspension it was.
     lease = run.case.workflow.lease
     assert lease is not None
     state = effect_state(run.case.workflow)

@@ -9,8 +9,9 @@ from typing import Any
 
 from firmloop.cases.commands import Command
 from firmloop.cases.errors import FirmloopError, StoreError
-from firmloop.cases.events import CaseEvent, StoredEvent
+from firmloop.cases.events import CaseEvent, Kind, StoredEvent
 from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.events.effects import EffectClaimed, EffectResent
 from firmloop.cases.events.stored import KEYED, link
 from firmloop.cases.fold import apply_new
 from firmloop.cases.hashing import Ref
@@ -18,11 +19,12 @@ from firmloop.cases.people import Actor
 from firmloop.cases.queues import NO_PLACES, places_of
 from firmloop.cases.refusals import is_refusal
 from firmloop.cases.sessions import Basis, CaseState, Draw
+from firmloop.cases.suspensions import Send
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
-from firmloop.ledger import children
+from firmloop.ledger import children, terms
 from firmloop.ledger.commits import Commit
-from firmloop.ledger.ledger import Overdrawn, SequenceConflict
+from firmloop.ledger.ledger import CallRefused, SequenceConflict, Suspended
 from firmloop.ledger.payloads import Payloads
 from firmloop.loop.calls import Reply
 from firmloop.loop.services import Services
@@ -80,6 +82,8 @@ class Run:
         self.call_id: str | None = None
         """Set where the same call may be delivered again. Its commands then count once."""
         self.is_async = self.has_committed = False
+        self.met_suspension = False
+        """A commit of this run was refused for a suspension."""
         self.case, self.now = CaseState(case_id), 0
         self.leased_until = self.renewed_until = self.running_until = 0
         """`renewed_until` is from heartbeats. `leased_until` also counts an effect that runs past its time limit."""
@@ -103,6 +107,9 @@ class Run:
         self._staged: list[CaseEvent] = []
         self._staged_rows: list[StoredEvent] = []
         self._draws: list[Draw] = []
+        self._terms: list[terms.TermRow] = []
+        self.labelled_from: object = None
+        """The Results from which this run last worked out the title and labels."""
         self._history: dict[frozenset[type[CaseEvent]], list[Any]] = {}
         self._urgent = False
         self.recent.clear()
@@ -128,6 +135,17 @@ class Run:
     def time_limit(self, tool: str) -> timedelta:
         step = self.plan.steps.get(tool)
         return (step and step.timeout) or self.services.timeout
+
+    def send(self, tool: str) -> Send:
+        """Describe a send of this effect by all that a suspension could name."""
+        workflow = self.case.workflow
+        # An agent's domain is named `agent.tool`, and a suspension may name the agent.
+        agent = [] if getattr(self.adapter, "takes_tasks", True) else workflow.domain.rsplit(".", 1)[:1]
+        operators, ancestors = (
+            [workflow.operators, self.plan.operators],
+            workflow.parent.domains if workflow.parent else (),
+        )
+        return Send(workflow.tenant, tool, [workflow.domain, *agent], operators, ancestors)
 
     def view(self) -> Case:
         return case_view(self.case, self.read, self.adapter.decode, partial(children.count, self.services.ledger))
@@ -190,6 +208,7 @@ class Run:
             event = new.placed(seq, self.now, decision, self._decided, budgets.content_size(self, content))
             row = StoredEvent(seq, event.kind, self.now, event.actor, decision, event.stored_data(), content)
             self._decision_id, self._decided, draws = decision, None, budgets.counter_changes(case, event)
+            self._terms += terms.effect_rows(case, event)
             apply_new(case, event)
             case.head = row.hash = link(case.id, case.head, row, self.services.ledger.audit_key)
             self._draws += draws
@@ -232,7 +251,7 @@ class Run:
                 except SequenceConflict:
                     reloaded = True
                     self.rewind()
-                except Overdrawn:
+                except CallRefused:
                     self.rewind()
                     raise
         except StoreError:
@@ -252,6 +271,7 @@ class Run:
         case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
         timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
         references, places = confirmations.index_entries(self, events), places_of(case, self.read)
+        sent = next((event.tool for event in events if isinstance(event, EffectClaimed | EffectResent)), None)
         commit = Commit(
             case,
             self._payloads.salt,
@@ -259,11 +279,16 @@ class Run:
             payloads,
             *timers,
             self._draws,
+            self._term_rows(),
             references,
             places=(self.places, places),
+            send=self.send(sent) if sent else None,
         )
         try:
             self.services.ledger.commit(commit, transaction)
+        except Suspended:
+            self.met_suspension = True
+            raise
         except SequenceConflict as conflict:
             # After a lost race the case has moved on. If it never does, the database refuses the write for good.
             self._conflicts[self.committed_seq] += 1
@@ -274,10 +299,15 @@ class Run:
         self._payloads.mark_stored(payloads)
         self.places = places
         self._staged, self._staged_rows, self._draws, self.has_committed = [], [], [], True
-        self.reads, self.reusable_reads = [], []
+        self.reads, self.reusable_reads, self._terms = [], [], []
         if transaction is None:
             self.announce(events)
         return events
+
+    def _term_rows(self) -> list[terms.TermRow]:
+        labelled = self.case.workflow.labelled
+        is_new = labelled is not None and labelled[0] > self.committed_seq
+        return [*self._terms, *(terms.label_rows(self.case, self.read(labelled[1])) if labelled and is_new else ())]
 
     def announce(self, events: Sequence[CaseEvent]) -> None:
         for listener in self.services.listeners:
@@ -287,9 +317,9 @@ class Run:
         """Reload the case, dropping what is staged and recording again what is held."""
         known, reads = self.committed_seq, self.reads
         self.load()
-        # A refused call changed nothing, so it must not make a slow gate read the world all over again.
+        # A refused call or a comment changed nothing, so it must not make a slow gate read the world all over again.
         missed = self.services.ledger.events(self.case_id, since=known + 1) if reads else []
-        only_refusals = missed and all(is_refusal(row.typed()) for row in missed)
-        self.reads, self.reusable_reads = [], reads if only_refusals else []
+        is_unchanged = missed and all(row.kind == Kind.COMMENTED or is_refusal(row.typed()) for row in missed)
+        self.reads, self.reusable_reads = [], reads if is_unchanged else []
         for recorder in self._held:
             recorder(self)

@@ -11,7 +11,7 @@ from firmloop.cases.errors import Changed, NotPerformed, StoreError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.effects import EffectClaimed
 from firmloop.cases.sessions import Claim, Lease
-from firmloop.ledger.ledger import Overdrawn, SequenceConflict
+from firmloop.ledger.ledger import CallRefused, SequenceConflict
 from firmloop.ledger.savepoints import Savepoint, TransactionEnded
 from firmloop.loop.calls import Call, Reply
 from firmloop.loop.leases import holds_lease, with_tokens
@@ -39,8 +39,8 @@ def call_in_transaction(run: Run, claim: Claim, claimed: EffectClaimed, function
             error = savepoint.finish(reply.error)
             _record_outcome(run, claim, lease, reply if error is None else _not_performed(reply.usage, error))
             events.extend(run.write(connection))
-    except Overdrawn:
-        run.rewind()  # The next Decision comes here again, and finds which budget it was.
+    except CallRefused:
+        run.rewind()  # The next Decision comes here again, and finds which budget or suspension it was.
     except SequenceConflict:
         run.rewind()
         raise Reloaded from None
@@ -90,5 +90,5 @@ def _record_lost_attempt(run: Run, claim: Claim, claimed: EffectClaimed, lease: 
     else:
         raise Reloaded  # It was committed after all, or someone else has moved the case on.
     _record_outcome(run, claim, lease, reply)
-    with suppress(Overdrawn):
+    with suppress(CallRefused):
         run.commit()

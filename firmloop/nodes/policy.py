@@ -8,9 +8,11 @@ from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import PolicyBlocked
 from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.loop import children, holds, intake
+from firmloop.loop.labels import update_labels
 from firmloop.loop.leases import checked_draws
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Halt, Stop, record_stop
+from firmloop.loop.suspensions import unless_suspended
 from firmloop.policy import budgets, gate, requests
 from firmloop.policy.context import read_json
 from firmloop.policy.decide import decide
@@ -95,6 +97,7 @@ def _decide(run: Run, route: Route) -> Stop | None:
         while True:
             run.read_clock()
             intake.catch_up(run)
+            update_labels(run)
             proposal, decision = run.case.workflow.proposal, decide(run.adapter, run)
             if run.case.workflow.status in (Status.BLOCKED, Status.FAILED) and not isinstance(decision, Fail):
                 return _still_stopped(run)
@@ -105,7 +108,7 @@ def _decide(run: Run, route: Route) -> Stop | None:
                 continue
             if isinstance(decision, Wait) and decision.awaited and children.advance(run):
                 continue
-            run.begin(decision)
+            run.begin(decision := unless_suspended(run, decision))
             route.allowed = decision.allowed or route.allowed
             if isinstance(decision, Stop):
                 record_stop(run, decision)

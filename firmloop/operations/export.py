@@ -10,14 +10,14 @@ from typing import Any, BinaryIO
 
 from firmloop.cases.errors import InvalidAnswer, StoreError
 from firmloop.cases.events import StoredEvent
-from firmloop.cases.events.stored import KEYED
+from firmloop.cases.events.stored import KEYED, MALFORMED
 from firmloop.cases.hashing import canonical
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import moment
 from firmloop.ledger.histories import CaseFilter, CaseHistory, Payload, Scope, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
 from firmloop.operations.heads import GivenHeads, load_heads
-from firmloop.operations.inspection import MALFORMED, Finding, Inspection, audit_keys, keys_for
+from firmloop.operations.inspection import Finding, Inspection, audit_keys, keys_for
 from firmloop.operations.lines import File, line, read_lines
 from firmloop.operations.verify import LISTED, Verification, missing_cases
 

@@ -8,19 +8,18 @@ from typing import Literal
 
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.events import StoredEvent
-from firmloop.cases.events.stored import KEYED, link
-from firmloop.cases.fold import apply_stored
+from firmloop.cases.events.stored import KEYED, MALFORMED, link
+from firmloop.cases.fold import apply
 from firmloop.cases.hashing import Ref, reference
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
+from firmloop.ledger import terms
 from firmloop.ledger.commits import inbox_rows, reader_rows
 from firmloop.ledger.histories import CaseHistory, Payload
 from firmloop.operations import tombstones
 from firmloop.policy import schedule
 
 Fault = Literal["chain", "unkeyed", "payload", "state", "index", "head", "missing", "export"]
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
-"""What reading or folding raises on rows that the ledger did not write."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +61,7 @@ class Inspection:
     _unkeyed: int | None = None
     """The first unkeyed event that no kept head vouches for."""
     _payloads: set[Ref] = field(default_factory=set)
+    _effect_terms: set[terms.TermRow] = field(default_factory=set)
     _partial: int | None = None
     """The first event whose payload is absent, which is right only if the case turns out to be erased."""
 
@@ -121,7 +121,10 @@ class Inspection:
             self._unkeyed = event.seq
         if self._partial is None and not self._payloads.issuperset(event.content.values()):
             self._partial = event.seq
-        apply_stored(case, event)
+        typed = event.typed()
+        self._effect_terms.update(terms.effect_rows(case, typed))
+        apply(case, typed)
+        case.head = event.hash
         self.events, self._last_at = self.events + 1, event.at
         return None
 
@@ -148,6 +151,9 @@ class Inspection:
             yield "index", "Its inbox rows are not those of its open Request.", None
         if history.readers != set(reader_rows(case)):
             yield "index", "It is not listed for exactly those who may read it.", None
+        labels = (workflow.labelled and history.read(workflow.labelled[1])) or b"null"
+        if history.terms != terms.case_rows(case) | terms.label_rows(case, labels) | self._effect_terms:
+            yield "index", "The terms that it and its effects are found by do not follow from its events.", None
 
 
 def stored_state(history: CaseHistory) -> CaseState | None:

@@ -5,12 +5,14 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, BinaryIO
 
 from firmloop.cases.people import Actor, checked_actor, checked_name, tenant_name
+from firmloop.cases.suspensions import Suspension
 from firmloop.ledger.histories import Scope
 from firmloop.ledger.ledger import Ledger
 from firmloop.loop.code_versions import domains_read_by
 from firmloop.operations.export import Exported, export
 from firmloop.operations.heads import GivenHeads, write_heads
 from firmloop.operations.removal import Pruning, erase, prune
+from firmloop.operations.suspensions import affecting, suspend
 from firmloop.operations.verify import LISTED, Verification, verify
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
@@ -104,6 +106,26 @@ class Operations:
             heads: As for `verify`. Events from before the audit key was set verify only with them.
         """
         return prune(self.ledger, older_than, by, domain=_name(domain), reason=reason, heads=heads, dry_run=dry_run)
+
+    def suspend(
+        self, by: Actor, *, reason: str, domain: str | Domain | None = None, tool: str | None = None
+    ) -> list[Suspension]:
+        """Stop effects from being sent, in every process: one tool's, a domain's, or by default all that `by` operates.
+
+        An operator with no tenant suspends every tenant. Approvals are kept, and their time stands still.
+        """
+        return suspend(self.ledger, self._loaded(), by, reason, domain, tool)
+
+    def suspensions(
+        self,
+        *,
+        by: Actor | None = None,
+        domain: str | Domain | None = None,
+        tool: str | None = None,
+        lifted: bool = False,
+    ) -> list[Suspension]:
+        """List the suspensions that affect an actor's tenant, a domain or a tool. `lifted` adds those of the past."""
+        return affecting(self.ledger, self._loaded(), by, domain, tool, with_lifted=lifted)
 
     def _scope_of(self, reader: Actor) -> Scope:
         return Scope(checked_actor(reader).tenant or "", reader, self._domains_read_by(reader))

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from firmloop.cases.errors import StoreError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.requests import AutoApproved, Requested
+from firmloop.cases.events.stored import MALFORMED
 from firmloop.cases.sessions import Snapshot
 from firmloop.ledger.histories import CaseHistory
-from firmloop.operations.inspection import MALFORMED
 
 
 def recorded_events(history: CaseHistory, fold: Callable[[CaseEvent], None]) -> Iterator[CaseEvent]:

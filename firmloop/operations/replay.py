@@ -9,6 +9,7 @@ from firmloop.cases.errors import DomainError, NotFound
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import ToolFailed
 from firmloop.cases.events.effects import PolicyBlocked
+from firmloop.cases.events.lifecycle import Waiting
 from firmloop.cases.events.results import Validated
 from firmloop.cases.sessions import Snapshot, Status
 from firmloop.ledger.histories import CaseFilter, CaseHistory, Scope, existing_ids, read_histories
@@ -129,6 +130,8 @@ def _difference(context: ReplayContext, event: CaseEvent, recorded: Decided) -> 
 
 def _compare(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Calls[tuple[str, str] | None]:
     """What was recorded and what would happen today, in words, if they differ."""
+    if isinstance(event, Waiting) and any(each.kind == "suspension" for each in event.awaited):
+        return None  # An operator decided that, and no code did.
     decision = decide(context.adapter, context)
     if isinstance(decision, list) or decision.decided != recorded:
         why = f": {decision.reason}" if isinstance(decision, Fail) and decision.cause in ("rule", "decision") else ""

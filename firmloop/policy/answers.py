@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from firmloop.cases import votes
-from firmloop.cases.commands import Act
+from firmloop.cases.commands import Act, BulkAct
 from firmloop.cases.errors import Conflict, InvalidAnswer, NotAuthorized, NotFound, StaleRequest
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Chosen
@@ -71,6 +71,8 @@ def answer(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[Cas
         )
     if act.action == "approve" and actor.is_among(request.approvers):
         return []
+    if act.action == "approve" and isinstance(act, BulkAct) and not plan.bulk_approval:
+        raise NotAuthorized(f"Requests of {plan.name} cannot be approved in bulk. Open this one, and approve it alone.")
     if act.action in ("answer", "request_changes"):
         budgets.check_room(context)
     first, *rest = _ACTIONS[act.action](plan, context, request, act, actor)

@@ -61,7 +61,10 @@ def correctors(plan: Plan, case: CaseState, name: str) -> Audience:
 def is_asked(request: OpenRequest, actor: Actor) -> bool:
     """Whether an actor has a say in a Request. Those of a part keep theirs once it is filled."""
     if not request.parts:
-        return request.audience.admits(actor)
+        # An assignee must not get past an exclusion that is under another of their names.
+        return request.audience.admits(actor) and not (
+            request.is_exception and actor.may_be_among(request.audience.shown().excluded)
+        )
     stage = votes.current_stage(request)
     return any(part.stage <= stage and votes.admits(part, actor) for part in request.parts)
 

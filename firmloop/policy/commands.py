@@ -6,7 +6,7 @@ from firmloop.cases.commands import ANSWERS, Act, Start
 from firmloop.cases.errors import Conflict, FirmloopError, InvalidAnswer, NotFound, StaleRequest
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import KeyedCommand
-from firmloop.cases.events.lifecycle import Cancelled, MessageReceived, Refused, Retried, Started
+from firmloop.cases.events.lifecycle import Cancelled, Commented, MessageReceived, Refused, Retried, Started
 from firmloop.cases.events.requests import Withdrawn
 from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.hashing import Ref
@@ -21,6 +21,7 @@ from firmloop.policy import (
     authority,
     budgets,
     children,
+    collaboration,
     confirmations,
     keys,
     missing_values,
@@ -34,7 +35,12 @@ from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Plan
 
 _FORMAT = 2
-_KEYED: dict[str, type[KeyedCommand]] = {"revise": RevisionRequested, "send": MessageReceived, "retry": Retried}
+_KEYED: dict[str, type[KeyedCommand]] = {
+    "revise": RevisionRequested,
+    "send": MessageReceived,
+    "retry": Retried,
+    "comment": Commented,
+}
 
 
 def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> list[Started]:
@@ -110,7 +116,7 @@ def _repeats(context: CaseContext, command: Act, earlier: KeyedCommand) -> bool:
         return put_input(context, name, text) if text else None
 
     match earlier:
-        case MessageReceived():
+        case MessageReceived() | Commented():
             return earlier.text == ref("text", command.text)
         case RevisionRequested():
             return (earlier.reason, earlier.result) == (ref("reason", command.reason), (command.result or "").strip())
@@ -242,4 +248,13 @@ def _cancel(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> lis
     return [*([] if workflow.claim else requests.withdraw(context, "The case was cancelled.")), cancelled]
 
 
-_ACTIONS = {"edit": _edit, "revise": _revise, "send": _send, "retry": _retry, "cancel": _cancel}
+_ACTIONS = {
+    "edit": _edit,
+    "revise": _revise,
+    "send": _send,
+    "retry": _retry,
+    "cancel": _cancel,
+    "comment": collaboration.comment,
+    "reassign": collaboration.reassign,
+    "retract": collaboration.retract,
+}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from firmloop.cases.budgets import Budget, Retry
 from firmloop.cases.errors import DomainError
@@ -45,6 +45,14 @@ class Condition:
     is_met: Callable[[CaseContext, Collection[str]], bool]
     """Takes the names of the Results that may be passed."""
     reads_clock: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """A pure function of Results that gives a case's title or labels."""
+
+    reads: Reads
+    evaluate: Callable[[CaseContext, Collection[str]], Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +135,9 @@ class Plan:
     """Of the declarations. With `version`, it tells one deploy's code from another's. No snapshot holds it."""
     readers: tuple[str, ...] = ()
     """The roles that may read every case, and change none."""
+    title: Description | None = None
+    labels: Description | None = None
+    bulk_approval: bool = True
     signals: Mapping[str, Signal] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

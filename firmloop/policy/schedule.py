@@ -7,6 +7,7 @@ from firmloop.cases.events.calls import Recovered
 from firmloop.cases.events.requests import Escalated, Reminded
 from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.suspensions import is_held
 from firmloop.cases.time import Instant, span
 from firmloop.policy import answers, budgets, confirmations, requests, settlement, waits
 from firmloop.policy.context import CaseContext, put_json
@@ -83,6 +84,8 @@ def next_timer(case: CaseState, lease: timedelta) -> Instant | None:
         times += [request.expires_at, *request.reminders[:1], *(at for at, _ in request.escalations[:1])]
     if workflow.status == Status.WAITING and not workflow.cancelled and not workflow.claim:
         times.append(workflow.deadline_at)
+    if is_held(case):  # Due at once, since any commit may have overwritten the timer that lifting a suspension set.
+        times.append(workflow.active_at)
     return min((at for at in times if at is not None), default=None)
 
 

@@ -8,10 +8,13 @@ from langchain_core.runnables.config import var_child_runnable_config
 
 from firmloop.cases.errors import OutdatedCode
 from firmloop.cases.sessions import Status
+from firmloop.cases.suspensions import is_held
+from firmloop.cases.time import span
 from firmloop.loop import intake
 from firmloop.loop.calls import Calls
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
+from firmloop.loop.suspensions import RECHECK_AFTER
 from firmloop.nodes.policy import policy
 from firmloop.nodes.wiring import TOOL_NODES, run_tool_node
 from firmloop.policy import schedule
@@ -53,6 +56,7 @@ def _reset_timer(run: Run) -> None:
     due_at = schedule.next_timer(run.case, run.services.lease)
     if due_at is not None and not isinstance(run.refusal, OutdatedCode):  # Newer code must get it at once.
         due_at = max(due_at, run.now + 1, run.renewed_until if run.case.workflow.status == Status.RUNNING else 0)
+        due_at = run.now + span(RECHECK_AFTER) if is_held(run.case) else due_at
     run.services.ledger.reset_timer(run.case, due_at, queue.name if (queue := run.places.waits_in) else None)
 
 

@@ -1,7 +1,7 @@
 """Running cases. Each call that changes one takes it through the plain loop to its next pause."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 from uuid import UUID
 
 from firmloop.cases.budgets import Budget
-from firmloop.cases.commands import Act, Start
+from firmloop.cases.commands import Act, Answer, BulkAct, Start
 from firmloop.cases.errors import Conflict, DomainError, InvalidAnswer, NotFound
 from firmloop.cases.people import Actor, as_name, checked_actor, checked_case_id, checked_name
+from firmloop.cases.suspensions import Suspension
 from firmloop.cases.tenants import new_case_id
 from firmloop.cases.time import check_duration, from_seconds
 from firmloop.cases.values import Limits
@@ -22,10 +23,12 @@ from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller
 from firmloop.loop.code_versions import CodeVersions, roll_back
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
+from firmloop.operations import suspensions
 from firmloop.operations.telemetry import Telemetry
 from firmloop.policy import confirmations
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models
+from firmloop.runtime.batches import Batch, Outcomes
 from firmloop.runtime.loop import PlainLoop
 from firmloop.runtime.reader import Reader
 from firmloop.runtime.sync_async import adriven, driven, threaded
@@ -248,6 +251,69 @@ class Runtime(Reader):
         """Any of the calls above but `start`, given as data."""
         return self._run(act, by, case_id)
 
+    @driven
+    def comment(self, case_id: str, text: str, by: Actor, *, key: str | None = None) -> Run:
+        """Leave a note for the case's other people. No tool or model reads it, and it changes nothing."""
+        return self._run(Act("comment", text=text, key=key), by, case_id)
+
+    @driven
+    def reassign(self, request_id: str, to: Actor | str, by: Actor, *, reason: str | None = None) -> Run:
+        """Hand a Request to someone who meets its rule or, as an operator, to anyone who had no hand in the case."""
+        return self._run(Act("reassign", request_id, reason=reason, to=to), by)
+
+    @driven
+    def retract(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
+        """Take back one's own approval, while the Request still needs others."""
+        return self._run(Act("retract", request_id, reason=reason), by)
+
+    def approve_many(
+        self, request_ids: Iterable[str], by: Actor, *, reason: str | None = None, wait: bool = True
+    ) -> Outcomes:
+        """Approve each Request as `approve` would. Returns, for each id, its case or its refusal.
+
+        Args:
+            wait: False only commits the answers, and leaves the effects to a worker.
+        """
+        return self._batch("approve", request_ids, by, reason, wait).run(self.loop)
+
+    def reject_many(
+        self, request_ids: Iterable[str], by: Actor, *, reason: str | None = None, wait: bool = True
+    ) -> Outcomes:
+        """Reject each Request, in the way of `approve_many`."""
+        return self._batch("reject", request_ids, by, reason, wait).run(self.loop)
+
+    async def aapprove_many(
+        self, request_ids: Iterable[str], by: Actor, *, reason: str | None = None, wait: bool = True
+    ) -> Outcomes:
+        return await self._batch("approve", request_ids, by, reason, wait).arun(self.loop)
+
+    async def areject_many(
+        self, request_ids: Iterable[str], by: Actor, *, reason: str | None = None, wait: bool = True
+    ) -> Outcomes:
+        return await self._batch("reject", request_ids, by, reason, wait).arun(self.loop)
+
+    def unsuspend(
+        self, by: Actor, *, domain: str | Domain | None = None, tool: str | None = None, wait: bool = True
+    ) -> list[Suspension]:
+        """Lift the suspension of this domain and tool, and carry its cases on through the gate. Returns it.
+
+        Args:
+            wait: False leaves the cases to a worker.
+        """
+        lifted, held = suspensions.lift(self.ledger, self._loaded(), by, domain, tool)
+        for case_id in held if wait else ():
+            self.loop.drive(Run(self._services, case_id))
+        return lifted
+
+    async def aunsuspend(
+        self, by: Actor, *, domain: str | Domain | None = None, tool: str | None = None, wait: bool = True
+    ) -> list[Suspension]:
+        in_thread = self._services.caller.in_thread
+        lifted, held = await in_thread(suspensions.lift, self.ledger, self._loaded(), by, domain, tool)
+        for case_id in held if wait else ():
+            await self.loop.adrive(Run(self._services, case_id))
+        return list(lifted)
+
     def rollback(self, by: Actor, *, domain: str | Domain | None = None) -> None:
         """Make this Runtime's code the newest of its domain, so that it takes over the cases of later code."""
         name = self._services.adapter(domain.name if isinstance(domain, Domain) else domain).plan.name
@@ -277,6 +343,9 @@ class Runtime(Reader):
     acancel = adriven(cancel)
     asignal = adriven(signal)
     aconfirm = adriven(confirm, reads_store=True)
+    acomment = adriven(comment)
+    areassign = adriven(reassign)
+    aretract = adriven(retract)
     aact = adriven(act)
     arollback = threaded(rollback)
     aget = threaded(Reader.get)
@@ -284,6 +353,12 @@ class Runtime(Reader):
     aartifacts = threaded(Reader.artifacts)
     ainbox = threaded(Reader.inbox)
     acases = threaded(Reader.cases)
+    aeffects = threaded(Reader.effects)
+    acount_inbox = threaded(Reader.count_inbox)
+    acount_cases = threaded(Reader.count_cases)
+    acount_effects = threaded(Reader.count_effects)
+    asuspend = threaded(Reader.suspend)
+    asuspensions = threaded(Reader.suspensions)
     aerase = threaded(Reader.erase)
     aprune = threaded(Reader.prune)
     averify = threaded(Reader.verify)
@@ -297,6 +372,10 @@ class Runtime(Reader):
         if case_id is None and not (case_id := case_of(act.request.strip()) if isinstance(act.request, str) else ""):
             raise NotFound(f"There is no request {act.request!r:.80}. A request's id is a case's `pending.id`.")
         return Run(self._services, checked_case_id(case_id), [act], checked_actor(by))
+
+    def _batch(self, action: Answer, request_ids: Iterable[str], by: Actor, reason: str | None, wait: bool) -> Batch:
+        actor = checked_actor(by)
+        return Batch(request_ids, lambda each: self._run(BulkAct(action, each, reason=reason), actor), wait=wait)
 
     def _loaded(self) -> Mapping[str, Adapter]:
         return self._services.adapters

@@ -18,7 +18,7 @@ def driven(make: Callable[Concatenate[Any, P], Run]) -> Callable[Concatenate[Any
     @wraps(make)
     def call(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Case:
         with _naming_its_case(run := make(self, *args, **kwargs)):
-            return _outcome(self.loop.drive(run))
+            return outcome(self.loop.drive(run))
 
     return call
 
@@ -33,7 +33,7 @@ def adriven(
     async def acall(self: Any, /, *args: P.args, **kwargs: P.kwargs) -> Case:
         run: Run = await threaded(make)(self, *args, **kwargs) if reads_store else make(self, *args, **kwargs)
         with _naming_its_case(run):
-            return await run.services.caller.in_thread(_outcome, await self.loop.adrive(run))
+            return await run.services.caller.in_thread(outcome, await self.loop.adrive(run))
 
     return acall
 
@@ -59,7 +59,8 @@ def _naming_its_case(run: Run) -> Iterator[None]:
         raise
 
 
-def _outcome(run: Run) -> Case:
+def outcome(run: Run) -> Case:
+    """Return the case as a run left it, or raise the run's refusal."""
     if run.refusal is not None:
         raise run.refusal
     return run.view()

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from firmloop.cases.errors import NotAuthorized, StoreError
 from firmloop.cases.hashing import digest
-from firmloop.cases.people import Actor, hash_name, normalize_name
+from firmloop.cases.people import Actor, checked_name, hash_name, normalize_name
 from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import SECOND
 from firmloop.ledger import accounts
@@ -31,6 +31,7 @@ class Accounts:
         self.authenticator, self._services, self._ledger = authenticator, services, services.ledger
         # An exception is not cached, and the minute lets a released name go.
         self._check_recently = lru_cache(_REMEMBERED)(lambda identity, minute: self._account(identity))
+        self._note_roles = lru_cache(_REMEMBERED)(lambda actor, minute: accounts.note_roles(self._ledger, actor))
         self._warn_once = lru_cache(_REMEMBERED)(lambda name, note: _log.warning("%s has no roles. %s", name, note))
 
     async def from_headers(self, headers: Mapping[str, str]) -> Identity:
@@ -43,6 +44,7 @@ class Accounts:
             return identity
         if identity.source != "provider":
             self._check_recently(identity, time.monotonic() // 60)
+            self._note_roles(identity.actor, time.monotonic() // 60)
             return identity
         account = self._account(identity)
         issued_at, signed_out_at = identity.issued_at, account.signed_out_at
@@ -56,7 +58,18 @@ class Accounts:
             self._warn_once(account.name, identity.roles_note)
         aliases, possible = account.names - {normalize_name(account.name)}, self._possible_names(identity, account)
         actor = replace(identity.actor, name=account.name, aliases=aliases, possible_names=possible)
+        self._note_roles(actor, time.monotonic() // 60)
         return replace(identity, actor=actor, display_name=shown)
+
+    def person(self, name: str, tenant: str | None) -> Actor:
+        """Return whom a name stands for, with the roles of their token or of their last visit. They grant nothing."""
+        named, tokens = Actor(checked_name("A user's name", name), tenant=tenant), self.authenticator.tokens
+        if tokens and (holder := tokens.holder(named.scoped_key)):
+            return holder
+        if (account := accounts.find(self._ledger, name, tenant)) is None:
+            return named
+        roles, possible = accounts.last_roles(self._ledger, account.name, tenant), {*account.subs, *account.released}
+        return Actor(account.name, roles, tenant=tenant, aliases=account.names, possible_names=possible)
 
     def label(self, name: str, tenant: str | None = None) -> str:
         """The name with its display name, for a page. Users choose the latter, so it never stands alone."""

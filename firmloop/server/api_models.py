@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
+from decimal import Decimal
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, create_model
@@ -95,6 +96,35 @@ class Place(NamedTuple):
 
     expires_at: datetime | None
     case_id: str
+    cost: Decimal | None = None
+
+
+class ManyAnswers(_Body):
+    action: Literal["approve", "reject"]
+    requests: list[str] = Field(description="Their ids, at most 1,000.")
+    reason: str | None = None
+
+
+class Decided(BaseModel):
+    """Either the case and its status, or the kind of refusal and its message."""
+
+    case_id: str | None = None
+    status: Status | None = None
+    error: str | None = None
+    message: str | None = None
+
+
+class Suspended(_Body):
+    domain: str | None = Field(None, description="By default every domain that the caller operates.")
+    tool: str | None = Field(None, description="By default every effect.")
+
+
+class NewSuspension(Suspended):
+    reason: str = Field(description="Everyone whose case is held sees it.")
+
+
+class Count(BaseModel):
+    count: int
 
 
 class Refusal(BaseModel):

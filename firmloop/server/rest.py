@@ -4,31 +4,38 @@ import asyncio
 import json
 import logging
 from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
 from importlib.metadata import version
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from firmloop.cases import views
 from firmloop.cases.artifacts import Artifact
 from firmloop.cases.commands import Act, read_act
-from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StaleRequest
+from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, StaleRequest
+from firmloop.cases.labels import parse_labels
 from firmloop.cases.people import Actor, as_name, checked_case_id
-from firmloop.cases.sessions import RequestKind, Status
+from firmloop.cases.suspensions import Suspension
 from firmloop.cases.time import instant, moment
 from firmloop.ledger import code_versions
+from firmloop.ledger.commits import sort_cost
+from firmloop.operations.csv_export import effects_csv
 from firmloop.operations.statistics.proposals import Proposal
 from firmloop.operations.statistics.reports import Backtest
 from firmloop.operations.statistics.selection import MOST_SERVED
-from firmloop.operations.statistics.stats import Stats, parse_labels
+from firmloop.operations.statistics.stats import Stats
 from firmloop.policy.requests import case_of
 from firmloop.runtime.runtime import Runtime
 from firmloop.server import api_models
 from firmloop.server.accounts import Accounts
+from firmloop.server.api_filters import WantedCases, WantedEffects, WantedRequests
 from firmloop.server.api_models import Page
 from firmloop.server.errors import headers_of, message_of, status_of
 from firmloop.server.health import MESSAGES, Health, Probe, Problem
@@ -75,7 +82,7 @@ async def _check_query(request: Request) -> None:
     for name in request.query_params:
         if name not in known:
             raise InvalidAnswer(f"This route has no parameter {name!r:.80}. It takes {', '.join(known) or 'none'}.")
-        if len(request.query_params.getlist(name)) > 1:
+        if len(request.query_params.getlist(name)) > 1 and name != "label":
             raise InvalidAnswer(f"The parameter {name!r} is given more than once. It takes one value.")
 
 
@@ -88,6 +95,9 @@ Caller = Annotated[Actor, Depends(_caller)]
 ServedRuntime = Annotated[Runtime, Depends(_runtime)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 _AFTER = "The `next` of the page before."
+After = Annotated[str | None, Query(min_length=1, description=_AFTER)]
+ByAge = Literal["newest", "oldest"]
+_PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _READING = _refusals(403, 404)
 _CHANGING = _refusals(400, 403, 404, 409, 413, 415)
 _ACTING = {204: {"description": "Done, by someone who may not read the case."}, **_CHANGING}
@@ -125,36 +135,86 @@ def domains(request: Request, actor: Caller, runtime: ServedRuntime) -> Response
 def inbox(
     actor: Caller,
     runtime: ServedRuntime,
+    wanted: WantedRequests,
     limit: Limit = 50,
-    after: Annotated[str | None, Query(pattern=r"^[0-9]{1,17}:[^\x00]+$", description=_AFTER)] = None,
-    domain: Annotated[str | None, Query(min_length=1)] = None,
-    kind: RequestKind | None = None,
+    after: Annotated[str | None, Query(pattern=r"^[0-9]{1,17}:[0-9]{1,19}:[^\x00]+$", description=_AFTER)] = None,
+    sort: Literal["urgent", "cost", "newest", "oldest"] = "urgent",
 ) -> Response:
-    """The Requests that wait for the caller, most urgent first."""
-    expiry, _, case_id = (after or "").partition(":")
-    place = api_models.Place(moment(int(expiry)), case_id) if after else None
-    found = runtime.inbox(actor, limit + 1, after=place, domain=domain, kind=kind)
+    """The Requests that wait for the caller, by default the most urgent first."""
+    found = runtime.inbox(actor, limit + 1, after=_place(after) if after else None, sort=sort, **wanted)
     if not found:
-        _check_domain(runtime, domain, actor)
-    return _page(found, limit, lambda last: f"{instant(last.expires_at) if last.expires_at else 0}:{last.case_id}")
+        _check_domain(runtime, wanted["domain"], actor)
+    return _page(found, limit, _cursor)
+
+
+def _cursor(last: views.Request) -> str:
+    return f"{instant(last.expires_at) if last.expires_at else 0}:{sort_cost(last.cost or Decimal(0))}:{last.case_id}"
+
+
+def _place(cursor: str) -> api_models.Place:
+    expiry, millionths, case_id = cursor.split(":", 2)
+    return api_models.Place(moment(int(expiry)), case_id, Decimal(millionths).scaleb(-6))
 
 
 @routes.get("/cases", response_model=Page[api_models.Case])  # type: ignore[valid-type]
 def list_cases(
     actor: Caller,
     runtime: ServedRuntime,
+    wanted: WantedCases,
     limit: Limit = 50,
-    after: Annotated[str | None, Query(min_length=1, description=_AFTER)] = None,
-    domain: Annotated[str | None, Query(min_length=1)] = None,
-    status: Status | None = None,
-    overdue: bool = False,
+    after: After = None,
+    sort: ByAge = "newest",
 ) -> Response:
-    """The cases that the caller may read, newest first."""
-    found = runtime.cases(by=actor, status=status, domain=domain, overdue=overdue, before=after, limit=limit + 1)
+    """The cases that the caller may read."""
+    found = runtime.cases(by=actor, before=after, limit=limit + 1, sort=sort, **wanted)
     if not found:
-        _check_domain(runtime, domain, actor)
-        _check_after(runtime, after, actor)
+        _check_domain(runtime, wanted["domain"], actor)
     return _page(found, limit, lambda last: last.id)
+
+
+@routes.get("/effects", response_model=Page[views.Effect])
+def list_effects(
+    actor: Caller,
+    runtime: ServedRuntime,
+    wanted: WantedEffects,
+    limit: Limit = 50,
+    after: After = None,
+    sort: ByAge = "newest",
+) -> Response:
+    """The effects that happened in cases that the caller may read, with their costs and approvers."""
+    found = runtime.effects(by=actor, after=after, limit=limit + 1, sort=sort, **wanted)
+    if not found:
+        _check_domain(runtime, wanted["domain"], actor)
+    return _page(found, limit, lambda last: last.id)
+
+
+@routes.get("/effects.csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}})
+def download_effects(actor: Caller, runtime: ServedRuntime, wanted: WantedEffects, sort: ByAge = "newest") -> Response:
+    """All that `/effects` would list, as one CSV file."""
+    _check_domain(runtime, wanted["domain"], actor)
+    headers = {**_PRIVATE, "Content-Disposition": 'attachment; filename="effects.csv"'}
+    return StreamingResponse(effects_csv(runtime.iter_effects(by=actor, sort=sort, **wanted)), 200, headers, "text/csv")
+
+
+@routes.get("/counts/inbox", response_model=api_models.Count)
+def count_inbox(actor: Caller, runtime: ServedRuntime, wanted: WantedRequests) -> Response:
+    """How many Requests `/inbox` would list."""
+    _check_domain(runtime, wanted["domain"], actor)
+    return _json({"count": runtime.count_inbox(actor, **wanted)})
+
+
+@routes.get("/counts/cases", response_model=api_models.Count)
+def count_cases(actor: Caller, runtime: ServedRuntime, wanted: WantedCases) -> Response:
+    """How many cases `/cases` would list."""
+    _check_domain(runtime, wanted["domain"], actor)
+    return _json({"count": runtime.count_cases(by=actor, **wanted)})
+
+
+@routes.get("/counts/effects", response_model=api_models.Count)
+def count_effects(actor: Caller, runtime: ServedRuntime, wanted: WantedEffects) -> Response:
+    """How many effects `/effects` would list."""
+    _check_domain(runtime, wanted["domain"], actor)
+    return _json({"count": runtime.count_effects(by=actor, **wanted)})
 
 
 @routes.get("/stats", response_model=Stats, responses=_READING)
@@ -220,9 +280,46 @@ def artifacts(case_id: str, actor: Caller, runtime: ServedRuntime) -> Response:
 
 
 @routes.post("/cases/{case_id:path}/actions", response_model=api_models.Case | api_models.Receipt, responses=_ACTING)
-async def act(case_id: str, body: api_models.Action, actor: Caller, runtime: ServedRuntime) -> Response:
+async def act(
+    case_id: str, body: api_models.Action, request: Request, actor: Caller, runtime: ServedRuntime
+) -> Response:
     """Edit, revise, send, retry, cancel or answer, and run the case to its next pause."""
-    return await _run_act(runtime, read_act(dict(body)), actor, case_id)
+    wanted = read_act(dict(body))
+    if wanted.action == "reassign":  # The server, and not the caller, says which roles a name has.
+        wanted = replace(wanted, to=await asyncio.to_thread(request.app.state.accounts.person, wanted.to, actor.tenant))
+    return await _run_act(runtime, wanted, actor, case_id)
+
+
+@routes.post("/answers", response_model=dict[str, api_models.Decided], responses=_refusals(400, 413, 415))
+async def answer_many(body: api_models.ManyAnswers, actor: Caller, runtime: ServedRuntime) -> Response:
+    """Approve or reject many Requests. Each has its own outcome, and the effects run after this returns."""
+    decide = runtime.aapprove_many if body.action == "approve" else runtime.areject_many
+    outcomes = await decide(body.requests, actor, reason=body.reason, wait=False)
+    return _json({request_id: _decided(outcome) for request_id, outcome in outcomes.items()})
+
+
+def _decided(outcome: views.Case | FirmloopError) -> dict[str, str]:
+    if isinstance(outcome, FirmloopError):
+        return {"error": type(outcome).__name__, "message": message_of(outcome)}
+    return {"case_id": outcome.id, "status": str(outcome.status)}
+
+
+@routes.get("/suspensions", response_model=list[Suspension])
+def list_suspensions(actor: Caller, runtime: ServedRuntime, lifted: bool = False) -> Response:
+    """The suspensions that are in force in the caller's tenant. `lifted` adds those of the past."""
+    return _json(runtime.suspensions(by=actor, lifted=lifted))
+
+
+@routes.post("/suspensions", response_model=list[Suspension], responses=_CHANGING)
+def suspend(body: api_models.NewSuspension, actor: Caller, runtime: ServedRuntime) -> Response:
+    """For operators: stop effects from being sent. With no domain or tool, all that the caller operates."""
+    return _json(runtime.suspend(actor, reason=body.reason, domain=body.domain, tool=body.tool))
+
+
+@routes.post("/suspensions/lift", response_model=list[Suspension], responses=_CHANGING)
+def unsuspend(body: api_models.Suspended, actor: Caller, runtime: ServedRuntime) -> Response:
+    """For operators: lift the suspension of this domain and tool. Its cases go on through the gate."""
+    return _json(runtime.unsuspend(actor, domain=body.domain, tool=body.tool, wait=False))
 
 
 @routes.post("/cases/{case_id:path}/signals", response_model=api_models.Receipt, responses=_CHANGING)
@@ -322,25 +419,13 @@ def _check_domain(runtime: Runtime, domain: str | None, actor: Actor) -> None:
         raise InvalidAnswer(f"There is no domain {name!r:.80}.")
 
 
-def _check_after(runtime: Runtime, after: str | None, actor: Actor) -> None:
-    """Refuse a cursor that names no case, whose empty page would pass for the end of the list."""
-    try:
-        if after is not None:
-            runtime.get(after, by=actor)
-    except (NotFound, NotAuthorized):
-        raise InvalidAnswer(
-            f"after={after!r:.80} is not the `next` of a page, or its case has been removed. Start from the first page."
-        ) from None
-
-
 def _page(found: list[T], limit: int, cursor: Callable[[T], str]) -> Response:
     """`found` was asked for one more than `limit`, to learn whether there is a next page."""
     return _json(Page(found[:limit], cursor(found[limit - 1]) if len(found) > limit else None))
 
 
 def _json(view: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    private = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-    return Response(json.dumps(views.to_json(view)), status, private | (headers or {}), "application/json")
+    return Response(json.dumps(views.to_json(view)), status, _PRIVATE | (headers or {}), "application/json")
 
 
 async def _refuse(request: Request, error: Any) -> Response:

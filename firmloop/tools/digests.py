@@ -39,7 +39,16 @@ def of_plan(plan: Plan, rules: Iterable[Any], validators: Iterable[Any] = (), ty
     # A validator may hold an address or a credential, which differs between processes with the same code.
     functions = [describe(rules, types), describe(validators, types, with_text=False)]
     return digest(
-        [plan.operators, plan.readers, describe([plan.budget]), steps, schemas, functions, repr(plan.signals)]
+        [
+            plan.operators,
+            plan.readers,
+            plan.bulk_approval,
+            describe([plan.budget]),
+            steps,
+            schemas,
+            functions,
+            repr(plan.signals),
+        ]
     )
 
 

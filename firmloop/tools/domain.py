@@ -1,7 +1,7 @@
 """Declaring a domain."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from difflib import get_close_matches
@@ -121,11 +121,17 @@ class Domain:
         operators: str = "operator",
         starters: str | Collection[str] | None = None,
         readers: str | Collection[str] | None = None,
+        title: str | Callable[..., Any] | None = None,
+        labels: Mapping[str, Any] | Callable[..., Mapping[str, Any]] | None = None,
+        bulk_approval: bool = True,
     ) -> None:
         """
         Args:
             version: Part of every snapshot: changing it makes people approve waiting effects afresh.
             readers: Roles that may read every case of the domain in their tenant, old ones too, and change none.
+            title: A pure function of Results that names a case in lists. `search` covers it.
+            labels: A pure function of Results that gives names and values to filter lists by.
+            bulk_approval: False makes `approve_many` refuse this domain's Requests, so that each is opened.
         """
         self.name = checked_name("A domain's name", name, DomainError)
         self.operators = checked_name("operators=", operators, DomainError)
@@ -138,7 +144,10 @@ class Domain:
         self.declared_at = time.time()
         self.signals: dict[str, tuple[Any, Signal]] = {}
         """Each signal's type and terms."""
-        note_local_names(goal)
+        if not isinstance(bulk_approval, bool):
+            raise DomainError(f"bulk_approval= must be True or False, not {bulk_approval!r:.80}.")
+        self.title, self.labels, self.bulk_approval = title, labels, bulk_approval
+        note_local_names(goal, title, labels)
 
     def signal(self, name: str, type: Any = Any, *, role: str, expires: timedelta = timedelta(days=30)) -> None:
         """Declare a Result that the outside world sends. A case that has waited `expires` for it blocks."""

@@ -21,7 +21,7 @@ from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
 from firmloop.policy.effect_terms import Effect
-from firmloop.policy.plan import PRODUCERS, Children, Condition, Plan, Reads, Step
+from firmloop.policy.plan import PRODUCERS, Children, Condition, Description, Plan, Reads, Step
 from firmloop.tools import bytecode, checks, digests, loaded_code
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
@@ -70,10 +70,18 @@ class Registry:
             self._schemas,
             domain.starters,
             readers=domain.readers,
+            title=self._description(domain.title, "title="),
+            labels=self._description(domain.labels, "labels="),
+            bulk_approval=domain.bulk_approval,
             signals={name: terms for name, (_, terms) in domain.signals.items()},
         )
         checks.wiring(plan)
-        rules = [domain.goal, *(each.options.get(rule) for each in domain.declarations for rule in _RULES)]
+        rules = [
+            domain.goal,
+            domain.title,
+            domain.labels,
+            *(each.options.get(rule) for each in domain.declarations for rule in _RULES),
+        ]
         validators = [each.function for each in domain.declarations if each.kind == "validate"]
         self.plan = replace(plan, digest=digests.of_plan(plan, rules, validators, list(types.values())))
         functions = [*rules, *(each.function for each in domain.declarations)]
@@ -177,6 +185,12 @@ class Registry:
 
         names = set(getattr(getattr(given, "__code__", None), "co_names", ()))
         return Condition(reads, holds, reads_clock="now" in reads.supplied or bool(names & _CLOCKS))
+
+    def _description(self, given: Any, name: str) -> Description | None:
+        if given is None:
+            return None
+        reads, rule = self._rule(given, name)
+        return Description(reads, lambda context, names: rule(context, names, None))
 
     def _goal(self, goal: Any) -> Condition:
         if callable(goal):

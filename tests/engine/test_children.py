@@ -259,3 +259,28 @@ def test_a_child_is_erased_only_with_its_parent_and_pruned_only_after_that_ended
         rt.erase(IDS[0], by=OPS)
     assert (rt.erase(IDS[0], "run", by=OPS), rt.erase(IDS[1], by=OPS), rt.verify().ok) == (2, 1, True)
     assert (rt.prune(older_than=timedelta(0), by=OPS).pruned, rt.verify().ok) == (4, True)
+
+
+def test_children_are_listed_by_their_parent_and_keep_to_its_tenant(world, shop):
+    rt = world.runtime(payment_run(shop.domain()))
+    acme, globex = (Actor("ann", tenant=tenant) for tenant in ("acme", "globex"))
+    parent = rt.start(Batch(cents=[1, 2]), acme, case_id="run")
+    rt.start(Batch(cents=[3]), globex, case_id="run")
+    rt.tick()
+    assert [(case.parent, case.tenant) for case in rt.cases(parent="run", by=acme)] == [(parent.id, "acme")] * 2
+    assert rt.count_cases(parent=parent.id) == 2 and rt.cases(parent=parent.id, by=globex) == rt.inbox(BO) == []
+    assert rt.verify()
+
+
+@pytest.mark.parametrize("names_the_domain", [True, False])
+def test_children_inherit_their_parents_suspension(world, shop, names_the_domain):
+    domain = payment_run(shop.domain(approval=AUTOMATIC), concurrency=1)
+    domain.operators, chief = "treasury", Actor("chief", {"treasury"})
+    rt, named = world.runtime(domain), {"domain": domain} if names_the_domain else {}
+    rt.suspend(chief, reason="Incident", **named)
+    case = rt.start(Batch(cents=[1, 2, 3]), ANN)
+    rt.tick()
+    assert [each.waiting_for[0].kind for each in rt.cases(parent=case.id)] == ["suspension"] * 3 and shop.paid == []
+    rt.unsuspend(chief, **named)
+    rt.tick()
+    assert (rt.get(case.id).status, sorted(shop.paid)) == ("completed", [1, 2, 3])

@@ -189,3 +189,13 @@ def test_each_history_follows_the_states_of_an_effect(thawed):
             apply_new(case, row.typed())
             seen.add(effect_state(case.workflow))
     assert seen >= {"offered", "approved", "claimed", "unknown", "awaiting_person"}
+
+
+def test_its_cases_and_effects_can_be_found(thawed):
+    _, rt = thawed
+    assert {case.id for case in rt.cases(search="died", by=OPS)} == {"died-drafting", "died-paying"}
+    assert rt.count_cases(domain=rt.get("approval").domain, search="ann") > 10
+    assert rt.count_inbox(BO) == len(rt.inbox(BO)) > 0
+    (effect,) = [each for each in rt.effects() if each.case_id == "completed"]
+    approved = [event.actor for event in rt.events("completed") if event.kind == "approved"]
+    assert effect.approvers == sorted(approved) != [] and effect.arguments

@@ -48,3 +48,14 @@ def test_a_node_gives_each_tenant_its_own_case_of_one_id(store):
             desk.graph.invoke(Command(resume=approving(acme)), THREAD, context={"actor": replace(BO, tenant="globex")})
         desk.runtime.approve(acme["id"], by=ACME_BO)
         assert desk.graph.invoke(None, THREAD)["refund"]["status"] == "completed" and desk.paid == [500]
+
+
+@pytest.mark.parametrize("names", [lambda name: {}, lambda name: {"tool": "refund"}, lambda name: {"domain": name}])
+def test_a_suspension_holds_a_gated_call_until_it_is_lifted(shop, names):
+    request, runtime = shop.open().request(by=ACME_ANN), shop.gate.runtime
+    named = names(request["domain"].removesuffix(".refund"))
+    runtime.suspend(OPS, reason="Incident", **named)
+    (held,) = asked(shop.resume(approving(request), by=ACME_BO))
+    assert "suspended by op" in held["reason"] and shop.bank.entries == []
+    runtime.unsuspend(OPS, **named)
+    assert not asked(shop.resume(by=ACME_ANN)) and len(shop.bank.entries) == 1

@@ -53,6 +53,7 @@ def test_a_request_is_announced_as_it_opens_escalates_nears_expiry_and_blocks_it
             "outcome": None,
             "threads": [],
             "tenant": None,
+            "by": None,
             "details": None,
         },
     }

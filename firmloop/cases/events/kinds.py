@@ -7,6 +7,7 @@ class Kind(StrEnum):
     STARTED = "started"
     MESSAGE = "message"
     REPLIED = "replied"
+    LABELLED = "labelled"
 
     SIGNALLED = "signalled"
     SIGNAL_EXPIRED = "signal_expired"
@@ -36,6 +37,9 @@ class Kind(StrEnum):
     REJECTED = "rejected"
     CHANGES_REQUESTED = "changes_requested"
     RESOLVED = "resolved"
+    REASSIGNED = "reassigned"
+    RETRACTED = "retracted"
+    COMMENTED = "commented"
     REFUSED = "refused"
 
     POLICY_BLOCKED = "policy_blocked"

@@ -46,6 +46,16 @@ class Started(CaseEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Labelled(PassiveEvent):
+    """The case's title or labels changed."""
+
+    kind = Kind.LABELLED
+
+    value: Content
+    """Its `title` and `labels`."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class ConversationEvent(CaseEvent):
     """One turn of the conversation."""
 
@@ -71,6 +81,16 @@ class Replied(ConversationEvent, ToolEvent):
 
     change_count: int = field(metadata={"alias": "news"})
     """The case's `change_count` that the reply covers."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commented(PassiveEvent, KeyedCommand):
+    """A person left a note for other people. It is no part of the conversation."""
+
+    kind = Kind.COMMENTED
+
+    text: Content
+    """What they wrote."""
 
 
 @dataclass(frozen=True, kw_only=True)

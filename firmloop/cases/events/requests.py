@@ -94,6 +94,38 @@ class StageOpened(RequestEvent, PassiveEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Reassigned(RequestEvent, PassiveEvent):
+    """The Request was handed to one person."""
+
+    kind = Kind.REASSIGNED
+
+    to: str
+    """Their normalised name."""
+    roles: list[str]
+    """The roles that whoever handed it over had."""
+    by_exception: bool = False
+    """An operator lets them answer, though they do not meet the rule."""
+    replaces: list[str] = field(default_factory=list)
+    """The named people who may no longer answer."""
+    relieves: list[str] = field(default_factory=list)
+    """Those whose inboxes it leaves, though they may still answer."""
+    reason: Content | None = None
+    """Why."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retracted(RequestEvent, PassiveEvent):
+    """An approver took back their vote, while the Request still needed others."""
+
+    kind = Kind.RETRACTED
+
+    voter: str
+    """The name under which they had voted."""
+    reason: Content | None = None
+    """Why."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rechecked(RequestEvent, PassiveEvent):
     """Newer code found that it would have opened the same Request."""
 

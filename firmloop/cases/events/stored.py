@@ -12,6 +12,8 @@ from firmloop.cases.time import Instant
 
 KEYED = "k"
 """What a hash starts with if it was made with an audit key."""
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, AssertionError, ArithmeticError)
+"""What reading or folding raises on rows that the ledger did not write."""
 
 
 @dataclass(slots=True)

@@ -10,6 +10,7 @@ from firmloop.cases.events.lifecycle import (
     Completed,
     Erased,
     Failed,
+    Labelled,
     MessageReceived,
     Replied,
     Retried,
@@ -38,6 +39,11 @@ def _started(case: CaseState, event: Started) -> None:
         1, event.task, "task", authors=dict(event.authors), edited_by_requester=event.edited_by_requester
     )
     workflow.parent = event.parent
+
+
+@on(Labelled)
+def _labelled(case: CaseState, event: Labelled) -> None:
+    case.workflow.labelled = event.seq, event.value
 
 
 @on(Waiting)
@@ -135,7 +141,7 @@ def _ask_again(case: CaseState) -> None:
 
 @on(Erased)
 def _erased(case: CaseState, event: Erased) -> None:
-    case.workflow.erased = True
+    case.workflow.erased, case.workflow.labelled = True, None
 
 
 @on(MessageReceived)

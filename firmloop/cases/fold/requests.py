@@ -11,15 +11,17 @@ from firmloop.cases.events.requests import (
     ChangesRequested,
     Escalated,
     Expired,
+    Reassigned,
     Rejected,
     Reminded,
     RequestDropped,
     Requested,
     Resolved,
+    Retracted,
     Withdrawn,
 )
 from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on
-from firmloop.cases.people import normalize_name
+from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import (
     CaseState,
     Consent,
@@ -73,6 +75,38 @@ def _escalated(case: CaseState, event: Escalated) -> None:
             votes.escalate(request)
 
 
+@on(Reassigned)
+def _reassigned(case: CaseState, event: Reassigned) -> None:
+    workflow, request = case.workflow, case.workflow.request
+    assert request is not None
+
+    def handed_over(audience: Audience, *, is_open: bool = True) -> Audience:
+        users = {*audience.users, *([event.to] if event.by_exception and is_open else ())} - {*event.replaces}
+        return replace(audience, users=sorted(users))
+
+    open_parts = votes.open_parts(request) if request.parts else []
+    request.parts = [
+        replace(part, audience=handed_over(part.audience, is_open=at in open_parts))
+        for at, part in enumerate(request.parts)
+    ]
+    request.audience, request.assignee, request.is_exception = (
+        handed_over(request.audience),
+        event.to,
+        event.by_exception,
+    )
+    request.relieved = sorted({*request.relieved, *event.relieves} - {event.to})
+    votes.recount(request)
+    if event.by_exception:
+        workflow.readers = workflow.readers.widened([event.to])
+
+
+@on(Retracted)
+def _retracted(case: CaseState, event: Retracted) -> None:
+    assert case.workflow.request is not None
+    votes.remove_vote(case.workflow.request, event.voter)
+    case.workflow.request.relieved = []
+
+
 @on(Withdrawn, Expired, Rejected)
 def _unanswered(case: CaseState, event: RequestDropped) -> None:
     workflow, fate = case.workflow, event.fate
@@ -116,6 +150,8 @@ def _approved(case: CaseState, event: Approved) -> None:
     workflow = case.workflow
     assert workflow.request is not None and workflow.request.snapshot is not None
     votes.add_vote(workflow.request, normalize_name(event.actor or ""), event.parts, event.at)
+    if workflow.request.assignee in workflow.request.approvers:
+        workflow.request.assignee, workflow.request.is_exception, workflow.request.relieved = None, False, []
     if len(workflow.request.approvers) < workflow.request.quorum:
         workflow.status = Status.WAITING
         return

@@ -1,7 +1,7 @@
 """Commands that change a case."""
 
 from contextlib import suppress
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -9,6 +9,7 @@ from typer import Argument, Option
 from firmloop.cases.budgets import Budget, SharedBudget
 from firmloop.cases.commands import FIELD_DESCRIPTIONS, Act
 from firmloop.cases.errors import InvalidAnswer, NotFound
+from firmloop.cases.people import Actor
 from firmloop.cli import domains, inputs
 from firmloop.cli.command_group import Commands
 from firmloop.cli.durations import duration
@@ -193,7 +194,7 @@ def retry(
         steps=steps,
         model_calls=model_calls,
         tokens=tokens,
-        spend=None if spend is None else _amount("--spend", spend),
+        spend=None if spend is None else inputs.amount_from("--spend", spend),
         deadline=None if deadline is None else duration("--deadline", deadline),
         shared=tuple(
             SharedBudget(name, spend=spends.get(name), model_calls=int(calls[name]) if name in calls else None)
@@ -208,17 +209,36 @@ def _by_name(option: str, given: list[str] | None) -> dict[str, Decimal]:
     pairs = [each.rpartition("=") for each in given or ()]
     if not all(name.strip() for name, _, _ in pairs):
         raise InvalidAnswer(f"{option} takes a budget's name and its limit, such as team=500.")
-    return {name.strip(): _amount(option, number) for name, _, number in pairs}
-
-
-def _amount(option: str, text: str) -> Decimal:
-    with suppress(InvalidOperation):
-        if 0 <= (number := Decimal(text)) < 10**18:
-            return number
-    raise InvalidAnswer(f"{option} takes a plain number, such as 1250.50, not {text!r:.80}.")
+    return {name.strip(): inputs.amount_from(option, number) for name, _, number in pairs}
 
 
 @commands.add
 def cancel(shell: Shell, case: CaseId, reason: OptionalReason = None) -> None:
     """End a case. An effect that declares a compensation has it offered."""
     _act(shell, Act("cancel", reason=reason), case)
+
+
+@commands.add
+def comment(
+    shell: Shell, case: CaseId, text: Annotated[str, Argument(metavar="TEXT", help="The comment.")], key: Key = None
+) -> None:
+    """Leave a note for a case's other people. It changes nothing."""
+    _act(shell, Act("comment", text=text, key=key), case)
+
+
+@commands.add
+def reassign(
+    shell: Shell,
+    request: RequestId,
+    to: Annotated[str, Option(metavar="NAME", help=FIELD_DESCRIPTIONS["to"])],
+    to_roles: Annotated[list[str] | None, Option("--to-role", metavar="ROLE", help="A role that they hold.")] = None,
+    reason: OptionalReason = None,
+) -> None:
+    """Hand a request to someone who meets its rule or, as an operator, to someone else."""
+    _act(shell, Act("reassign", request, reason=reason, to=Actor(to, to_roles or (), tenant=shell.tenant)))
+
+
+@commands.add
+def retract(shell: Shell, request: RequestId, reason: OptionalReason = None) -> None:
+    """Take back your approval, while the request still needs others."""
+    _act(shell, Act("retract", request, reason=reason))

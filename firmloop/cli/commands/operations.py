@@ -11,8 +11,8 @@ from typer import Argument, Option
 
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cli.command_group import Commands
-from firmloop.cli.commands.queries import only_domain
 from firmloop.cli.durations import duration
+from firmloop.cli.filters import only_domain
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.cli.text import joined, plain, section
 from firmloop.operations.export import verify_export

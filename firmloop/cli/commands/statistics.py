@@ -8,13 +8,13 @@ from rich.progress import MofNCompleteColumn, Progress
 from typer import Argument, Option
 
 from firmloop.cases.errors import InvalidAnswer, NotPerformed
+from firmloop.cases.labels import parse_labels
 from firmloop.cli import domains, reports
 from firmloop.cli.command_group import Commands
-from firmloop.cli.commands.queries import only_domain
 from firmloop.cli.durations import when
+from firmloop.cli.filters import only_domain
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.operations.statistics.reports import ModelBacktest
-from firmloop.operations.statistics.stats import parse_labels
 from firmloop.operations.verify import LISTED
 from firmloop.runtime import models
 

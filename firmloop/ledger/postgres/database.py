@@ -37,6 +37,7 @@ _INHERITED: list[object] = []
 
 class Postgres(Database):
     bytes_type = "BYTEA"
+    without_rowid = ""
     skip_locked = "FOR UPDATE SKIP LOCKED"
     now = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint"
     error = psycopg.Error
@@ -159,6 +160,14 @@ class Postgres(Database):
     def lock_schema(self, connection: Any) -> None:
         self.allow_slow(connection)
         self.execute(connection, "SELECT pg_advisory_xact_lock(?)", [_SCHEMA_LOCK])
+
+    def wait_for_readers(self, table: str) -> None:
+        def wait(connection: Connection) -> None:
+            # A statement takes milliseconds. What holds the table for longer is a dump, or an effect that has begun.
+            with suppress(psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected), self.begin(connection):
+                connection.execute(f"SET LOCAL lock_timeout = '2s'; LOCK TABLE {table}".encode(), prepare=False)
+
+        self.with_retry(wait)
 
     def has_table(self, connection: Any, name: str) -> bool:
         found = "SELECT 1 FROM pg_tables WHERE tablename = ? AND schemaname = ANY (current_schemas(false))"

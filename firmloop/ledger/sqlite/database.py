@@ -32,6 +32,7 @@ class _Busy(sqlite3.OperationalError):
 
 class Sqlite(Database):
     bytes_type = "BLOB"
+    without_rowid = " WITHOUT ROWID"
     skip_locked = ""
     now = "firmloop_now()"
     error = sqlite3.Error
@@ -153,6 +154,9 @@ class Sqlite(Database):
 
     def lock_schema(self, connection: Any) -> None:
         """A transaction for writing is the only one already."""
+
+    def wait_for_readers(self, table: str) -> None:
+        """Writes take turns, so there are none."""
 
     def has_table(self, connection: Any, name: str) -> bool:
         return bool(self.execute(connection, "SELECT 1 FROM sqlite_master WHERE name = ?", [name]))

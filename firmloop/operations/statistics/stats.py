@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from firmloop.cases.errors import InvalidAnswer
 from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate, WaitHistogram, Waits, bounded_name, no_costs
 from firmloop.operations.statistics.proposals import APPROVED, OUTCOMES, CaseSummary, Proposal
 from firmloop.operations.statistics.thresholds import Threshold, ThresholdCurve
@@ -98,14 +97,6 @@ class ProposalFilter:
             and (self.under is None or (proposal.asked and 0 < proposal.cost < self.under))
             and (proposal.spot_check or not self.spot_check)
         )
-
-
-def parse_labels(given: Iterable[str]) -> dict[str, str]:
-    pairs = [text.partition("=") for text in given]
-    for name, equals, _ in pairs:
-        if not equals:
-            raise InvalidAnswer(f"Write a label as name=value, not {name!r:.80}.")
-    return {name.strip(): value.strip() for name, _, value in pairs}
 
 
 class _Sum:

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from firmloop.cases.errors import NotAuthorized
+from firmloop.cases.labels import parse_labels
 from firmloop.operations.statistics import tables
 from firmloop.operations.statistics.selection import MOST_SERVED
-from firmloop.operations.statistics.stats import parse_labels
 from firmloop.server.inbox.chart import chart_of
 from firmloop.server.inbox.context import CurrentPage
 from firmloop.server.inbox.list_pages import PAGE

@@ -5,15 +5,16 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from firmloop.cases.events import CaseEvent, Kind
+from firmloop.cases.events import CaseEvent, Kind, StoredEvent
 from firmloop.cases.events.kinds import ANSWER_KINDS
-from firmloop.cases.events.lifecycle import Stopped
-from firmloop.cases.events.requests import Requested
+from firmloop.cases.events.lifecycle import Commented, Stopped
+from firmloop.cases.events.requests import Reassigned, Requested
+from firmloop.cases.fold import fold
 from firmloop.cases.hashing import Ref, digest
-from firmloop.cases.people import Audience
+from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import ENDED, CaseState, OpenRequest, RequestKind, Status
 from firmloop.cases.time import moment
-from firmloop.cases.views import reason_view, request_view, shown_refs
+from firmloop.cases.views import event_view, reason_view, request_view, shown_refs
 from firmloop.ledger.agents import waiting_threads
 from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.payloads import ERASED
@@ -23,6 +24,9 @@ TYPES: dict[str, str] = {
     **dict.fromkeys((Kind.REQUESTED, Kind.STAGE_OPENED), "request.opened"),
     Kind.REMINDED: "request.expiring",
     Kind.ESCALATED: "request.escalated",
+    Kind.REASSIGNED: "request.reassigned",
+    Kind.RETRACTED: "request.retracted",
+    Kind.COMMENTED: "case.commented",
     Kind.BLOCKED: "case.blocked",
     Kind.FAILED: "case.failed",
     **dict.fromkeys((*ANSWER_KINDS, Kind.EXPIRED), "request.decided"),
@@ -62,6 +66,8 @@ class About:
     threads: list[str] = field(default_factory=list)
     """Those of agents and other graphs that have paused for the case."""
     tenant: str | None = None
+    by: str | None = None
+    """Who commented, reassigned or retracted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +99,11 @@ def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> No
         if workflow.status != Status(notice.kind) or ledger.events(case.id, _STOPS, notice.seq + 1, 1):
             return None
         request, audience = None, Audience(roles=[workflow.operators])
+    elif isinstance(event, Commented):
+        request, audience = None, _other_side(case, normalize_name(event.actor or ""))
     elif request := _still_open(ledger, case, event):
-        audience, page = request.audience.shown(), f"request?{urlencode({'id': request.id})}"
+        audience = Audience([event.to]) if isinstance(event, Reassigned) else request.audience.shown()
+        page = f"request?{urlencode({'id': request.id})}"
     else:
         return None
     about = About(
@@ -105,12 +114,23 @@ def describe(ledger: Ledger, notice: Notice, inbox: str, *, details: bool) -> No
         audience=audience,
         request=_asked(request) if request else None,
         cause=event.cause if isinstance(event, Stopped) else None,
-        details=_details(ledger, case, None if outcome else request) if details else None,
+        details=_details(ledger, case, row, None if outcome else request) if details else None,
         outcome=outcome,
         tenant=workflow.tenant,
+        by=event.actor if event.kind in (Kind.COMMENTED, Kind.REASSIGNED, Kind.RETRACTED) else None,
         threads=waiting_threads(ledger, case),
     )
     return Notification(f"msg_{digest([ledger.store_id, row.hash])}", TYPES[event.kind], moment(event.at), about)
+
+
+def _other_side(case: CaseState, author: str) -> Audience:
+    """Return whom a comment is for: the requester or, if it is theirs, whoever is asked, or else the operators."""
+    workflow, request = case.workflow, case.workflow.request
+    if (requester := normalize_name(workflow.requester)) != author:
+        return Audience([requester])
+    if request is None or request.audience.users == [requester]:
+        return Audience(roles=[workflow.operators], excluded=[author])
+    return request.audience.shown()
 
 
 def _still_open(ledger: Ledger, case: CaseState, event: CaseEvent) -> OpenRequest | None:
@@ -123,13 +143,11 @@ def _still_open(ledger: Ledger, case: CaseState, event: CaseEvent) -> OpenReques
 
 def _decided_by(ledger: Ledger, case: CaseState, event: CaseEvent) -> OpenRequest | None:
     """Return the Request that an event closed. A vote that leaves the quorum short closes none."""
-    first, *later = ledger.events(case.id, [Kind.REQUESTED, Kind.APPROVED], since=event.decision)
-    opened = first.typed()
+    if event.kind == Kind.APPROVED and fold(case.id, ledger.events(case.id, limit=event.seq)).workflow.request:
+        return None
+    opened = ledger.events(case.id, since=event.decision, limit=1)[0].typed()
     assert isinstance(opened, Requested)
-    votes = len(opened.request.approvers) + sum(
-        row.decision == event.decision and row.seq <= event.seq for row in later
-    )
-    return None if event.kind == Kind.APPROVED and votes < opened.request.quorum else opened.request
+    return opened.request
 
 
 def _asked(request: OpenRequest) -> Asked:
@@ -137,12 +155,14 @@ def _asked(request: OpenRequest) -> Asked:
     return Asked(request.id, request.kind, request.subject, expires_at, request.quorum, request.escalated)
 
 
-def _details(ledger: Ledger, case: CaseState, request: OpenRequest | None) -> dict[str, Any]:
-    found = ledger.payloads((case.id, ref) for ref in shown_refs(case))
+def _details(ledger: Ledger, case: CaseState, row: StoredEvent, request: OpenRequest | None) -> dict[str, Any]:
+    found = ledger.payloads((case.id, ref) for ref in {*shown_refs(case), *row.content.values()})
 
     def read(ref: Ref) -> bytes:
         return found.get((case.id, ref), ERASED)
 
+    if row.kind == Kind.COMMENTED:
+        return {"comment": event_view(row, read).data["text"]}
     if request is None:
         return {"reason": reason_view(case, read)}
     shown = request_view(case, request, read)

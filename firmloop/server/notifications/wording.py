@@ -24,7 +24,7 @@ def title(notification: Notification) -> str:
 def body(notification: Notification) -> str:
     about, request = notification.data, notification.data.request
     facts = {"Case": about.case_id, "Domain": about.domain, "Requester": about.requester, "Cause": about.cause}
-    facts["Tenant"] = about.tenant
+    facts["Tenant"], facts["By"] = about.tenant, about.by
     if request:
         facts["About"], facts["Escalated to"] = request.subject, ", ".join(request.escalated)
         facts["Expires"] = stamp(request.expires_at) if request.expires_at else None

@@ -1,0 +1,48 @@
+"""Making the cases of a format-1 store findable, as part of its migration."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+import orjson
+
+from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events.stored import MALFORMED
+from firmloop.cases.fold import apply
+from firmloop.cases.serialization import STATE
+from firmloop.cases.sessions import CaseState
+from firmloop.ledger import commits, terms
+from firmloop.ledger.database import Database, Row, Statement
+
+_PAGE = "SELECT id, state FROM firmloop_cases WHERE id > ? ORDER BY id LIMIT 200"
+_EVENTS_UP_TO_LAST_EFFECT = (
+    "SELECT case_id, seq, kind, at, actor, decision, data, content FROM firmloop_events AS e "
+    "WHERE case_id BETWEEN ? AND ? AND EXISTS (SELECT 1 FROM firmloop_events AS later "
+    "WHERE later.case_id = e.case_id AND later.seq >= e.seq AND later.kind IN (?, ?)) ORDER BY case_id, seq"
+)
+
+
+def index_format_1_cases(database: Database, connection: Any) -> None:
+    after = ""
+    while page := database.execute(connection, _PAGE, [after]):
+        after, kinds = page[-1][0], [str(Kind.EFFECT_CLAIMED), str(Kind.EFFECT_SUCCEEDED)]
+        rows = database.execute(connection, _EVENTS_UP_TO_LAST_EFFECT, [page[0][0], after, *kinds])
+        events = {case_id: list(group) for case_id, group in groupby(rows, lambda row: row[0])}
+        statements: list[Statement] = []
+        for case_id, state in page:
+            with suppress(*MALFORMED):  # A damaged case must not keep the store shut. `verify` reports it.
+                statements += _statements(STATE.validate_json(state), events.get(case_id, ()))
+        for statement in statements:
+            database.execute(connection, *statement)
+
+
+def _statements(case: CaseState, events: Iterable[Row]) -> Iterator[Statement]:
+    rows, folded = terms.case_rows(case), CaseState(case.id)
+    for _, seq, kind, at, actor, decision, data, content in events:
+        event = StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content)).typed()
+        rows.update(terms.effect_rows(folded, event))
+        apply(folded, event)
+    yield commits.add_terms(case.id, rows)
+    for *_, cost, hidden_from in commits.inbox_rows(case)[:1]:
+        yield "UPDATE firmloop_inbox SET cost = ?, hidden_from = ? WHERE case_id = ?", [cost, hidden_from, case.id]
