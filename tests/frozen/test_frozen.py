@@ -196,6 +196,7 @@ def test_its_cases_and_effects_can_be_found(thawed):
     assert {case.id for case in rt.cases(search="died", by=OPS)} == {"died-drafting", "died-paying"}
     assert rt.count_cases(domain=rt.get("approval").domain, search="ann") > 10
     assert rt.count_inbox(BO) == len(rt.inbox(BO)) > 0
-    (effect,) = [each for each in rt.effects() if each.case_id == "completed"]
-    approved = [event.actor for event in rt.events("completed") if event.kind == "approved"]
-    assert effect.approvers == sorted(approved) != [] and effect.arguments
+    effects, events = rt.effects(search="completed", sort="oldest"), rt.events("completed")
+    assert [each.tool for each in effects] == [each.data["tool"] for each in events if each.kind == "effect_succeeded"]
+    approved = sorted(event.actor for event in events if event.kind == "approved")
+    assert sorted(name for each in effects for name in each.approvers) == approved != [] and effects[0].arguments
