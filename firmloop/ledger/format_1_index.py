@@ -9,7 +9,6 @@ import orjson
 
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.events.stored import MALFORMED
-from firmloop.cases.fold import apply
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger import commits, terms
@@ -38,11 +37,10 @@ def index_format_1_cases(database: Database, connection: Any) -> None:
 
 
 def _statements(case: CaseState, events: Iterable[Row]) -> Iterator[Statement]:
-    rows, folded = terms.case_rows(case), CaseState(case.id)
-    for _, seq, kind, at, actor, decision, data, content in events:
-        event = StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content)).typed()
-        rows.update(terms.effect_rows(folded, event))
-        apply(folded, event)
-    yield commits.add_terms(case.id, rows)
+    stored = (
+        StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content))
+        for _, seq, kind, at, actor, decision, data, content in events
+    )
+    yield commits.add_terms(case.id, {*terms.case_rows(case), *terms.all_effect_rows(case.id, stored)})
     for *_, cost, hidden_from in commits.inbox_rows(case)[:1]:
         yield "UPDATE firmloop_inbox SET cost = ?, hidden_from = ? WHERE case_id = ?", [cost, hidden_from, case.id]

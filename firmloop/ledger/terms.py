@@ -13,8 +13,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from firmloop.cases.events import CaseEvent
+from firmloop.cases.events import CaseEvent, StoredEvent
 from firmloop.cases.events.effects import EffectClaimed, EffectSucceeded
+from firmloop.cases.fold import apply
 from firmloop.cases.labels import LONGEST_LABEL, read_labels
 from firmloop.cases.people import normalize_name
 from firmloop.cases.sessions import CaseState
@@ -65,6 +66,15 @@ def effect_rows(before: CaseState, event: CaseEvent) -> list[TermRow]:
         found = [tool(event.tool), *([cost(claim.snapshot.cost)] if claim.snapshot.cost else ())]
         return [TermRow(term, claim.seq, claim.at) for term in found]
     return []
+
+
+def all_effect_rows(case_id: str, events: Iterable[StoredEvent]) -> list[TermRow]:
+    """List the rows that a case's events add, from its first on."""
+    rows, case = list[TermRow](), CaseState(case_id)
+    for event in map(StoredEvent.typed, events):
+        rows += effect_rows(case, event)
+        apply(case, event)
+    return rows
 
 
 def domain(name: str, tenant: str | None) -> bytes:

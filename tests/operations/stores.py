@@ -10,7 +10,8 @@ from firmloop.cases.events.stored import link
 from firmloop.cases.fold import fold
 from firmloop.cases.hashing import canonical
 from firmloop.cases.serialization import as_text
-from firmloop.ledger.commits import Commit
+from firmloop.ledger import terms
+from firmloop.ledger.commits import Commit, add_terms
 from tests.support.refunds import ANN, BO, Ticket
 
 
@@ -35,7 +36,8 @@ def copy(rt, original, count):
             )
             for event in events:
                 head = event.hash = link(case_id, head, event, ledger.audit_key)
-            ledger.commit(Commit(fold(case_id, events), stored.salt, events, stored.payloads, None, None), connection)
+            case, rows = fold(case_id, events), terms.all_effect_rows(case_id, events)
+            ledger.commit(Commit(case, stored.salt, events, stored.payloads, None, None, (), rows), connection)
     return ids
 
 
@@ -76,3 +78,5 @@ def rewrite(rt, case_id, change):
     case = fold(case_id, events)
     changed = [case.seq, str(case.workflow.shown_status), as_text(case), events[-1].at]
     sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, state = ?, changed_at = ? WHERE id = ?", *changed, case_id)
+    sql(rt, "DELETE FROM firmloop_terms WHERE case_id = ?", case_id)
+    rt.ledger.write([add_terms(case_id, [*terms.case_rows(case), *terms.all_effect_rows(case_id, events)])])

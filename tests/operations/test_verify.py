@@ -93,7 +93,7 @@ def test_only_kept_heads_show_a_lost_ending_or_a_lost_case(world, keyed, tmp_pat
         assert rt.write_heads(file) == 3
     rt.revise("grown", "refund", OPS, reason="Later events are no fault")
     rewrite(rt, "cut", lambda events: events[:-1])
-    for table in ("events WHERE case_id", "payloads WHERE case_id", "cases WHERE id"):
+    for table in ("events WHERE case_id", "payloads WHERE case_id", "terms WHERE case_id", "cases WHERE id"):
         sql(rt, f"DELETE FROM firmloop_{table} = 'gone'")
 
     assert faults(rt.verify()) == []
