@@ -56,7 +56,7 @@ def test_a_backtest_lists_cases_and_fails_past_a_rate(cli, rt):
         ("stats refund", "It has: refunds"),
         ("stats refunds --since May", "takes a date"),
         ("stats refunds --as bo --role finance", "operators and readers"),
-        ("proposals refunds --label vendor", "name=value"),
+        ("proposals refunds --label vendor", "NAME=VALUE"),
         ("backtest refunds", "its code"),
         ("backtest shop:changed --max-error-rate 2", "such as 2%"),
         ("backtest shop:changed --model gpt", "OPENAI_API_KEY is not"),

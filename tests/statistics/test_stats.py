@@ -91,6 +91,20 @@ def test_denied_drafts_unknown_outcomes_spot_checks_and_policy_versions(world):
     assert ids(rt, validator="no_thirteen", field="refund.cents") == ["denied"]
 
 
+def test_labels_group_without_regard_to_letter_case_and_go_with_an_erasure(world):
+    vendors = {1: "ACME", 2: "Acme", 3: "Zeta", 4: "Secret"}
+    rt = world.runtime(priced(world, domain={"labels": lambda refund: {"vendor": vendors[refund.cents]}}))
+    for cents, decide in enumerate((rt.approve, rt.reject, rt.approve, rt.approve), 1):
+        decide(offer(world, rt, str(cents), cents).pending.id, by=BO)
+    rt.erase("4", by=OPS)
+    assert {name: each.outcomes for name, each in rt.stats("refunds").by_label["vendor"].items()} == {
+        "Acme": {"approved": 1, "rejected": 1},
+        "Zeta": {"approved": 1},
+    }
+    assert ids(rt, labels={"vendor": "acme"}) == ["2", "1"]
+    assert rt.backtest("refunds").unchanged == 3
+
+
 def test_a_period_and_a_limit_take_the_newest_cases_across_pages(world, monkeypatch):
     monkeypatch.setattr(histories, "_CASES_A_PAGE", 2)
     rt = world.runtime()

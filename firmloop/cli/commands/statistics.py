@@ -12,7 +12,7 @@ from firmloop.cases.labels import parse_labels
 from firmloop.cli import domains, reports
 from firmloop.cli.command_group import Commands
 from firmloop.cli.durations import when
-from firmloop.cli.filters import only_domain
+from firmloop.cli.filters import Labels, Since, Until, only_domain
 from firmloop.cli.shell import ExitCode, Shell
 from firmloop.operations.statistics.reports import ModelBacktest
 from firmloop.operations.verify import LISTED
@@ -21,8 +21,6 @@ from firmloop.runtime import models
 commands = Commands("Learn from the record")
 
 DomainName = Annotated[str | None, Argument(metavar="DOMAIN", help="Its name, or its code.", show_default=False)]
-Since = Annotated[str | None, Option(metavar="WHEN", help="Cases started from this date, or this long ago, as in 30d.")]
-Until = Annotated[str | None, Option(metavar="WHEN", help="Cases started before it.")]
 Name = Annotated[str | None, Option(metavar="NAME", help="Only this row of the table in stats.")]
 
 
@@ -51,7 +49,7 @@ def proposals(
     policy: Name = None,
     validator: Name = None,
     field: Name = None,
-    label: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="May be repeated.")] = None,
+    label: Labels = None,
     under: Annotated[str | None, Option(metavar="COST", help="Only those behind this threshold.")] = None,
     spot_check: Annotated[bool, Option("--spot-check", help="Only spot checks.")] = False,
     since: Since = None,

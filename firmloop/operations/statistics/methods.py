@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firmloop.cases.budgets import Amount, amount
 from firmloop.cases.errors import DomainError, InvalidAnswer, NotAuthorized, NotFound
+from firmloop.cases.labels import checked_labels
 from firmloop.cases.people import Actor, checked_actor, checked_name, tenant_name
 from firmloop.ledger.code_versions import CodeVersion
 from firmloop.ledger.histories import CaseFilter, Scope, id_pages
@@ -62,7 +63,7 @@ class Statistics(Operations):
         policy: str | None = None,
         validator: str | None = None,
         field: str | None = None,
-        labels: Mapping[str, str] | None = None,
+        labels: Mapping[str, object] | None = None,
         under: Amount | str | None = None,
         spot_check: bool = False,
         since: When = None,
@@ -85,7 +86,9 @@ class Statistics(Operations):
             raise InvalidAnswer(f"{outcome!r:.80} is not an outcome. Use one of {', '.join((*OUTCOMES, *FLAGS))}.")
         named = {"effect": effect, "model": model, "policy": policy, "validator": validator, "field": field}
         groups = {grouping: str(name) for grouping, name in named.items() if name is not None}
-        picked = ProposalFilter(outcome, groups, labels or {}, _threshold(under), spot_check)
+        picked = ProposalFilter(
+            outcome, groups, checked_labels(labels or {}, InvalidAnswer), _threshold(under), spot_check
+        )
         _check_count("skip", skip, least=0)
         _check_count("limit", limit)
         cases = self._summaries(self._cases_of(domain, since, until, by, tenant), most_cases)

@@ -17,8 +17,9 @@ from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import CaseState, Snapshot
 from firmloop.cases.time import SECOND, Instant, moment
 from firmloop.cases.values import as_json
-from firmloop.cases.views import problems_view
+from firmloop.cases.views import labels_view, problems_view
 from firmloop.ledger.histories import CaseHistory
+from firmloop.ledger.payloads import ERASED
 from firmloop.operations.recorded import offered_in, recorded_events
 from firmloop.operations.statistics.fields import differing_fields, field_name, is_within
 
@@ -62,6 +63,7 @@ class Proposal:
     spend: Decimal = Decimal(0)
     tokens: int = 0
     labels: dict[str, str] = field(default_factory=dict)
+    """Its case's, as they are now."""
     last_seq: int = 0
     """Of the event that last offered it."""
 
@@ -136,6 +138,9 @@ class ProposalTracker:
             self._take_tokens(self._proposals[-1])
         if self._offer and not self._offer.is_settled:
             self._describe(self._offer.proposal, self._offer.drafts.values())
+        _, labels = labels_view(self._case, self._read)
+        for proposal in self._proposals:
+            proposal.labels = labels
         return self._proposals
 
     def _follow_drafts(self, event: CaseEvent) -> None:
@@ -156,6 +161,9 @@ class ProposalTracker:
             case LookedUp() if event.value and event.result in results and self._case.workflow.consent:
                 self._changed_at_gate.update(self._differing(event.result, event.value))
 
+    def _read(self, ref: Ref) -> bytes:
+        return self._history.read(ref) or ERASED
+
     def _drafting(self, result: str) -> _Drafting:
         return self._drafts.setdefault(result, _Drafting())
 
@@ -169,9 +177,9 @@ class ProposalTracker:
         return differing_fields(result, as_json(before), as_json(after)) if before and after else []
 
     def _found(self, validator: str, result: str, problems: Ref) -> None:
-        drafting, body = self._drafting(result), self._history.read(problems)
+        drafting = self._drafting(result)
         drafting.validators.add(validator)
-        paths = [each.path for each in problems_view(problems, lambda _: body or b"[]") if each.path]
+        paths = [each.path for each in problems_view(problems, self._read) if each.path]
         drafting.fields.update(field_name(path if is_within(path, result) else f"{result}.{path}") for path in paths)
 
     def _offered(self, event: CaseEvent, snapshot: Snapshot) -> None:

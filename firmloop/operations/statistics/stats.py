@@ -5,7 +5,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate, WaitHistogram, Waits, bounded_name, no_costs
+from firmloop.cases.people import normalize_name
+from firmloop.operations.statistics.measures import (
+    NO_RATE,
+    OTHERS,
+    Costs,
+    Rate,
+    WaitHistogram,
+    Waits,
+    bounded_name,
+    no_costs,
+)
 from firmloop.operations.statistics.proposals import APPROVED, OUTCOMES, CaseSummary, Proposal
 from firmloop.operations.statistics.thresholds import Threshold, ThresholdCurve
 
@@ -93,10 +103,14 @@ class ProposalFilter:
         return (
             self.outcome in (None, outcome, *(flag for flag in FLAGS if getattr(proposal, flag)))
             and all(name in groups[grouping] for grouping, name in self.groups.items())
-            and self.labels.items() <= proposal.labels.items()
+            and _comparable(self.labels) <= _comparable(proposal.labels)
             and (self.under is None or (proposal.asked and 0 < proposal.cost < self.under))
             and (proposal.spot_check or not self.spot_check)
         )
+
+
+def _comparable(labels: Mapping[str, str]) -> set[tuple[str, str]]:
+    return {(normalize_name(name), normalize_name(value)) for name, value in labels.items()}
 
 
 class _Sum:
@@ -139,9 +153,20 @@ class _Grouping(dict[str, _Sum]):
         return dict(sorted(found.items(), key=lambda group: (-group[1].proposals, group[0])))
 
 
+class _LabelGrouping(_Grouping):
+    """Letter case does not tell labels apart. A group goes by its newest spelling."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, str] = {}
+
+    def add_value(self, value: str, proposal: Proposal) -> None:
+        key = bounded_name(normalize_name(value), self._spellings)
+        self.add([self._spellings.setdefault(key, OTHERS if key == OTHERS else value)], proposal)
+
+
 def count(domain: str, cases: Iterable[CaseSummary]) -> Stats:
     stats, total, spot_checks = Stats(domain), _Sum(), _Sum()
-    groupings, labels = defaultdict[str, _Grouping](_Grouping), defaultdict[str, _Grouping](_Grouping)
+    groupings, labels = defaultdict[str, _Grouping](_Grouping), defaultdict[str, _LabelGrouping](_LabelGrouping)
     curves = defaultdict[str, ThresholdCurve](ThresholdCurve)
     for case in cases:
         _count_case(stats, case)
@@ -153,7 +178,7 @@ def count(domain: str, cases: Iterable[CaseSummary]) -> Stats:
             for grouping, names in groups_of(proposal).items():
                 groupings[grouping].add(names, proposal)
             for label, value in proposal.labels.items():
-                labels[bounded_name(label, labels)].add([value], proposal)
+                labels[bounded_name(label, labels)].add_value(value, proposal)
     stats.total, stats.spot_checks = total.figures(), spot_checks.figures()
     for grouping, groups in stats.groupings.items():
         groups.update(groupings[grouping].figures())
