@@ -1,4 +1,4 @@
-"""What a loaded function's instructions say. Its file is never read, since that may have been replaced."""
+"""What a loaded function's instructions say."""
 
 import dis
 from collections import defaultdict
@@ -22,11 +22,11 @@ def _instructions(code: CodeType) -> list[dis.Instruction]:
     return [each for each in dis.get_instructions(code) if each.opname not in _WITHOUT_MEANING]
 
 
-def _with_inner(code: CodeType) -> Iterator[CodeType]:
+def with_inner(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _with_inner(constant)
+            yield from with_inner(constant)
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +56,7 @@ def _constant(value: Any) -> str:
 def attributes(code: CodeType) -> frozenset[str]:
     """Name the attributes that it reads, of whatever object."""
     return frozenset(
-        each.argval for part in _with_inner(code) for each in _instructions(part) if each.opname in _ATTRIBUTE
+        each.argval for part in with_inner(code) for each in _instructions(part) if each.opname in _ATTRIBUTE
     )
 
 
@@ -64,7 +64,7 @@ def attributes(code: CodeType) -> frozenset[str]:
 def dotted_names(code: CodeType) -> list[tuple[str, ...]]:
     """List the global and enclosed variables that it reads, each with its attributes, as in `config.MAX`."""
     found = set()
-    for instructions in map(_instructions, _with_inner(code)):
+    for instructions in map(_instructions, with_inner(code)):
         for index, each in enumerate(instructions):
             if each.opname in _VARIABLE:
                 rest = takewhile(lambda later: later.opname in _ATTRIBUTE, instructions[index + 1 :])
@@ -76,7 +76,7 @@ def dotted_names(code: CodeType) -> list[tuple[str, ...]]:
 def changed_names(code: CodeType) -> frozenset[str]:
     """Name the globals and attributes that it assigns or changes in place, as in `SEEN[key] = 1` or `LOG.append(1)`."""
     found = set()
-    for part in _with_inner(code):
+    for part in with_inner(code):
         # The parts of `a.b[c].pop` all start where `a` does.
         read, changed_at = defaultdict(set), []
         for each in _instructions(part):

@@ -1,6 +1,6 @@
 """A digest of a domain's declarations, which changes with its rules even if nobody changes `version=`.
 
-It must be equal in every process that runs the same code on the same version of Python.
+It must be equal in every process that runs the same code.
 """
 
 from collections.abc import Iterable, Sequence

@@ -25,7 +25,7 @@ from pydantic import BaseModel
 
 from firmloop.cases.budgets import Budget, Retry, SharedBudget
 from firmloop.cases.request_types import Approval, Escalation
-from firmloop.tools import bytecode
+from firmloop.tools import bytecode, syntax
 
 _TERMS = (Approval, Escalation, Budget, SharedBudget, Retry)
 _NUMBERS = (int, float, Decimal, Fraction, timedelta, time, range)
@@ -167,8 +167,10 @@ class _Describer:
         self.namespaces[id(function.__globals__)] = function.__globals__
         self._attributes |= bytecode.attributes(code)
         defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-        used = [self._variable(function, enclosed, *names) for names in bytecode.dotted_names(code)]
-        return [bytecode.listing(code), self._items(defaults, False), used]
+        used = {".".join(names): self._variable(function, enclosed, *names) for names in bytecode.dotted_names(code)}
+        # Which of its own variables a function encloses depends on the version of Python, and those have no value.
+        used = {name: value for name, value in used.items() if value is not None}
+        return [syntax.of(code) or bytecode.listing(code), self._items(defaults, False), used]
 
     def _variable(self, function: FunctionType, enclosed: dict[str, Any], name: str, *rest: str) -> Any:
         is_enclosed = name in enclosed

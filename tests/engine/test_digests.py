@@ -8,7 +8,9 @@ import time
 import pytest
 
 from firmloop import OutdatedCode
+from firmloop.cases.hashing import digest
 from firmloop.tools import digests
+from firmloop.tools.loaded_code import describe
 from firmloop.tools.registry import Registry
 from tests.engine.helpers import one_driver, sqlite_only
 from tests.support.refunds import ANN
@@ -123,11 +125,21 @@ def test_a_programs_state_does_not_count(write, setup, rule):
     assert digest_of(used) == fresh
 
 
-def test_a_file_that_was_replaced_after_the_import_does_not_count(write):
-    before = digest_of(load(write("", "task < LIMIT", 9)))
-    loaded = load(write("", "task < LIMIT", 9))
-    write("it's (no Python", "task < LIMIT", 5)
-    assert digest_of(loaded) == before
+@pytest.mark.parametrize("setup", ["", "it's (no Python"])
+def test_code_does_not_pass_for_the_file_that_replaced_it(write, setup):
+    new = digest_of(load(write("", "task < LIMIT", 5)))
+    loaded = load(write("", "task < LIMIT", 17 + len(setup)))
+    write(setup, "task < LIMIT", 5)
+    assert digest_of(loaded) != new
+
+
+def test_a_function_is_described_alike_on_every_version_of_python(write):
+    rules = load(write("one, other = lambda a: [f'{a}' for _ in a], lambda a: lambda: a", "1"))
+    assert [digest(describe([each]))[:8] for each in (rules["one"], rules["other"], rules["other"](1))] == [
+        "ae33f586",
+        "8b5412a3",
+        "146e83ed",
+    ]
 
 
 def test_the_hash_seed_and_the_modules_name_do_not_count(write):
