@@ -241,7 +241,8 @@ class CaseInGraph:
         case = self.run.view()
         error = self.refusal or self._misdirected
         refused = f"{type(error).__name__}: {error}" if error else None
-        waiting = {"kind": "wait", "case_id": case.id, "status": case.status, "wake_at": case.wake_at}
+        waiting: dict[str, Any] = {"kind": "wait", "case_id": case.id, "status": case.status, "wake_at": case.wake_at}
+        waiting |= {"waiting_for": case.waiting_for} if case.waiting_for else {}
         shown = {
             **to_json(case.pending or waiting),
             "reason": case.reason,

@@ -15,6 +15,7 @@ from firmloop.cases.people import Actor, checked_case_id
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import Instant
+from firmloop.ledger import queues
 from firmloop.ledger.commits import keys_of
 from firmloop.ledger.database import Database, Query, Row, marks
 from firmloop.ledger.ledger import Ledger
@@ -54,6 +55,8 @@ class CaseHistory:
     inbox: set[Row]
     readers: set[Row]
     terms: set[Row]
+    places: set[Row]
+    references: set[Row]
     _events: Iterable[Row]
     _bodies: dict[Ref, bytes | None]
     """None for a large one, which is fetched when it is needed."""
@@ -201,6 +204,10 @@ def read_page(ledger: Ledger, ids: list[str]) -> Iterator[CaseHistory]:
         inbox = _by_case(query(f"SELECT case_id, {_INBOX_COLUMNS} FROM firmloop_inbox WHERE case_id {among}", ids))
         readers = _by_case(query(f"SELECT case_id, reader, since FROM firmloop_readers WHERE case_id {among}", ids))
         terms = _by_case(query(f"SELECT case_id, term, seq, since FROM firmloop_terms WHERE case_id {among}", ids))
+        places = _by_case(query(queues.select_rows(among), ids * 3))
+        references = _by_case(
+            query(f"SELECT case_id, digest, role FROM firmloop_references WHERE case_id {among}", ids)
+        )
         count = query(f"SELECT count(*) FROM firmloop_payloads WHERE case_id {among}", ids)[0][0]
         small = f"CASE WHEN length(body) <= {_BYTES_A_PAGE >> count.bit_length()} THEN body END"
         bodies = _by_case(query(f"SELECT case_id, ref, {small} FROM firmloop_payloads WHERE case_id {among}", ids))
@@ -210,6 +217,8 @@ def read_page(ledger: Ledger, ids: list[str]) -> Iterator[CaseHistory]:
                 {each[1:] for each in inbox[row.id]},
                 {each[1:] for each in readers[row.id]},
                 {each[1:] for each in terms[row.id]},
+                {each[1:] for each in places[row.id]},
+                {each[1:] for each in references[row.id]},
                 events[row.id] if ids[1:] else _events_in_pages(query, row.id),
                 {ref: body for _, ref, body in bodies[row.id]},
                 query,

@@ -11,7 +11,7 @@ from typing import Any
 
 from firmloop.cases.queues import CHILDREN, Places, Queue
 from firmloop.cases.time import Instant
-from firmloop.ledger.database import Database, Statement
+from firmloop.ledger.database import Database, Row, Statement
 
 FIRST_UNENDED = "SELECT position FROM firmloop_children WHERE group_id = ? AND ended = 0 ORDER BY position LIMIT 1"
 _WAKEUPS_AT_ONCE = 1000
@@ -50,6 +50,21 @@ def _waiter(case_id: str, queue: Queue | None, at: Instant) -> Statement:
 
 def wakeup(queue: str) -> Statement:
     return "INSERT INTO firmloop_wakeups VALUES (?, ?) ON CONFLICT DO NOTHING", [secrets.token_hex(12), queue]
+
+
+def select_rows(among: str) -> str:
+    """Make the query for the rows of some cases, in the form of `rows_for`. It takes their ids three times."""
+    return (
+        f"SELECT case_id, 'holds', queue, permit, 0 FROM firmloop_holds WHERE case_id {among} UNION ALL "
+        f"SELECT case_id, 'waits', queue, permits, 0 FROM firmloop_waiters WHERE case_id {among} UNION ALL "
+        f"SELECT case_id, 'child', group_id, position, ended FROM firmloop_children WHERE case_id {among}"
+    )
+
+
+def rows_for(places: Places) -> set[Row]:
+    rows: set[Row] = {("holds", *hold, 0) for hold in places.holds}
+    rows |= {("waits", *places.waits_in, 0)} if places.waits_in else set()
+    return rows | {("child", *places.child)} if places.child else rows
 
 
 def free_permits(database: Database, queue: Queue, case_id: str) -> list[int]:

@@ -7,17 +7,19 @@ from datetime import timedelta
 from typing import Literal
 
 from firmloop.cases.errors import InvalidAnswer
-from firmloop.cases.events import StoredEvent
+from firmloop.cases.events import CaseEvent, StoredEvent
 from firmloop.cases.events.stored import KEYED, MALFORMED, link
 from firmloop.cases.fold import apply
 from firmloop.cases.hashing import Ref, reference
+from firmloop.cases.queues import places_of
 from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
-from firmloop.ledger import terms
+from firmloop.ledger import queues, terms
 from firmloop.ledger.commits import inbox_rows, reader_rows
 from firmloop.ledger.histories import CaseHistory, Payload
+from firmloop.ledger.payloads import ERASED
 from firmloop.operations import tombstones
-from firmloop.policy import schedule
+from firmloop.policy import confirmations, schedule
 
 Fault = Literal["chain", "unkeyed", "payload", "state", "index", "head", "missing", "export"]
 
@@ -62,6 +64,8 @@ class Inspection:
     """The first unkeyed event that no kept head vouches for."""
     _payloads: set[Ref] = field(default_factory=set)
     _effect_terms: set[terms.TermRow] = field(default_factory=set)
+    _confirmable: list[CaseEvent] = field(default_factory=list)
+    """The events that say what a confirmation can find the case by."""
     _partial: int | None = None
     """The first event whose payload is absent, which is right only if the case turns out to be erased."""
 
@@ -125,6 +129,8 @@ class Inspection:
         self._effect_terms.update(terms.effect_rows(case, typed))
         apply(case, typed)
         case.head = event.hash
+        if "confirmed_by" in event.data or "confirmed_by" in event.data.get("terms", ()):
+            self._confirmable.append(typed)
         self.events, self._last_at = self.events + 1, event.at
         return None
 
@@ -154,6 +160,18 @@ class Inspection:
         labels = (workflow.labelled and history.read(workflow.labelled[1])) or b"null"
         if history.terms != terms.case_rows(case) | terms.label_rows(case, labels) | self._effect_terms:
             yield "index", "The terms that it and its effects are found by do not follow from its events.", None
+        yield from self._among_other_cases(history)
+
+    def _among_other_cases(self, history: CaseHistory) -> Iterator[tuple[Fault, str, int | None]]:
+        def read(ref: Ref) -> bytes:
+            return history.read(ref) or ERASED
+
+        workflow = self.case.workflow
+        if history.places != queues.rows_for(places_of(self.case, read)):
+            yield "index", "What it holds, waits for or is a child of does not follow from its events.", None
+        confirmable = [] if workflow.erased else self._confirmable
+        if history.references != confirmations.index_entries(workflow.tenant, confirmable, read):
+            yield "index", "A confirmation would not find it by exactly its own keys and references.", None
 
 
 def stored_state(history: CaseHistory) -> CaseState | None:

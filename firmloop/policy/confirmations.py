@@ -25,7 +25,8 @@ from firmloop.cases.pending import Pending
 from firmloop.cases.people import Actor, checked_name
 from firmloop.cases.sessions import Claim
 from firmloop.cases.time import span
-from firmloop.cases.values import ANY
+from firmloop.cases.values import ANY, as_json
+from firmloop.cases.views import Read
 from firmloop.policy import requests, settlement
 from firmloop.policy.answers import put_input, put_text
 from firmloop.policy.context import CaseContext, put_json, read_json
@@ -70,7 +71,7 @@ def index_key(tenant: str | None, reference: str) -> str:
     return digest([tenant, reference])
 
 
-def index_entries(context: CaseContext, events: Iterable[CaseEvent]) -> set[tuple[str, str]]:
+def index_entries(tenant: str | None, events: Iterable[CaseEvent], read: Read) -> set[tuple[str, str]]:
     """List the index key of each key and reference that these events let a confirmation quote, and who may."""
     found = set[tuple[Ref, str]]()
     for event in events:
@@ -78,7 +79,7 @@ def index_entries(context: CaseContext, events: Iterable[CaseEvent]) -> set[tupl
             found.add((event.key, event.terms.confirmed_by))
         elif isinstance(event, ReferenceGiven):
             found |= {(event.key, event.confirmed_by), (event.reference, event.confirmed_by)}
-    return {(index_key(context.case.workflow.tenant, read_json(context, ref)), role) for ref, role in found}
+    return {(index_key(tenant, as_json(read(ref))), role) for ref, role in found}
 
 
 def unknown_reference(reference: str) -> NotFound:

@@ -4,17 +4,20 @@ import asyncio
 from collections import defaultdict
 from contextlib import ExitStack
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Changed, DomainError, NotPerformed
 from firmloop.cases.events import Kind
+from firmloop.cases.pending import Pending
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Claim
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event
 from firmloop.ledger.commits import Commit
 from firmloop.loop.run import Run
+from firmloop.policy import confirmations
 from firmloop.runtime.reader import Reader
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock
@@ -26,7 +29,14 @@ _STEPS = {
     *(Kind.GENERATED, Kind.NOTHING_PROPOSED, Kind.CHOSEN, Kind.REPLIED, Kind.CLOSED, Kind.EXPIRED, Kind.MESSAGE),
     *(Kind.ANSWERED, Kind.APPROVED, Kind.AUTO_APPROVED, Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.EDITED),
     *(Kind.POLICY_BLOCKED, Kind.EFFECT_SUCCEEDED, Kind.CANCELLED, Kind.BLOCKED, Kind.FAILED, Kind.COMPLETED),
-    Kind.CASE_REJECTED,
+    *(
+        Kind.CASE_REJECTED,
+        Kind.SIGNALLED,
+        Kind.SIGNAL_EXPIRED,
+        Kind.CONFIRMED,
+        Kind.CHILDREN_LISTED,
+        Kind.CHILDREN_ENDED,
+    ),
 }
 
 
@@ -143,18 +153,32 @@ class CrashRun:
         """See the doubt that the crash caused to its end. Any other is the scenario's own to handle."""
         sent = run.case_id, claim.seq
         while (workflow := run.case.workflow).claim and workflow.claim.seq == claim.seq and not workflow.request:
+            if workflow.claim.pending_until is not None:
+                return run
             run = _when_due(runtime, clock, run)
         if workflow.claim and workflow.claim.seq == claim.seq and workflow.request:
             self.resolved.append(claim.snapshot.tool)
             value, performed = self._answers.get(sent), sent in self._answers
+            if isinstance(value, Pending):  # So that the scenario's confirmation finds its reference.
+                return runtime.loop.drive(
+                    Run(runtime._services, run.case_id, late=partial(_record_pending, claim, value))
+                )
             act = Act("resolve", workflow.request.id, value, "The test knows.", performed=performed)
             run = runtime.loop.drive(Run(runtime._services, run.case_id, [act], Actor(OPERATOR, {workflow.operators})))
             if run.refusal is not None:
                 raise run.refusal
-        elif workflow.wake_at and not runtime.ledger.events(run.case_id, [Kind.EFFECT_CLAIMED], claim.seq + 1):
+        elif (
+            workflow.wake_at
+            and not workflow.awaited
+            and not runtime.ledger.events(run.case_id, [Kind.EFFECT_CLAIMED], claim.seq + 1)
+        ):
             # It was found not to have happened, and has not been tried since.
             return _when_due(runtime, clock, run) if claim.snapshot.tool in workflow.failures else run
         return run
+
+
+def _record_pending(claim: Claim, returned: Pending, run: Run) -> None:
+    run.record(confirmations.pending(run.plan, run, claim, returned))
 
 
 def _when_due(runtime: Runtime, clock: Clock, run: Run) -> Run:

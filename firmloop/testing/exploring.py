@@ -124,6 +124,9 @@ class _Exploration:
             limits.append(f"Values were made up for {names}. A rule that needs other values was not met: give samples.")
         if stubs.assumed:
             limits.append(f"These take a model, and were assumed to pass: {', '.join(sorted(stubs.assumed))}.")
+        if stubs.children:
+            domains = ", ".join(sorted(set(stubs.children.values())))
+            limits.append(f"Children were not run, and samples stood for how they end. Explore {domains} too.")
         if self.routes:
             limits.append(f"Stopped after {self.paths_tried} paths, with at least {len(self.routes)} untried.")
         limits.append("Edits, revisions, expiry, a changing world and crashes were not tried.")

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from firmloop.cases.commands import Act
 from firmloop.cases.errors import InvalidAnswer
 from firmloop.cases.people import Actor
 from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import CaseState
-from firmloop.cases.views import Case, Request
+from firmloop.cases.values import as_json
+from firmloop.cases.views import Case, Request, WaitingFor
 from firmloop.loop.run import Run
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock
@@ -104,6 +106,8 @@ class PathRun:
                 case = runtime.cancel(case.id, REQUESTER)
             elif case.pending:
                 case = self._answer(case.pending)
+            elif awaited := next((each for each in case.waiting_for if each.roles), None):
+                case = self._report(awaited)
             elif case.wake_at:
                 case = self._wait(case.wake_at)
             elif case.status == "waiting":
@@ -113,6 +117,20 @@ class PathRun:
             else:
                 return case
 
+    def _report(self, awaited: WaitingFor) -> Case:
+        """Send the signal or the confirmation that the case waits for."""
+        runtime, by = self._runtime, Actor("sender", awaited.roles)
+        if awaited.kind == "signal":
+            value = self.choose(f"the signal {awaited.name} is", self._stubs.samples(awaited.name))
+            return runtime.signal(self.case_id, awaited.name, value, by, key=len(self.choices))
+        claim = self._stored().workflow.claim
+        assert claim is not None
+        value = self.choose(f"{awaited.name} is confirmed with", self._stubs.samples(claim.snapshot.result))
+        (key,) = runtime.ledger.payloads([(self.case_id, claim.snapshot.key)]).values()
+        return runtime.act(
+            Act("confirm", value=value, performed=True, reference=as_json(key)), by, case_id=self.case_id
+        )
+
     def _wait(self, until: datetime) -> Case:
         self._clock.set(until)
         return self._runtime.loop.drive(Run(self._runtime._services, self.case_id)).view()
@@ -120,11 +138,17 @@ class PathRun:
     def _answer(self, request: Request) -> Case:
         runtime, audience = self._runtime, request.audience
         users = [user for user in audience.users if user not in request.approvers]
+        if not users and not audience.roles:
+            raise Unanswerable(f"After {', '.join(request.approvers)}, nobody is left who may approve {request.tool}.")
         by = Actor(users[0] if users else f"person {len(self.choices)}", audience.roles)
         if request.kind == "resolution":
             raise Unexplored(f"{request.tool} raised, so its outcome is unknown.")
         if request.kind == "approval":
-            answers = ["approved", "rejected", *(["sent back"] if request.editable else [])]
+            answers = [
+                "approved",
+                "rejected",
+                *(["sent back"] if set(request.editable) - set(self._stubs.children) else []),
+            ]
             answer = self.choose(f"{request.tool} is", answers)
             if answer == "approved":
                 return runtime.approve(request.id, by)
@@ -154,4 +178,4 @@ class PathRun:
 
 
 class Unanswerable(Exception):
-    """A question offers an answer that its Result's type refuses."""
+    """Nobody may answer a Request, or it offers an answer that its Result's type refuses."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +13,9 @@ from firmloop.cases.errors import DomainError, FirmloopError
 from firmloop.cases.sessions import Snapshot
 from firmloop.cases.values import Limits, decode, encode
 from firmloop.policy.context import CaseContext
-from firmloop.policy.decisions import Next
-from firmloop.policy.plan import Plan, Step
+from firmloop.policy.decisions import CallTool, Next
+from firmloop.policy.plan import Step
+from firmloop.testing import stand_ins
 from firmloop.testing.samples import invented
 from firmloop.tools.adapter import Adapter, Bound
 from firmloop.tools.domain import suggestion
@@ -46,7 +48,9 @@ register_configure_hook(GUARD, inheritable=True)
 
 class StubAdapter:
     def __init__(self, real: Adapter, samples: Mapping[str, Sequence[Any]], run: Collection[str]) -> None:
-        self._real, self._run = real, run
+        self._real, self._run, self.plan = real, run, stand_ins.alone(real.plan)
+        self.children = {step.result: step.children.domain for step in real.plan.of("children") if step.children}
+        """The domain of the children that make each such Result."""
         self.choose: Choose = lambda label, options: options[0]
         self.read: dict[Any, Any] = {}
         """What each lookup found on this path. The world holds still, or no effect would pass the gate."""
@@ -57,6 +61,8 @@ class StubAdapter:
         for name in run:
             if name not in steps:
                 raise DomainError(f"There is no tool {name!r:.80} to run.{suggestion(name, list(steps))}")
+            if steps[name].children:
+                raise DomainError(f"explore starts no children, so it cannot run {name}. Give samples of its Result.")
         self._samples = {name.strip(): self._checked(name.strip(), values) for name, values in samples.items()}
 
     def _checked(self, name: str, values: Sequence[Any]) -> list[Any]:
@@ -83,17 +89,18 @@ class StubAdapter:
         if given := self._samples.get(tool) or self._samples.get(result):
             return given
         self.invented.add(result)
+        if result in self.children:
+            return stand_ins.sample_children(self._real, self.children[result])
         made = ["sample"] if result == MESSAGES else invented(self.plan.schemas[result])
         if not made:
             raise Unexplored(f"No value of {result} could be made up from its type. Give samples of it.")
         return made
 
-    @property
-    def plan(self) -> Plan:
-        return self._real.plan
-
     def decide(self, context: CaseContext) -> Next:
-        return self._real.decide(context)
+        decision = self._real.decide(context)
+        if isinstance(decision, CallTool) and decision.mode == "children":
+            return replace(decision, mode="generate")
+        return decision
 
     def encode(self, tool: str, value: Any, limits: Limits) -> bytes:
         return self._real.encode(tool, value, limits)

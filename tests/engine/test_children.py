@@ -284,3 +284,21 @@ def test_children_inherit_their_parents_suspension(world, shop, names_the_domain
     rt.unsuspend(chief, **named)
     rt.tick()
     assert (rt.get(case.id).status, sorted(shop.paid)) == ("completed", [1, 2, 3])
+
+
+@one_driver
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM firmloop_holds",
+        "DELETE FROM firmloop_waiters",
+        "UPDATE firmloop_children SET ended = 1",
+        "DELETE FROM firmloop_references",
+    ],
+)
+def test_verify_finds_rows_that_do_not_follow_from_the_events(world, shop, damage):
+    shop.on_pay = Pending
+    rt, _ = running(world, payment_run(shop.domain(approval=AUTOMATIC, exclusive="ledger")))
+    assert rt.verify().ok
+    rt.ledger.database.query(damage)
+    assert {finding.fault for finding in rt.verify().findings} == {"index"}
