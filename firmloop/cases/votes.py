@@ -4,7 +4,7 @@ A vote is not tied to a part when it is cast. Voters are matched to parts anew e
 fills whichever the others leave open. A vote is taken only if it makes the matching larger.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from firmloop.cases.people import Actor, Audience
 from firmloop.cases.sessions import OpenRequest, Part
@@ -62,7 +62,22 @@ def parts_for(request: OpenRequest, actor: Actor) -> list[int]:
         return []
     stage = current_stage(request)
     own = [index for index, part in enumerate(request.parts) if part.stage == stage and admits(part, actor)]
-    return own if set(own) & set(open_parts(request)) else []
+    return own if set(own) & set(open_parts(request)) and not is_needed_later(request, actor) else []
+
+
+def can_be_filled(parts: Sequence[Part], but: Callable[[str], bool] = lambda name: False) -> bool:
+    """Whether the parts that only named people can ever fill name enough of them, leaving some names out."""
+    named = [part for part in parts if not part.audience.roles and not part.escalations]
+    names = {name for part in named for name in part.audience.users if not but(name)}
+    everyone = {name: [at for at, part in enumerate(named) if name in part.audience.users] for name in names}
+    return sum(map(len, matching(named, everyone))) == sum(part.quorum for part in named)
+
+
+def is_needed_later(request: OpenRequest, actor: Actor) -> bool:
+    """Whether a later stage could not be filled if this actor used their vote now."""
+    stage = current_stage(request)
+    later = [part for part in request.parts if part.stage > stage]
+    return not can_be_filled(later, lambda name: name in request.votes or actor.is_among([name]))
 
 
 def add_vote(request: OpenRequest, name: str, parts: Sequence[int], at: Instant) -> None:

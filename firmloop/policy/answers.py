@@ -105,6 +105,8 @@ def _repeat_or_refuse(context: CaseContext, request_id: str, fingerprint: Ref, a
 def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     reason = put_text(context, "reason", act.reason) if act.reason else None
     vote = Approved(request=request.id, tool=request.subject, reason=reason, parts=votes.parts_for(request, actor))
+    if request.parts and votes.is_needed_later(request, actor):
+        raise NotAuthorized(f"A later part needs {actor.name}, who can fill only one. Someone else must approve first.")
     if request.parts and not vote.parts:
         raise NotAuthorized(f"{actor.name}'s part is approved already. The request now needs {request.audience}.")
     return [vote, *parts.next_stage(request, vote)]

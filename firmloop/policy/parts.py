@@ -23,20 +23,12 @@ def parts_of(plan: Plan, case: CaseState, approval: Approval, versions: Collecti
             assert audience is not None
             chain = sorted((span(step.after), normalize_name(step.role)) for step in each.escalate)
             parts.append(Part(audience, each.quorum + authority.needs_one_more(case, each), number, chain))
-    _check_enough_people([part for part in parts if not part.audience.roles and not part.escalations])
-    return parts
-
-
-def _check_enough_people(parts: list[Part]) -> None:
-    """Refuse parts that only named people can fill, if those cannot fill them all: nobody would see the Request."""
-    names = {name for part in parts for name in part.audience.users}
-    everyone = {name: [at for at, part in enumerate(parts) if name in part.audience.users] for name in names}
-    if sum(map(len, votes.matching(parts, everyone))) < (needed := sum(part.quorum for part in parts)):
+    if not votes.can_be_filled(parts):  # Nobody would ever see the Request through.
         raise DomainError(
-            f"The approval needs {needed} of the people that it names, and too few of them may give it "
-            f"({', '.join(sorted(names)) or 'none'}). Nobody fills two parts, or approves what they asked for or "
-            "edited. Name more people, or add role= or escalate=."
+            "The approval names people, and too few of them may give it: nobody fills two parts, or approves what "
+            "they asked for or edited. Name more people, or add role= or escalate=."
         )
+    return parts
 
 
 def everyone_in(parts: list[Part]) -> Audience:

@@ -13,6 +13,7 @@ from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import as_json
 from firmloop.cases.views import Case, Request, WaitingFor
 from firmloop.loop.run import Run
+from firmloop.policy import authority
 from firmloop.runtime.runtime import Runtime
 from firmloop.testing.clock import Clock
 from firmloop.testing.stubs import MESSAGES, StubAdapter, Unexplored
@@ -138,8 +139,8 @@ class PathRun:
     def _answer(self, request: Request) -> Case:
         runtime, audience = self._runtime, request.audience
         users = [user for user in audience.users if user not in request.approvers]
-        if not users and not audience.roles:
-            raise Unanswerable(f"After {', '.join(request.approvers)}, nobody is left who may approve {request.tool}.")
+        if request.parts and (asked := self._stored().workflow.request):
+            users = [user for user in users if authority.awaits(asked, Actor(user))]
         by = Actor(users[0] if users else f"person {len(self.choices)}", audience.roles)
         if request.kind == "resolution":
             raise Unexplored(f"{request.tool} raised, so its outcome is unknown.")
@@ -178,4 +179,4 @@ class PathRun:
 
 
 class Unanswerable(Exception):
-    """Nobody may answer a Request, or it offers an answer that its Result's type refuses."""
+    """A question offers an answer that its Result's type refuses."""

@@ -145,3 +145,11 @@ def test_an_approval_that_nobody_could_complete_blocks_the_case(world, rule):
 def test_a_rule_that_makes_no_sense_is_refused(make):
     with pytest.raises(DomainError):
         make()
+
+
+@sqlite_only
+def test_someone_whom_a_later_part_cannot_do_without_is_kept_for_it(world):
+    rt, case = started(world, approval=Approval.all(FINANCE, Approval(users=["bo"]), ordered=True))
+    with pytest.raises(NotAuthorized, match="A later part needs bo"):
+        rt.approve(case.pending.id, BO)
+    assert [rt.approve(case.pending.id, each).status for each in (CY, BO)] == ["waiting", "completed"]

@@ -60,7 +60,7 @@ def test_explore_sends_signals_and_finds_one_that_strands_the_case():
 def test_explore_confirms_an_effect_that_it_was_told_to_run():
     shop = Payables()
     shop.on_pay = lambda key: Pending("ref")
-    report = explore(shop.domain(), run=["pay"])
+    report = explore(shop.domain(), run=["pay"], paths=3)
     assert report and shop.paid and "never_completes" not in {each.kind for each in report.findings}
 
 
