@@ -1,10 +1,11 @@
 """What an expense claim's case is made of."""
 
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 SAMPLES = Path(__file__).with_name("samples.jsonl")
 SUPERVISOR = "supervisor"
@@ -48,3 +49,20 @@ class Release(Record):
     """The finance system's word that a claim may go to the bank."""
 
     note: str = ""
+
+
+class Batch(Record):
+    claims: list[Expense] = Field(min_length=1)
+
+    @field_validator("claims")
+    @classmethod
+    def _have_distinct_ids(cls, claims: list[Expense]) -> list[Expense]:
+        if twice := [id_ for id_, count in Counter(claim.id for claim in claims).items() if count > 1]:
+            raise ValueError(f"the id {twice[0]!r} is on more than one claim")
+        return claims
+
+
+class Summary(Record):
+    paid: int
+    paid_eur: Decimal
+    unpaid: dict[str, str] = Field(description="How each of the other claims ended, by its id.")

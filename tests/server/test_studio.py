@@ -57,8 +57,8 @@ def test_each_graph_is_served_with_the_schema_of_its_own_task(dev):
         tasks[assistant["graph_id"]] = schemas["input_schema"]["properties"]["task"]["$ref"]
         assert "results" in schemas["output_schema"]["properties"]
         assert client.assistants.get_graph(assistant["assistant_id"])["nodes"]
-    assert sorted(tasks) == ["airline", "claims", "datafix", "expenses"]
-    assert len(set(tasks.values())) == 4
+    assert sorted(tasks) == ["airline", "claims", "datafix", "expense_batches", "expenses"]
+    assert len(set(tasks.values())) == 5
 
 
 def test_studio_starts_and_approves_a_datafix(dev, folder):
