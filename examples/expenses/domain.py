@@ -16,9 +16,18 @@ REMINDERS = [timedelta(days=days) for days in (14, 60, 180)]
 ASK_THE_BANK_AFTER = timedelta(days=10)
 
 
+def title(task: Expense) -> str:
+    return f"{task.employee}, €{task.amount_eur:,}: {task.description}"
+
+
+def labels(task: Expense, reading: Reading | None = None) -> dict[str, str]:
+    filed = {"claim": task.id, "employee": task.employee, "route": " > ".join(task.approvers)}
+    return filed | ({"category": reading.category} if reading else {})
+
+
 def build(bank: Bank, automatic_under: Decimal = Decimal(0)) -> Domain:
     """A claim above 0 and under `automatic_under` needs no approver, unless its reading raises a concern."""
-    expenses = Domain("expenses", task=Expense, goal="payment", readers="auditor")
+    expenses = Domain("expenses", task=Expense, goal="payment", readers="auditor", title=title, labels=labels)
     expenses.signal("release", Release, role="finance_system", expires=BOOKS_STAY_OPEN)
 
     @expenses.generate("reading", timeout=timedelta(minutes=2))

@@ -30,6 +30,12 @@ def test_a_claim_is_approved_in_order_then_released_then_confirmed(rt, bank, clo
     assert rt.verify().ok and rt.replay().ok
 
 
+def test_a_claim_is_found_by_its_words_and_labels_however_long_they_are(rt):
+    case = rt.start(expense(description="Hotel in Delft " * 260, route=["x" * 100] * 10), ANN)
+    assert case.title.startswith("ann, €31.40: Hotel in Delft")
+    assert [each.id for each in rt.cases(search="delft", labels={"category": "lodging"})] == [case.id]
+
+
 def test_a_release_stands_in_for_no_approval(rt, bank):
     case = approve(rt, release(rt, rt.start(expense(), ANN)), ADA)
     assert bank.orders() == []
