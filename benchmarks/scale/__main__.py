@@ -1,9 +1,15 @@
-"""Time long cases, parked cases, a crowd of cases and two workers, and print the figures as Markdown."""
+"""Time long cases, parked cases, searches, a crowd of cases and two workers, and print the figures as Markdown."""
 
 from benchmarks.harness import command
-from benchmarks.scale import crowd, length, parked, workers
+from benchmarks.scale import crowd, finding, length, parked, workers
 
-PARTS = {"length": length.tables, "parked": parked.tables, "crowd": crowd.tables, "workers": workers.tables}
+PARTS = {
+    "length": length.tables,
+    "parked": parked.tables,
+    "finding": finding.tables,
+    "crowd": crowd.tables,
+    "workers": workers.tables,
+}
 SIZES = {
     "--steps": (200, 2, "steps in the short case; the long one has ten times as many"),
     "--few": (100, 1, "parked cases in the small store"),

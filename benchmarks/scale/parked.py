@@ -28,18 +28,18 @@ _NAMING_COLUMNS = {
 }
 
 
-def copy_original(database, count):
+def copy_original(database, count, original=ORIGINAL):
     """The copies can be listed and read. Their hash chains are the original's, so they would not verify."""
     numbers = f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})"
-    new_id, sqlite = "'parked-' || (10000000 + n)", database.name.startswith("sqlite")
-    changed = {"state": f"replace(state, '{ORIGINAL}', {new_id})"}
+    new_id, sqlite = f"'{original.partition('-')[0]}-' || (10000000 + n)", database.name.startswith("sqlite")
+    changed = {"state": f"replace(state, '{original}', {new_id})"}
     changed |= {column: f"{column} - n" for column in ("started_at", "since")}
     with database.transaction() as connection:
         for name, key in _NAMING_COLUMNS.items():
             if count and database.has_table(connection, name):
                 columns = [each[0] for each in connection.execute(f"SELECT * FROM {name} LIMIT 0").description]
                 values = ", ".join({**changed, key: new_id}.get(column, column) for column in columns)
-                model = f"model AS MATERIALIZED (SELECT * FROM {name} WHERE {key} = '{ORIGINAL}')"
+                model = f"model AS MATERIALIZED (SELECT * FROM {name} WHERE {key} = '{original}')"
                 connection.execute(f"{numbers}, {model} INSERT INTO {name} SELECT {values} FROM numbers, model")
     if not sqlite:
         database.query("VACUUM ANALYZE")  # Or autovacuum would do so in the middle of the timings.

@@ -34,7 +34,7 @@ class ExitCode(IntEnum):
     REFUSED = 1
     CASE_FAILED = 3
     FOUND = 4
-    """A check ran, and found something."""
+    """A check ran and found something, or some of many answers were refused."""
 
 
 @dataclass

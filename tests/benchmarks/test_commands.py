@@ -19,7 +19,7 @@ def rows(name, options):
 @pytest.mark.usefixtures("own_postgres")  # Skips where the command could not start a server either.
 def test_the_scale_benchmark_prints_each_table():
     found = rows("scale", "--stores postgres --steps=2 --few=2 --parked=60 --at-once=3 --wait-ms=1 --due=4 --rounds=1")
-    assert {"`approve`", "An inbox page", "Threads", "0.001", "2"} <= {row[1] for row in found}
+    assert {"`approve`", "An inbox page", "Cases by status", "Threads", "0.001", "2"} <= {row[1] for row in found}
 
 
 def test_the_interfaces_benchmark_prints_each_table():

@@ -42,7 +42,7 @@ def test_requests_are_approved_together_and_held_by_a_suspension(cli, world, req
     assert "olga suspended all effects of refunds" in cli("suspensions").out
     ran = cli("approve-many", "-", *BO, "--json", stdin="\r\n".join([*requests, "", "x:1-0"]))
     assert (ran.code, [each.get("error") or each["status"] for each in ran.json.values()]) == (
-        1,
+        4,
         ["waiting", "waiting", "NotFound"],
     )
     assert "suspended by olga" in cli("show", "a").out and "firmloop send" not in cli("show", "a").out

@@ -55,7 +55,7 @@ def _report(shell: Shell, outcomes: dict[str, Case | FirmloopError]) -> None:
     }
     shell.emit({**outcomes, **refusals}, lambda _: joined(lines))
     if refusals:
-        raise typer.Exit(ExitCode.REFUSED)
+        raise typer.Exit(ExitCode.FOUND)
 
 
 @commands.add
