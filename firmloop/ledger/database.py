@@ -118,6 +118,10 @@ class Database(ForkAware, ABC):
         """Run one statement that is safe to repeat."""
         return self.with_retry(lambda connection: self.execute(connection, sql, parameters))
 
+    def query_by_index(self, sql: str, *parameters: Any) -> list[Row]:
+        """Run a read that an index can serve in order, whatever the database's statistics suggest."""
+        return self.query(sql, *parameters)
+
     def with_retry(self, work: Callable[[Any], T]) -> T:
         """Do repeatable work on a connection, riding out a restart or a failover of the database."""
 

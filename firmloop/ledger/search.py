@@ -1,8 +1,8 @@
 """Finding rows that pass several filters, at about the same cost whether they are rare or common.
 
 Each filter has an index. A search counts the matches of each, up to a limit, and reads the index with the fewest. The
-other filters are checked case by case. The SQL leaves a planner no choice: its statistics cannot tell a rare value from
-a common one in a prepared statement, and SQLite has none.
+other filters are checked case by case. The planner is left no choice: its statistics cannot tell a rare value from a
+common one in a prepared statement, and SQLite has none.
 """
 
 from collections.abc import Iterator, Sequence
@@ -83,14 +83,14 @@ class Search:
         selects = [self._sorted(lookup, after, limit) for lookup in self._streams()]
         sql, values = _union([(f"SELECT * FROM ({sql}) AS page", values) for sql, values in selects])
         columns = ["1", "2", *(["3"] if self._read[0].of_effects else ())]
-        rows = self._database.query(f"{sql} ORDER BY {self._directed(columns)} LIMIT ?", *values, limit)
+        rows = self._database.query_by_index(f"{sql} ORDER BY {self._directed(columns)} LIMIT ?", *values, limit)
         return [Hit(*row) for row in rows]
 
     def count(self) -> int:
         if self._is_empty:
             return 0
         sql, values = _union([self._select(lookup) for lookup in self._streams()])
-        return int(self._database.query(f"SELECT count(*) FROM ({sql}) AS counted", *values)[0][0])
+        return int(self._database.query_by_index(f"SELECT count(*) FROM ({sql}) AS counted", *values)[0][0])
 
     def _measure(self) -> Iterator[int]:
         """Count each filter's rows, up to `_RARE`. Keys that have none are dropped."""
@@ -104,11 +104,11 @@ class Search:
         in_order = f"ORDER BY {lookup.rank}" if lookup.rank != "0" and lookup.order != "cost" else ""
         count = f"SELECT count(*) FROM (SELECT 1 FROM {lookup.table} WHERE {where} {in_order} LIMIT {_RARE}) AS first"
         if lookup.key is None:
-            return lookup, self._database.query(count, *lookup.values)[0][0]
+            return lookup, self._database.query_by_index(count, *lookup.values)[0][0]
         if not lookup.keys:
             return lookup, 0
         keys = ",".join(["(?)"] * len(lookup.keys))
-        rows = self._database.query(
+        rows = self._database.query_by_index(
             f"SELECT column1, ({count}) FROM (VALUES {keys}) AS wanted", *lookup.values, *lookup.keys
         )
         return replace(lookup, keys=[key for key, size in rows if size]), sum(size for _, size in rows)
@@ -116,7 +116,7 @@ class Search:
     def _ids(self, lookups: Filter) -> list[str]:
         whole = [lookup.all_keys() for lookup in lookups]
         sql, values = _union([(f"SELECT {it.id} FROM {it.table} WHERE {it.where}", it.values) for it in whole])
-        return list({case_id for (case_id,) in self._database.query(sql, *values)})
+        return list({case_id for (case_id,) in self._database.query_by_index(sql, *values)})
 
     def _streams(self) -> list[Lookup]:
         if self._candidates is None:
@@ -157,7 +157,7 @@ def starting_with(database: Database, lookup: Lookup, prefix: bytes) -> Lookup:
     """Narrow a lookup of terms to those with a prefix. If they are few, it keeps its order."""
     end = prefix + b"\xff"  # No UTF-8 holds this byte.
     first = "SELECT term FROM firmloop_terms WHERE term {} AND term < ? ORDER BY term LIMIT 1"
-    rows = database.query(
+    rows = database.query_by_index(
         f"WITH RECURSIVE found (latest, number) AS (SELECT ({first.format('>= ?')}), 1 UNION ALL "
         f"SELECT ({first.format('> latest')}), number + 1 FROM found "
         f"WHERE latest IS NOT NULL AND number <= {_FEW_KEYS}) SELECT latest FROM found WHERE latest IS NOT NULL",

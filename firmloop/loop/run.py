@@ -140,7 +140,7 @@ class Run:
         """Describe a send of this effect by all that a suspension could name."""
         workflow = self.case.workflow
         # An agent's domain is named `agent.tool`, and a suspension may name the agent.
-        agent = [] if getattr(self.adapter, "takes_tasks", True) else workflow.domain.rsplit(".", 1)[:1]
+        agent = [] if getattr(self.adapter, "takes_tasks", True) else [workflow.domain.removesuffix(f".{tool}")]
         operators, ancestors = (
             [workflow.operators, self.plan.operators],
             workflow.parent.domains if workflow.parent else (),

@@ -1,7 +1,7 @@
 """The gate for an agent's tools: as middleware of `create_agent`, and around the tools themselves."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
@@ -66,6 +66,8 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         version: str | int = "1",
         budget: Budget = Budget(),  # noqa: B008
         operators: str = "operator",
+        readers: str | Collection[str] | None = None,
+        bulk_approval: bool = True,
         **options: Any,
     ) -> None:
         """
@@ -76,7 +78,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
             identify: Says who is calling, from LangGraph's `Runtime`. By default the server's user, else the
                 context's `actor`.
             name: Tells agents that share a store apart. A tool's domain is `NAME.TOOL`.
-            version: As for `Domain`, like `budget` (for each call) and `operators`.
+            version: As for `Domain`, like `budget` (for each call), `operators`, `readers` and `bulk_approval`.
             options: Those of `Runtime`, such as `clock` and `lease`.
         """
         if not isinstance(gates, Mapping) or not gates:
@@ -87,12 +89,14 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         for key, gate in gates.items():
             gated = checked_name("A tool's name", key, DomainError)
             terms: dict[str, Any] = {"version": version, "budget": budget, "operators": operators}
-            domain = Domain(f"{name}.{gated}", task=Call, goal=OUTPUT, **terms)
+            domain = Domain(
+                f"{name}.{gated}", task=Call, goal=OUTPUT, readers=readers, bulk_approval=bulk_approval, **terms
+            )
             gate = gate if isinstance(gate, Gate) else Gate(gate)
             domains[gated] = ToolDomain(name, gated, gate, declared.get(gated), domain)
         self.domains: tuple[Adapter, ...] = (
             *domains.values(),
-            AgentDomain(Domain(name, goal="task", operators=operators)),
+            AgentDomain(Domain(name, goal="task", operators=operators, readers=readers)),
         )
         """For a `Runtime`, `firmloop --domain` or a server in another process."""
         self._keeper = Gatekeeper(name, domains, identify, partial(Runtime, *self.domains, store=store, **options))

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 import random
+from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -15,7 +16,7 @@ from firmloop.ledger import search
 from firmloop.operations.csv_export import effects_csv
 from tests.engine.helpers import AUTOMATIC, EVE, connect, one_driver, sqlite_only
 from tests.support.invoices import invoices, submit
-from tests.support.refunds import ANN, BO, CY, OPS
+from tests.support.refunds import ANN, BO, CY, OPS, World
 
 AUDITOR = Actor("al", {"auditor"})
 
@@ -229,3 +230,12 @@ def test_a_filter_that_cannot_be_applied_is_refused(world):
         rt.cases(vendor="Initech")
     with pytest.raises(DomainError, match="bill"):
         world.runtime(invoices(world, title=lambda bill: bill))
+
+
+def test_a_search_works_through_a_pooler_and_leaves_no_setting_behind(pgbouncer_url):
+    with closing(World(pgbouncer_url)) as world:
+        rt = world.runtime(invoices(world))
+        rt.suspend(OPS, reason="Incident")
+        case = submit(world, rt)
+        assert ids(rt.inbox(BO, search="init")) == [case.id] and rt.approve(case.pending.id, by=BO).waiting_for
+        assert rt.ledger.database.query("SELECT current_setting('enable_sort')") == [("on",)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from langgraph.types import Command
 
-from firmloop import NotFound
+from firmloop import Actor, NotAuthorized, NotFound
 from tests.middleware.shop import ANN, BO, OPS, ROUTES, THREAD, approving, asked
 from tests.middleware.test_node import Desk
 
@@ -59,3 +59,10 @@ def test_a_suspension_holds_a_gated_call_until_it_is_lifted(shop, names):
     assert "suspended by op" in held["reason"] and shop.bank.entries == []
     runtime.unsuspend(OPS, **named)
     assert not asked(shop.resume(by=ACME_ANN)) and len(shop.bank.entries) == 1
+
+
+def test_a_gate_takes_readers_and_can_forbid_bulk_approval(shop):
+    request = shop.open(gate=shop.gated(readers="auditor", bulk_approval=False)).request()
+    runtime = shop.gate.runtime
+    assert runtime.get(request["case_id"], by=Actor("al", {"auditor"})).pending.id == request["id"]
+    assert isinstance(runtime.approve_many([request["id"]], by=BO)[request["id"]], NotAuthorized)

@@ -150,6 +150,21 @@ class Postgres(Database):
             cursor.execute(_numbered(sql), parameters, binary=bool(parameters))
         return cursor.fetchall() if cursor.rownumber is not None else []
 
+    def query_by_index(self, sql: str, *parameters: Any) -> list[Row]:
+        # The planner takes a search's conditions for rare ones. It would sort all matches to give a page, or spend
+        # longer compiling the statement than running it.
+        planner = _set(dict.fromkeys(("enable_seqscan", "enable_bitmapscan", "enable_sort", "jit"), "off"), local=True)
+
+        def read(connection: Connection) -> list[Row]:
+            cursor = psycopg.RawCursor(connection)
+            with connection.pipeline():
+                for settings in [self._apply_settings, planner] if self._pooled else [planner]:
+                    connection.execute(settings.encode())
+                cursor.execute(_numbered(sql), parameters, binary=True)
+            return cursor.fetchall()
+
+        return self.with_retry(read)
+
     def execute_together(self, connection: Any, statements: Sequence[Statement]) -> None:
         # One statement is one round trip and one transaction. Its main part runs first, and so takes the locks first.
         main, *rest = statements
