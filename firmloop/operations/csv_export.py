@@ -15,21 +15,21 @@ _NUMBER_OR_DATE = re.compile(r"\s*\d[\d\s.,/:eE+%-]*")
 
 def effects_csv(effects: Iterable[Effect]) -> Iterator[str]:
     """Yield the file line by line. It starts with a byte order mark, without which Excel does not read UTF-8."""
-    yield "\ufeff" + _line(_COLUMNS)
+    yield "\ufeff" + csv_line(_COLUMNS)
     for effect in effects:
         names = [effect.case_id, effect.domain, effect.title or "", effect.tool]
         people = ["; ".join(effect.approvers), effect.requester]
         values = [write(each).decode() for each in (effect.labels, effect.arguments)]
         at, cost = effect.at.isoformat(timespec="seconds"), f"{effect.cost:f}"
-        yield _line([at, *map(_as_text, names), cost, *map(_as_text, people), *values])
+        yield csv_line([at, *map(as_text, names), cost, *map(as_text, people), *values])
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """Put an apostrophe before what a spreadsheet would run as a formula, or turn into a number or a date."""
     return f"'{text}" if _FORMULA.match(text) or _NUMBER_OR_DATE.fullmatch(text) else text
 
 
-def _line(cells: Sequence[str]) -> str:
+def csv_line(cells: Sequence[str]) -> str:
     # All are quoted, since a spreadsheet may split at semicolons or tabs too.
     csv.writer(line := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(cells)
     return line.getvalue()

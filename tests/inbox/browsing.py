@@ -19,6 +19,9 @@ from tests.support.refunds import ANN, BO, CY, OPS
 EVE = Actor("eve")
 DBA = Actor("dee", roles={"dba"})
 KEEPER = Actor("kim", roles={"warehouse", "finance"})
+AUDITOR = Actor("audrey", roles={"auditor"})
+ACME = Actor("ada", roles={"finance", "operator"}, tenant="acme")
+SUPERVISOR = Actor("sue", roles={"supervisor"})
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
@@ -63,7 +66,9 @@ class Site:
             self.pages.pop().context.close()
 
     def serve(self, runtime, authenticator=None):
-        tokens = Tokens({token_of(actor): actor for actor in (ANN, BO, CY, OPS, EVE, DBA, KEEPER)})
+        tokens = Tokens(
+            {token_of(actor): actor for actor in (ANN, BO, CY, OPS, EVE, DBA, KEEPER, AUDITOR, ACME, SUPERVISOR)}
+        )
         self.server = Server(runtime, authenticator or Authenticator(tokens))
         return runtime
 

@@ -21,7 +21,7 @@ def test_the_most_urgent_comes_first_across_pages_and_filters(site, world, store
         for order in range(27, 0, -1):
             runtime.start({"order_id": str(order)}, by=ANN, domain="refunds", case_id=f"order-{order}")
         page = site.open(BO)
-        expect(page).to_have_title("(25+) Inbox · Firmloop")
+        expect(page).to_have_title("(28) Inbox · Firmloop")
         assert page.locator(".when").all_inner_texts()[:3] == ["20m left", "40m left", "1h left"]
         look(page, "list")
         press(page, "Next page", "link")

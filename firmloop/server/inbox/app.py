@@ -16,6 +16,7 @@ from firmloop.runtime.runtime import Runtime
 from firmloop.server.accounts import Accounts
 from firmloop.server.errors import Unauthenticated, headers_of, message_of, status_of
 from firmloop.server.inbox import (
+    bulk_pages,
     case_pages,
     edit_pages,
     list_pages,
@@ -25,6 +26,7 @@ from firmloop.server.inbox import (
     sign_in,
     signal_pages,
     statistics_pages,
+    suspension_pages,
 )
 from firmloop.server.inbox.provider import Provider
 from firmloop.server.inbox.rendering import page
@@ -37,6 +39,19 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_PAGES = (
+    sign_in,
+    people_page,
+    list_pages,
+    bulk_pages,
+    request_pages,
+    row_pages,
+    case_pages,
+    edit_pages,
+    signal_pages,
+    statistics_pages,
+    suspension_pages,
+)
 _log = logging.getLogger("firmloop")
 
 
@@ -49,17 +64,7 @@ def inbox_app(runtime: Runtime, accounts: Accounts, rate: RateLimit) -> FastAPI:
     app.state.runtime, app.state.accounts, app.state.rate = runtime, accounts, rate
     app.state.provider = Provider.from_environment(accounts.authenticator.oidc)
     app.middleware("http")(_secure)
-    for part in (
-        sign_in,
-        people_page,
-        list_pages,
-        request_pages,
-        row_pages,
-        case_pages,
-        edit_pages,
-        signal_pages,
-        statistics_pages,
-    ):
+    for part in _PAGES:
         app.include_router(part.routes)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return app

@@ -1,4 +1,4 @@
-"""A case's own page, and what is done there: send, retry, revise and cancel."""
+"""A case's own page, and what is done there: send, comment, retry, revise and cancel."""
 
 import asyncio
 import uuid
@@ -13,7 +13,7 @@ from firmloop.cases.events import Kind
 from firmloop.cases.views import Event
 from firmloop.server.inbox.context import CurrentPage, PageContext
 from firmloop.server.inbox.limits import LimitsForm, limits_of
-from firmloop.server.inbox.outcomes import outcome_of_retry, outcome_of_revision
+from firmloop.server.inbox.outcomes import acts_of_people, outcome_of_retry, outcome_of_revision
 from firmloop.server.inbox.posted import confirmed, posted_act, posted_action
 
 routes = APIRouter()
@@ -77,6 +77,7 @@ def case_page(
         events=events[: before - 1 if before else None][-_TIMELINE:],
         artifacts=context.runtime.artifacts(case_id)[-_TIMELINE:],
         verdicts=_verdicts(events),
+        acts=acts_of_people(view),
         limits=limits,
         budget=form if view.is_operator and form.root.parts else None,
         outcome=_OUTCOMES[did](view) if did in _OUTCOMES else None,
@@ -101,6 +102,6 @@ def _verdicts(events: list[Event]) -> dict[tuple[str, int], list[Event]]:
 
 
 def _act(context: PageContext, case_id: str) -> Act:
-    action, view = posted_action(context, "send", "revise", "retry", "cancel"), context.load_case(case_id)
+    action, view = posted_action(context, "send", "comment", "revise", "retry", "cancel"), context.load_case(case_id)
     budget = LimitsForm(view, limits_of(view)).budget() if action == "retry" else None
     return confirmed(view, posted_act(context, action, budget=budget))

@@ -45,6 +45,8 @@ class PageContext:
         status, error = (status_of(refusal), message_of(refusal)) if refusal else (200, None)
         now = moment(self.runtime.ledger.now())
         shown["confirmed"] = refusal.token if isinstance(refusal, Unconfirmed) else None
+        domain = shown["case"].domain if "case" in shown else None
+        shown["suspensions"] = self.runtime.suspensions(by=self.actor, domain=domain)
         response = page(self.request, template, status, error=error, now=now, posted=self.posted, **shown)
         response.headers.update(headers_of(refusal) if refusal else {})
         return response
@@ -117,6 +119,15 @@ class CaseView:
         listens = any(step.kind == "say" or "conversation" in step.reads.supplied for step in steps)
         speaks = self._passes(lambda plan, actor: authority.check_speaker(plan, self.state, actor))
         return listens and speaks and not self.ended
+
+    @property
+    def may_comment(self) -> bool:
+        return self._passes(lambda plan, actor: authority.check_reader(self.state, actor))
+
+    @property
+    def may_reassign(self) -> bool:
+        request = self.state.workflow.request
+        return request is not None and (self.is_operator or authority.is_asked(request, self.context.actor))
 
     @property
     def may_retry(self) -> bool:

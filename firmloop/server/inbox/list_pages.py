@@ -1,42 +1,21 @@
-"""The two lists: what waits for the user, and the cases that they may read."""
+"""The lists: what waits for the user, the cases that they may read, and the effects of those cases."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
-from urllib.parse import parse_qsl, urlencode
+from typing import Annotated, Any
+from urllib.parse import parse_qs, urlencode
 
 from fastapi import APIRouter, Query, Response
-from pydantic import AwareDatetime, BaseModel
 
-from firmloop.cases.people import checked_name
-from firmloop.cases.sessions import RequestKind, Status
+from firmloop.cases.sessions import Status
 from firmloop.cases.views import Request
-from firmloop.server.api_models import Place
+from firmloop.operations.csv_export import effects_csv
 from firmloop.server.inbox.context import CurrentPage, PageContext
+from firmloop.server.inbox.downloads import csv_file
+from firmloop.server.inbox.queries import PAGE, CasesQuery, EffectsQuery, ListQuery, WaitingQuery
 from firmloop.server.inbox.rendering import address
-from firmloop.server.inbox.summaries import summaries
+from firmloop.server.inbox.summaries import subject_of, summaries
 
 routes = APIRouter()
-PAGE = 25
-
-
-class WaitingQuery(BaseModel):
-    """One page of what waits."""
-
-    domain: str = ""
-    kind: RequestKind | Literal[""] = ""
-    after: str = ""
-    expiry: AwareDatetime | None = None
-
-    @property
-    def filters(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"after", "expiry"})
-
-    def read(self, context: PageContext) -> list[Request]:
-        """Read the page, and one Request more if there is a next page."""
-        last = Place(self.expiry, checked_name("A case id", self.after)) if self.after else None
-        return context.runtime.inbox(
-            context.actor, PAGE + 1, after=last, domain=self.domain or None, kind=self.kind or None
-        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,66 +29,80 @@ class Onward:
 @routes.get("/")
 def waiting(context: CurrentPage, query: Annotated[WaitingQuery, Query()]) -> Response:
     found = query.read(context)
-    requests = found[:PAGE]
-    return context.render(
+    requests, last = found[:PAGE], found[PAGE - 1] if len(found) > PAGE else None
+    addresses = [_row_address(context, query, request, row) for row, request in enumerate(requests)]
+    return _render(
+        context,
         "inbox.html",
-        rows=[
-            (request, summary, _row_address(context, query, request, row))
-            for row, (request, summary) in enumerate(zip(requests, summaries(requests), strict=True))
-        ],
-        query=query.model_dump(),
-        filters=query.filters,
-        domains=_domains(context, query.domain, *(each.domain for each in found)),
-        after=query.after,
-        next={"after": found[PAGE - 1].case_id, "expiry": found[PAGE - 1].expires_at} if len(found) > PAGE else None,
+        query,
+        found,
+        rows=list(zip(requests, summaries(list(map(subject_of, requests))), addresses, strict=True)),
+        count=context.runtime.count_inbox(context.actor, **query.filters()),
+        next=last and {"after": last.case_id, "expiry": last.expires_at, "cost": last.cost},
     )
+
+
+@routes.get("/cases")
+def cases(context: CurrentPage, query: Annotated[CasesQuery, Query()]) -> Response:
+    runtime, filters = context.runtime, query.filters()
+    found = runtime.cases(by=context.actor, sort=query.sort, before=query.after, limit=PAGE + 1, **filters)
+    return _render(
+        context,
+        "cases.html",
+        query,
+        found,
+        cases=found[:PAGE],
+        statuses=[*Status, "overdue"],
+        count=runtime.count_cases(by=context.actor, **filters),
+        next={"after": found[PAGE - 1].id} if len(found) > PAGE else None,
+    )
+
+
+@routes.get("/effects")
+def effects(context: CurrentPage, query: Annotated[EffectsQuery, Query()]) -> Response:
+    runtime, filters = context.runtime, query.filters()
+    found = runtime.effects(by=context.actor, sort=query.sort, after=query.after, limit=PAGE + 1, **filters)
+    return _render(
+        context,
+        "effects.html",
+        query,
+        found,
+        rows=list(zip(found[:PAGE], summaries([each.arguments for each in found[:PAGE]]), strict=True)),
+        count=runtime.count_effects(by=context.actor, **filters),
+        next={"after": found[PAGE - 1].id} if len(found) > PAGE else None,
+    )
+
+
+@routes.get("/effects.csv")
+def download_effects(context: CurrentPage, query: Annotated[EffectsQuery, Query()]) -> Response:
+    context.runtime.effects(by=context.actor, limit=1, **query.filters())  # A refusal must come before the file starts.
+    chunks = effects_csv(context.runtime.iter_effects(by=context.actor, sort=query.sort, **query.filters()))
+    return csv_file("effects.csv", chunks)
+
+
+def _render(context: PageContext, template: str, query: ListQuery, found: list[Any], **shown: Any) -> Response:
+    domains = {*context.runtime._services.adapters, *(each.domain for each in found), query.domain}
+    return context.render(template, query=query, domains=sorted(filter(None, domains)), **shown)
 
 
 def _row_address(context: PageContext, query: WaitingQuery, request: Request, row: int) -> str:
     """Address a Request, with the place in the list that it was opened from."""
-    place = urlencode({**query.model_dump(exclude_defaults=True), "row": row})
+    place = urlencode({**query.this_page, "row": row}, doseq=True)
     return address(context.request, "/request", id=request.id, place=place)
 
 
 def onward(context: PageContext, case_id: str) -> Onward:
     """Find the list that a Request was opened from, and the Request that has taken its row there."""
-    place = dict(parse_qsl(context.request.query_params.get("place", "")))
+    given = parse_qs(context.request.query_params.get("place", ""))
+    place: dict[str, Any] = {name: values if name == "label" else values[0] for name, values in given.items()}
     try:
-        query, row = WaitingQuery.model_validate(place), min(max(int(place.get("row", 0)), 0), PAGE)
+        query, row = WaitingQuery.model_validate(place), max(int(place.get("row", 0)), 0)
     except ValueError:
         query, row = WaitingQuery(), 0
     found = [each for each in query.read(context) if each.case_id != case_id]
     if not found and query.after:  # That was the last of its page.
-        query, row = WaitingQuery(**query.filters), 0
+        query, row = WaitingQuery(**query.first_page), 0
         found = [each for each in query.read(context) if each.case_id != case_id]
     row = min(row, len(found) - 1)
     following = _row_address(context, query, found[row], row) if found else None
-    return Onward(address(context.request, "/", **query.model_dump()), following)
-
-
-@routes.get("/cases")
-def cases(
-    context: CurrentPage, domain: str = "", status: Status | Literal["", "overdue"] = "", after: str | None = None
-) -> Response:
-    overdue = status == "overdue"
-    found = context.runtime.cases(
-        by=context.actor,
-        status=None if overdue else status or None,
-        domain=domain or None,
-        overdue=overdue,
-        before=after or None,
-        limit=PAGE + 1,
-    )
-    return context.render(
-        "cases.html",
-        cases=found[:PAGE],
-        filters={"domain": domain, "status": status},
-        domains=_domains(context, domain, *(each.domain for each in found)),
-        statuses=[*Status, "overdue"],
-        after=after,
-        next={"after": found[PAGE - 1].id} if len(found) > PAGE else None,
-    )
-
-
-def _domains(context: PageContext, *seen: str) -> list[str]:
-    return sorted({*context.runtime._services.adapters, *seen} - {""})
+    return Onward(address(context.request, "/", **query.this_page), following)

@@ -32,10 +32,13 @@ _ACTS = {
     Kind.CHANGES_REQUESTED: "asked for changes to {result}",
     Kind.REVISION_REQUESTED: "asked for a revision of {result}",
     Kind.RESOLVED: "resolved an unknown outcome",
+    Kind.COMMENTED: "commented",
+    Kind.REASSIGNED: "reassigned {request} to {to}",
+    Kind.RETRACTED: "took back their vote",
     Kind.RETRIED: "retried the case",
     Kind.CANCELLED: "cancelled the case",
 }
-_SHOWN_ACTS = 20
+_SHOWN_ACTS = 50
 _STOPPED = (Status.BLOCKED, Status.FAILED, Status.REJECTED)
 
 

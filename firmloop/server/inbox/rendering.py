@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from firmloop.cases.changes import MAX_CHANGES, is_row
+from firmloop.cases.tenants import split_prefix
 from firmloop.cases.views import to_json
 from firmloop.presentation import formatting, previews
 from firmloop.server.inbox import cookies
@@ -34,7 +35,7 @@ def address(request: Request, path: str, /, **query: object) -> str:
     """Ids go in the query, since one may be `..` or hold a slash."""
     if path in _KEEPING_PLACE:
         query.setdefault("place", request.query_params.get("place"))
-    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")}, doseq=True)
     return f"{request.scope['root_path']}{path}?{given}".removesuffix("?")
 
 
@@ -116,6 +117,7 @@ _templates.filters.update(
     preview=previews.read_preview,
     escaped_json=formatting.escaped_json,
     sentence=lambda reason: reason.removeprefix("policy_blocked: "),
+    own_id=lambda case_id: split_prefix(case_id)[1],
     stamp=formatting.stamp,
     tables=_tables,
     time_left=formatting.time_left,

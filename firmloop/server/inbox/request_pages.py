@@ -1,6 +1,7 @@
 """A Request's page. Its address names the Request, so it never turns into another without saying so."""
 
 import asyncio
+import uuid
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -41,7 +42,8 @@ async def answer(context: CurrentPage, id: str) -> Response:
     if "set" in context.posted:
         return await asyncio.to_thread(request_page, context, id)
     try:
-        await context.runtime.aact(await asyncio.to_thread(_act, context, id), context.actor)
+        act = await asyncio.to_thread(_act, context, id)
+        await context.runtime.aact(act, context.actor, case_id=case_of(id) or None)
     except FirmloopError as refusal:
         return await asyncio.to_thread(request_page, context, id, refusal)
     return context.redirect("/request", id=id)
@@ -53,8 +55,10 @@ def request_page(context: PageContext, request_id: str, refusal: FirmloopError |
     ending = None if request and request.id == request_id else ending_of(view, request_id)
     # What was typed for one Request is not an answer to the next, unless that is the same question.
     kept = context.posted if not ending or (request and _asks_again(view, request_id, request)) else {}
+    if context.posted.get("action") in ("comment", "reassign", "retract"):
+        kept = {}  # It came from another of the page's forms.
     form = request and _form(request.kind, request.type, request.schema, request.value, kept)
-    if form and refusal and not ending:
+    if form and refusal and kept and not ending:
         refusal = form.mark_refusal(refusal)
     elif form and request:
         form.mark(request.problems)
@@ -71,6 +75,7 @@ def request_page(context: PageContext, request_id: str, refusal: FirmloopError |
         kept=kept,
         form=form,
         acts=acts_of_people(view),
+        key=uuid.uuid4(),
         why_no_answer=why_no_answer,
         onward=onward(context, view.case.id) if ending or why_no_answer else None,
     )
@@ -107,8 +112,11 @@ def _act(context: PageContext, request_id: str) -> Act:
     """Read by the Request that was shown, even if that has closed: the Policy then records the refusal."""
     if context.posted.get("action") == "skip":
         return Act("answer", request_id)
-    action = posted_action(context, *ANSWERS, default="answer")
+    action = posted_action(context, *ANSWERS, "comment", "reassign", "retract", default="answer")
     view = context.load_case(case_of(request_id) or request_id)
+    if action == "reassign":
+        to = context.request.app.state.accounts.person(context.posted.get("to", "").strip(), context.actor.tenant)
+        return confirmed(view, posted_act(context, action, request=request_id, to=to))
     if action not in ("answer", "resolve"):
         return confirmed(view, posted_act(context, action, request=request_id))
     requested = requested_event(view, request_id).data

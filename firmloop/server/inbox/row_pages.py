@@ -6,6 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from firmloop.cases.errors import NotFound
+from firmloop.cases.values import write
+from firmloop.operations.csv_export import as_text, csv_line
 from firmloop.policy.requests import case_of
 from firmloop.presentation.previews import Row, columns_of, read_preview
 from firmloop.server.inbox.context import CurrentPage, PageContext
@@ -27,7 +29,8 @@ def show(context: CurrentPage, id: str, page: Annotated[int, Query(ge=1)] = 1) -
 
 @routes.get("/rows.csv")
 def download(context: CurrentPage, id: str) -> Response:
-    return csv_file("rows.csv", _lines(_rows(context, id)))
+    lines = (csv_line([*map(_cell, line)]) for line in _lines(_rows(context, id)))
+    return csv_file("rows.csv", ["\ufeff", "".join(lines)])
 
 
 def _rows(context: PageContext, request_id: str) -> list[Row]:
@@ -44,3 +47,7 @@ def _lines(rows: list[Row]) -> Iterator[list[Any]]:
     for row in rows:
         sides = [{} if side is None else row.key | side for side in (row.before, row.after)]
         yield [row.table, row.verb, *(side.get(name) for name in columns for side in sides)]
+
+
+def _cell(value: Any) -> str:
+    return as_text(value) if isinstance(value, str) else "" if value is None else write(value).decode()

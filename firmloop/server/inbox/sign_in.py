@@ -12,6 +12,21 @@ from firmloop.server.inbox.provider import Provider
 from firmloop.server.inbox.rendering import address, page, redirect
 
 routes = APIRouter()
+_PAGES = (
+    "/",
+    "/many",
+    "/request",
+    "/rows",
+    "/cases",
+    "/case",
+    "/edit",
+    "/signal",
+    "/event",
+    "/effects",
+    "/statistics",
+    "/people",
+    "/suspensions",
+)
 _SIGNED_OUT = {"now": "You are signed out.", "already": "You had been signed out already."}
 
 
@@ -97,9 +112,7 @@ def _form(request: Request, then: str, error: str | None = None, notice: str | N
 
 def _local(request: Request, then: str) -> str:
     """A page of this inbox, whatever was asked for."""
-    known = {
-        address(request, path) for path in ("/", "/request", "/cases", "/case", "/edit", "/event", "/rows", "/people")
-    }
+    known = {address(request, path) for path in _PAGES}
     return then if then.partition("?")[0] in known and len(then) < 3000 else address(request, "/")
 
 

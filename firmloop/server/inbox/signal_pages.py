@@ -45,5 +45,5 @@ def _act(context: PageContext, case_id: str, name: str) -> Act:
 def _page(context: PageContext, case_id: str, name: str, refusal: FirmloopError | None = None) -> Response:
     view = context.load_case(case_id)
     form = _form(view, name)
-    shown = {"view": view, "name": name, "form": form, "key": uuid.uuid4()}
+    shown = {"view": view, "case": view.case, "name": name, "form": form, "key": uuid.uuid4()}
     return context.render("signal.html", refusal and form.mark_refusal(refusal), **shown)

@@ -11,7 +11,7 @@ from firmloop.operations.statistics import tables
 from firmloop.operations.statistics.selection import MOST_SERVED
 from firmloop.server.inbox.chart import chart_of
 from firmloop.server.inbox.context import CurrentPage
-from firmloop.server.inbox.list_pages import PAGE
+from firmloop.server.inbox.queries import PAGE
 
 routes = APIRouter()
 _MOST_ROWS = 20

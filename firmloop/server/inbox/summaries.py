@@ -1,4 +1,4 @@
-"""One line for each Request in a list, which tells it from the others."""
+"""One line for each row of a list, which tells it from the others."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,28 +8,29 @@ from typing import Any
 from firmloop.cases.views import Request
 from firmloop.presentation.formatting import inline, literal
 
-_SHOWN_FIELDS = 5
+_SHOWN_FIELDS = 4
 _COMPARED_FIELDS = 200
 _LONGEST_VALUE = 50
 
 
-def summaries(requests: list[Request]) -> list[str]:
-    """Give each Request's summary, and then its values. Those in which the Requests differ come first."""
-    values = [dict(islice(_leaves((), _subject(each)), _COMPARED_FIELDS)) for each in requests]
+def summaries(subjects: list[Any]) -> list[str]:
+    """Give a few of each subject's values. Those in which the subjects differ come first."""
+    values = [dict(islice(_leaves((), each), _COMPARED_FIELDS)) for each in subjects]
     seen: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for each in values:
         for path, text in each.items():
             seen[path].add(text)
-    return [_line(request, each, seen) for request, each in zip(requests, values, strict=True)]
+    return [_line(each, seen) for each in values]
 
 
-def _subject(request: Request) -> Any:
+def subject_of(request: Request) -> Any:
+    """Return the value that a Request is about. The key "" holds a summary that the domain wrote."""
     if isinstance(request.preview, dict) and isinstance(summary := request.preview.get("summary"), str):
         return {"": summary, "statement": request.preview.get("statement")}
     return request.arguments or request.value or request.target_value or {}
 
 
-def _line(request: Request, values: dict[tuple[str, ...], str], seen: dict[tuple[str, ...], set[str]]) -> str:
+def _line(values: dict[tuple[str, ...], str], seen: dict[tuple[str, ...], set[str]]) -> str:
     most_varied_first = sorted(values, key=lambda path: (path != ("",), -len(seen[path])))[:_SHOWN_FIELDS]
     return ", ".join(_field(path, values[path], seen[path]) for path in most_varied_first)
 

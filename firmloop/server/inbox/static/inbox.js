@@ -14,14 +14,16 @@ function swap(fresh) {
     const followed = shown.id === "talk" && isInView(shown.lastElementChild);
     drawn.set(region.id, region.innerHTML);
     const hadFocus = shown.contains(document.activeElement);
+    const ticked = all("[type=checkbox]:checked", shown).map((box) => box.name);
     shown.replaceChildren(...region.cloneNode(true).childNodes);
+    for (const box of all("[type=checkbox]", shown)) box.checked = ticked.includes(box.name);
     if (hadFocus) all("[data-key]", shown).find((each) => each.dataset.key === focused)?.focus({ preventScroll: true });
     if (followed) shown.lastElementChild.scrollIntoView({ block: "nearest" });
   }
   if (fresh.title) document.title = fresh.title;
   if (fresh.body.dataset.poll) document.body.dataset.poll = fresh.body.dataset.poll;
   // A Request is never replaced under its reader: its buttons stop, and they choose when to look at the new one.
-  if (document.querySelector("[data-closed]")) all("[data-answer] button").forEach((button) => (button.disabled = true));
+  if (document.querySelector("[data-closed]")) all(":is([data-answer], [data-closes]) button").forEach((button) => (button.disabled = true));
 }
 
 const isInUse = (region) => region.querySelector("[data-typed], :is(input, select, textarea):focus");
@@ -62,6 +64,29 @@ document.addEventListener("keydown", (event) => {
   const rows = all(".list a");
   rows[Math.max(0, rows.indexOf(document.activeElement) + step)]?.focus();
 });
+
+function showTotals(form) {
+  const ticked = all("[data-cost]:checked", form).map((box) => box.dataset);
+  const sum = (numbers) => numbers.reduce((total, each) => total + Number(each), 0);
+  form.querySelector("[data-selected]").textContent = ticked.length;
+  form.querySelector("[data-warned]").textContent = sum(ticked.map((each) => each.warnings));
+  for (const total of all("[data-total]", form)) {
+    const costs = ticked.filter((each) => each.domain === total.dataset.total).map((each) => each.cost);
+    const digits = Math.min(20, Math.max(0, ...costs.map((cost) => cost.split(".")[1]?.length ?? 0)));
+    total.textContent = sum(costs).toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  }
+}
+
+for (const form of all("[data-many]")) {
+  const invert = form.querySelector("[data-invert]");
+  [invert.hidden, form.querySelector("[data-recount]").hidden] = [false, true];
+  form.addEventListener("change", () => showTotals(form));
+  window.addEventListener("pageshow", () => showTotals(form));
+  invert.addEventListener("click", () => {
+    for (const box of all("[data-cost]", form)) box.checked = !box.checked;
+    showTotals(form);
+  });
+}
 
 // Letters such as ø and ł have no accent to take off.
 const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", "’": "'" };
