@@ -28,7 +28,7 @@ from firmloop.server.health import Health
 from firmloop.server.inbox.app import inbox_app
 from firmloop.server.notifications import Notifications
 from firmloop.server.rate_limit import RateLimit
-from firmloop.server.rest import rest_api
+from firmloop.server.rest.app import rest_api
 from firmloop.server.settings import API, INBOX, development_url, in_development, roles_setting, setting
 from firmloop.server.starting import Starters
 from firmloop.server.threads import Threads
