@@ -14,8 +14,11 @@ RECHECK_AFTER = timedelta(minutes=10)
 
 def unless_suspended(run: Run, decision: Decision) -> Decision:
     """Return the Decision, or a wait if it would send a suspended effect. It asks the store only if it has cause to."""
-    sends = isinstance(decision, CallTool) and decision.mode in ("effect", "resend")
-    if not isinstance(decision, CallTool) or not sends or not (run.met_suspension or is_held(run.case)):
+    if not isinstance(decision, CallTool):
+        return decision
+    # A resend's commit may also hold the doubt that a dead worker left, which must not be refused along with it.
+    has_cause = decision.mode == "resend" or (decision.mode == "effect" and (run.met_suspension or is_held(run.case)))
+    if not has_cause:
         return decision
     if (suspension := first_covering(run.services.ledger.database, run.send(decision.tool))) is None:
         return decision

@@ -10,6 +10,7 @@ import pytest
 from firmloop import Actor, Approval, Conflict, Domain, InvalidAnswer, NotAuthorized, NotFound, NotPerformed, Runtime
 from firmloop.ledger import suspensions
 from firmloop.runtime.reader import Reader
+from firmloop.testing.points import Crash
 from tests.engine.helpers import AT_ONCE, AUTOMATIC, after, connect, in_turn, one_driver, sqlite_only, started
 from tests.support.invoices import invoices, submit
 from tests.support.refunds import ANN, BO, OPS, Ticket, kinds
@@ -75,6 +76,16 @@ def test_a_doubt_is_not_settled_by_sending_again(world):
     assert is_held(rt.approve(case.pending.id, by=BO)) and len(world.keys) == 1
     rt.unsuspend(OPS)
     assert rt.get(case.id).status == "completed" and len(world.keys) == 2 and len(set(world.keys)) == 1
+
+
+@one_driver
+def test_a_doubt_that_a_dead_worker_left_is_held_in_sight(world):
+    rt, case = started(world, idempotent=True)
+    world.on_pay = in_turn(Crash())
+    with pytest.raises(Crash):
+        rt.approve(case.pending.id, by=BO)
+    rt.suspend(OPS, reason="Incident")
+    assert is_held(after(world, rt, case, minutes=2)) and len(world.keys) == 1
 
 
 @pytest.mark.parametrize("happened", [True, False])
