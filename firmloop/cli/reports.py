@@ -75,9 +75,9 @@ def backtest_text(report: Backtest, shown: Sequence[str]) -> Text:
         *_table("Not judged", (), not_judged),
     ]
     for figure in shown:
-        lines += _table(f"Cases of {figure}", (), map(_listed_row, report.listed.get(figure, ()))) or [
-            Text(f"No case is listed under {inline(figure)}.\n")
-        ]
+        rows = map(_listed_row, report.listed.get(figure, ()))
+        none = Text(f"No case is listed under {inline(figure)}.\n")
+        lines += _table(f"The newest cases of {figure}, up to --listed", (), rows) or [none]
     if report.listed:
         lines.append(Text(f"To list cases, add --show with one of: {inline(', '.join(sorted(report.listed)))}.", "dim"))
     return joined([*lines, *(Text(f"Failed: {failure}", "red") for failure in report.failures)])

@@ -134,6 +134,7 @@ class _ProgressDisplay:
 
     def __call__(self, done: int, plan: ModelBacktest) -> None:
         shell = self._shell
+        self._bar.update(self._task, completed=done, total=plan.drafts)
         if not done:
             shell.note(reports.plan_text(plan))
             if self._ask and plan.calls:
@@ -142,7 +143,6 @@ class _ProgressDisplay:
                 shell.resources.enter_context(self._bar)
         elif not shell.err.is_terminal and done * 10 // plan.drafts > (done - 1) * 10 // plan.drafts:
             shell.note(f"{done:,} of {plan.drafts:,} written.")
-        self._bar.update(self._task, completed=done, total=plan.drafts)
         if done == plan.drafts and shell.err.is_terminal:
             self._bar.stop()
 

@@ -72,7 +72,7 @@ def overview(stats: Stats) -> list[tuple[str, Cell]]:
         ("Approved as drafted", Cell(str(total.as_drafted))),
         ("Rejected", Cell(str(total.rejection_rate))),
         ("Effects performed", _count(total.performed, {}, outcome="performed")),
-        ("Unknown outcomes", _count(total.unknown, {}, outcome="unknown")),
+        ("Outcomes ever unknown", _count(total.unknown, {}, outcome="unknown")),
         ("Spend", Cell(money(total.spend))),
         ("Tokens", Cell(tokens or "0")),
     ]
