@@ -39,7 +39,7 @@ class Batch:
         for request_id in self._undecided():
             with self._noting_refusal(request_id):
                 run = self._make_run(request_id)
-                await (loop.adrive(run) if self._wait else in_thread(_leave_to_a_worker, run))
+                run = await (loop.adrive(run) if self._wait else in_thread(_leave_to_a_worker, run))
                 self._outcomes[request_id] = await in_thread(outcome, run)
         return self._outcomes
 
