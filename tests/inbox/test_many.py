@@ -56,6 +56,7 @@ def test_ticked_rows_outlast_an_update_and_are_rejected_where_approving_many_is_
     expect(page.locator(".count")).to_have_text("4 requests")
     look(page, "list-ticks-phone")
     press(page, "Review selected")
+    expect(page.get_by_text("It can only be approved on its own page")).to_have_count(2)
     look(page, "many-phone")
     press(page, "Approve selected")
     expect(page.get_by_role("alert")).to_contain_text("2 were not decided")

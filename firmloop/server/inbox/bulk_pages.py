@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated
 
@@ -57,11 +58,13 @@ def _review_posted(context: PageContext, query: WaitingQuery, refusal: FirmloopE
     """Draw the rows that a form names, leaving out those that have closed."""
     ticked, found, closed = _posted_ids(context, _TICKED), [], 0
     for request_id in _posted_ids(context, _LISTED) or ticked:
-        request = context.load_case(case_of(request_id) or request_id).open_request
-        if request and request.id == request_id and request.kind == "approval":
-            found.append(request)
-        else:
+        view = context.load_case(case_of(request_id) or request_id)
+        if (request := view.open_request) is None or request.id != request_id or request.kind != "approval":
             closed += 1
+        elif view.plan and not view.plan.bulk_approval:
+            found.append(replace(request, bulk_exclusions=[*request.bulk_exclusions, "forbidden"]))
+        else:
+            found.append(request)
     return _review(context, query, found, ticked, refusal, closed=closed)
 
 
