@@ -421,9 +421,16 @@ def test_a_reader_cannot_run_a_thread(site):
 
 @pytest.mark.parametrize("creates", [True, False])
 def test_a_strangers_empty_thread_does_not_lock_a_cases_people_out(site, creates):
-    thread = site.sdk("eve").threads.create()["thread_id"]
+    thread = site.sdk("eve").threads.create(thread_id=str(uuid.uuid4()))["thread_id"]
     site.rest("ann", "/cases", {"task": {"note": "broken"}, "case_id": thread}).raise_for_status()
-    if creates:
+    if site.kind == "aegra" and not creates:  # It refuses a run on another's thread before it asks us.
+        assert (
+            status_of(
+                site, "ann", "POST", f"/threads/{thread}/runs/wait", json={"assistant_id": "refunds", "input": {}}
+            )
+            == 404
+        )
+    if creates or site.kind == "aegra":
         site.sdk("ann").threads.create(thread_id=thread)
     site.sdk("ann").runs.wait(thread, "refunds", input={})
     assert site.shown(thread)["status"] == "waiting"
