@@ -78,7 +78,7 @@ class Conversation:
             return "; ".join(map(str, case.pending.problems))
         if case.status == "failed" and "validation error" in (case.reason or ""):
             return "The draft does not fit its schema."
-        if case.status == "waiting" and case.reply and case.results["proposal"].fate == "denied":
+        if case.status == "waiting" and case.reply and case.results["proposal"].fate in ("denied", "failed"):
             return str([each for each in self.runtime.events(case.id) if each.data.get("fate")][-1].data["reason"])
         raise RuntimeError(f"Nothing was written, yet no rule objected. The case is {case.status}: {case.reason}")
 

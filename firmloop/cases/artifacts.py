@@ -67,9 +67,9 @@ def artifacts(events: Iterable[CaseEvent], read: Read) -> list[Artifact]:
                 if artifact.origin != "repeat" and (earlier := found.get((event.result, event.version - 1))):
                     earlier.superseded_by = artifact.version
                     artifact.changes = changes(artifact.result, earlier.value, artifact.value)
-            case Accepted():
+            case Accepted() if (event.result, event.version) in found:  # Or it is a lookup's.
                 found[event.result, event.version].accepted = event.seq
-            case Closed():
+            case Closed() if event.version:
                 found[event.result, event.version].fate = event.fate
             case EffectSucceeded():
                 effect = {"tool": event.tool, "key": value(event.key), "seq": event.seq, "value": value(event.value)}

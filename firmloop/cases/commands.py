@@ -24,7 +24,7 @@ ACTION_FIELDS: dict[str, tuple[str, ...]] = {
     "resolve": ("request", "performed", "reason", "value"),
     "edit": ("request", "result", "value", "reason"),
     "revise": ("result", "reason", "key"),
-    "send": ("text", "key"),
+    "send": ("text", "key", "answers"),
     "retry": ("budget", "reason", "key"),
     "cancel": ("reason",),
     "comment": ("text", "key"),
@@ -41,6 +41,7 @@ FIELD_DESCRIPTIONS = {
     "result": "The name of a Result or a signal.",
     "text": "The message or comment.",
     "to": "The name of the person to hand the Request to.",
+    "answers": "The id of the sender's own approval. If the whole text is one of the domain's yeses, it approves that.",
     "performed": "What the receiver's records say.",
     "reference": "The effect's idempotency key, or the reference in its `Pending`.",
     "budget": 'New limits, such as `{"steps": 400}`.',
@@ -78,6 +79,7 @@ class Act:
     budget: Budget | None = None
     key: str | None = None
     reference: str | None = None
+    answers: str | None = None
     to: Any = None
     """An `Actor`, or a name."""
 

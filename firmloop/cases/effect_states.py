@@ -24,7 +24,7 @@ class EffectState(StrEnum):
     PENDING = "pending"
     """The receiver has accepted it, and has yet to confirm it."""
     UNKNOWN = "unknown"
-    """It may have happened. Nothing else runs until that is settled."""
+    """It may have happened. No other effect but a hand-over runs until that is settled."""
     RECONCILING = "reconciling"
     """The receiver is being asked whether it happened."""
     RESENT = "resent"
@@ -51,6 +51,7 @@ TRANSITIONS: list[tuple[EffectState, list[Kind], EffectState]] = [
     (_S.OFFERED, [Kind.REJECTED, Kind.CHANGES_REQUESTED, Kind.EXPIRED, Kind.WITHDRAWN], _S.DROPPED),
     (_S.APPROVED, [Kind.EDITED, Kind.REVISION_REQUESTED, Kind.VALUE_SUPPLIED, Kind.CANCELLED], _S.DROPPED),
     (_S.APPROVED, [Kind.SIGNALLED], _S.DROPPED),  # A new version of one that is in its snapshot.
+    (_S.APPROVED, [Kind.APPROVAL_DROPPED], _S.DROPPED),
     (_S.APPROVED, [Kind.KEY_HELD], _S.APPROVED),
     (_S.APPROVED, [Kind.POLICY_BLOCKED], _S.BLOCKED),
     (_S.APPROVED, [Kind.EFFECT_CLAIMED], _S.CLAIMED),
@@ -78,6 +79,11 @@ TRANSITIONS: list[tuple[EffectState, list[Kind], EffectState]] = [
     (_S.RESENT, [Kind.EFFECT_SUCCEEDED], _S.SUCCEEDED),
     (_S.RESENT, [Kind.EFFECT_UNKNOWN], _S.UNKNOWN),
     (_S.AWAITING_PERSON, [Kind.RESOLVED, Kind.WITHDRAWN], _S.UNKNOWN),
+    # It makes way for a hand-over, which goes through these states in its place.
+    (_S.UNKNOWN, [Kind.CLAIM_SET_ASIDE], _S.IDLE),
+    (_S.PENDING, [Kind.CLAIM_SET_ASIDE], _S.IDLE),
+    (_S.IDLE, [Kind.CLAIM_RESUMED], _S.UNKNOWN),
+    (_S.IDLE, [Kind.CLAIM_RESUMED], _S.PENDING),
     # A late answer says that an effect happened after it was settled as failed. Its success is the next event.
     (_S.IDLE, [Kind.CLAIM_RESTORED], _S.UNKNOWN),
     (_S.APPROVED, [Kind.CLAIM_RESTORED], _S.UNKNOWN),
@@ -118,7 +124,7 @@ class IllegalTransition(RuntimeError):
 
 def effect_state(workflow: WorkflowSession) -> EffectState:
     if workflow.claim is not None:
-        if workflow.lease is not None:
+        if workflow.lease is not None and workflow.lease.kind in _STATE_DURING_CALL:  # Or it is a reply's.
             return _STATE_DURING_CALL[workflow.lease.kind]
         if workflow.claim.pending_until is not None:
             return _S.PENDING

@@ -16,7 +16,7 @@ from firmloop.cases.time import Instant
 Basis = dict[str, int]
 """The version of each Result that a step read."""
 Source = Literal["task", "lookup", "generated", "answered", "effect", "signal", "children"]
-Fate = Literal["done", "denied", "rejected", "expired", "withdrawn"]
+Fate = Literal["done", "denied", "rejected", "expired", "withdrawn", "failed"]
 RequestKind = Literal["interaction", "approval", "resolution"]
 AwaitedKind = Literal["signal", "time", "confirmation", "exclusive", "children", "turn", "suspension"]
 Purpose = Literal["ask", "correct", "choose", "approve", "resolve"]
@@ -107,6 +107,11 @@ class Version:
         return self.source in ("generated", "answered")
 
     @property
+    def is_established(self) -> bool:
+        """Whether it is the value of a lookup with `once=True`, which holds for the rest of the case."""
+        return self.source == "lookup" and self.accepted
+
+    @property
     def is_open(self) -> bool:
         return self.is_judgement and self.fate is None
 
@@ -125,6 +130,32 @@ class LastLookup:
     epoch: int = 0
     invalid: Check | None = None
     """What it raised, with the candidate that it raised it against as the basis."""
+
+
+@dataclass(slots=True)
+class Turn:
+    """What has happened in a conversation since its latest message."""
+
+    seq: int
+    """Of that message."""
+    used_before: dict[str, Decimal] = field(default_factory=dict)
+    """What the case had used when a person last wrote or answered. The default budget counts from there."""
+    answered_seq: int = 0
+    """Of the latest reply or Request."""
+    reported: int = 0
+    """How many of the case's outcomes came before the latest reply."""
+    closed: list[tuple[str, Ref, Fate]] = field(default_factory=list)
+    """The Result, value and fate of each outcome, but for withdrawals."""
+    skipped: list[str] = field(default_factory=list)
+    """Tools that are not tried again before the next message."""
+    then_reply: bool = False
+    """The chooser has said that only a reply follows its pick."""
+
+    @property
+    def declined_in_a_row(self) -> list[tuple[str, Ref, Fate]]:
+        """The outcomes since the last thing that was done, which may have removed the reason for earlier ones."""
+        done = [at for at, (_, _, fate) in enumerate(self.closed, 1) if fate == "done"]
+        return self.closed[max(done, default=0) :]
 
 
 @dataclass(slots=True)
@@ -149,6 +180,8 @@ class DomainSession:
     replied_to: int = 0
     """The `change_count` that the last reply covers."""
     reply: Ref | None = None
+    turn: Turn | None = None
+    """None until a conversation has a message. Messages in store format 1 start none."""
 
 
 @dataclass(slots=True)
@@ -353,6 +386,21 @@ class DeclinedApproval:
     fate: Fate
     snapshot: Snapshot
     reason: Ref | None = None
+    by_requester: bool = False
+
+    @property
+    def needs_operator(self) -> bool:
+        """Whether it is someone else's no. Any other holds only until the requester's next message."""
+        return self.fate == "rejected" and not self.by_requester
+
+
+@dataclass(slots=True)
+class SetAside:
+    """An unsettled effect, while a hand-over runs in its place."""
+
+    seq: int
+    claim: Claim
+    consent: Consent | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -440,6 +488,7 @@ class WorkflowSession:
     children: dict[str, ChildGroup] = field(default_factory=dict)
     lease: Lease | None = None
     claim: Claim | None = None
+    set_aside: SetAside | None = None
     late_successes: list[tuple[Claim, Ref]] = field(default_factory=list, metadata={"alias": "unbooked"})
     """Effects, with their values, that were settled as not performed and then turned out to have been."""
     renewed_keys: dict[Ref, Ref] = field(default_factory=dict)
@@ -467,6 +516,11 @@ class WorkflowSession:
     used: dict[str, Decimal] = field(default_factory=dict)
     raised: dict[str, Decimal] = field(default_factory=dict)
     deadline_at: Instant | None = None
+
+    @property
+    def claims(self) -> list[Claim]:
+        """The effects that are not settled. There are two only during a hand-over."""
+        return [claim for claim in (self.set_aside and self.set_aside.claim, self.claim) if claim]
 
     @property
     def has_ended(self) -> bool:

@@ -39,9 +39,11 @@ class Outcome:
 
     result: str
     version: int
+    """Zero if there is none, as when a generator failed."""
     value: Any
     """As JSON."""
-    fate: Fate
+    fate: Fate | Literal["pending", "unknown"]
+    """Only a reply is shown `pending` and `unknown`, for an effect that is under way."""
     reason: str | None = None
     tool: str | None = None
     """The effect that used it, or that people turned down."""

@@ -8,6 +8,7 @@ from firmloop.loop.calls import Call, Reply
 from firmloop.loop.run import Run, ToolCall
 from firmloop.policy.context import adapter_errors
 from firmloop.tools.adapter import Bound
+from firmloop.tools.refusals import with_refusals
 
 
 def bind(run: Run, tool: str, given: Collection[str], supplied: Mapping[str, Any]) -> Bound:
@@ -20,7 +21,10 @@ def bind(run: Run, tool: str, given: Collection[str], supplied: Mapping[str, Any
 def bind_effect(run: Run, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:
     note_effect(run, snapshot)
     with adapter_errors(f"The Adapter's bind_effect of {snapshot.tool}"):
-        return run.adapter.bind_effect(run, snapshot, reconcile=reconcile)
+        function = run.adapter.bind_effect(run, snapshot, reconcile=reconcile)
+    effect = run.plan.steps[snapshot.tool].effect
+    # A `reconcile` that is refused has found nothing out.
+    return function if reconcile or effect is None else with_refusals(function, effect.refusals)
 
 
 def note_effect(run: Run, snapshot: Snapshot) -> None:

@@ -9,7 +9,7 @@ from firmloop.cases.errors import FirmloopError, NotPerformed
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Superseded, ToolCalled
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import Lease
+from firmloop.cases.sessions import CaseState, Lease
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.loop import binding
 from firmloop.loop.calls import Calls, Reply
@@ -18,6 +18,7 @@ from firmloop.loop.leases import call_recorded, checked_draws, holds_lease, new_
 from firmloop.loop.run import Run
 from firmloop.policy.context import put_json
 from firmloop.policy.freshness import Freshness
+from firmloop.policy.meanwhile import is_waiting
 from firmloop.policy.plan import Step
 from firmloop.tools.adapter import Bound
 from firmloop.tools.usage import Usage
@@ -37,9 +38,14 @@ def judge(
     def rests_on(run: Run) -> object:
         versions = filter(None, map(run.case.version, (step.result, *given)))
         seen = [(version.number, version.fate, version.revision) for version in versions]
-        return Freshness(run.plan, run).basis(step, given), seen, step.kind == "say" and run.case.domain.messages
+        return Freshness(run.plan, run).basis(step, given), seen, step.kind == "say" and _said_to(run.case)
 
     yield from ask_model(run, step.name, function, rests_on, answer)
+
+
+def _said_to(case: CaseState) -> object:
+    """Return what a reply depends on besides its inputs: the messages, and which effect is not settled."""
+    return case.domain.messages, [claim.seq for claim in case.workflow.claims], is_waiting(case)
 
 
 def ask_model(
@@ -48,10 +54,13 @@ def ask_model(
     function: Bound,
     rests_on: Callable[[Run], object],
     answer: Callable[[Run, Reply], CaseEvent],
+    *,
+    plain: bool = False,
 ) -> Calls[None]:
     """Record a call, make it, and record its answer.
 
     `rests_on` gives what the answer depends on. If that changes during the call, the answer is stored but not used.
+    `plain` says that the function is no model, and so is not charged as one.
     """
     before = rests_on(run)
 
@@ -71,7 +80,8 @@ def ask_model(
             replace(event, call=lease.seq, decision=lease.seq, prompts=prompts, model=prompts and reply.usage.model)
         ]
 
-    called = ToolCalled(tool=tool, draws=checked_draws(run, "model_calls", Decimal(1)), **new_lease(run))
+    draws = [] if plain else checked_draws(run, "model_calls", Decimal(1))
+    called = ToolCalled(tool=tool, draws=draws, plain=plain, **new_lease(run))
     yield from call_recorded(run, called, function, outcome)
 
 

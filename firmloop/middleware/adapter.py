@@ -175,6 +175,7 @@ class ToolDomain(AgentDomain):
             "approval": repeats.with_a_person_for_repeats(rule(gate.approval), domain.operators),
             **{option: rule(getattr(gate, option)) for option in ("preview", "cost")},
             **{option: getattr(gate, option) for option in ("reconcile", "settle", "idempotent", "retry", "timeout")},
+            "refusals": gate.refusals,
         }
         # `bind_effect` puts the tool in its place.
         stand_in = Function(self.name, lambda **arguments: None, {}, takes_any_name=True, stored_arguments=dict)

@@ -39,6 +39,8 @@ class Gate:
     retry: Retry = Retry(backoff=timedelta(0))  # noqa: RUF009
     """For lookups, validators and `NotPerformed`. With a backoff, the agent pauses between attempts."""
     timeout: timedelta | None = None
+    refusals: type[Exception] | Sequence[type[Exception]] = ()
+    """The exceptions that mean "refused, and nothing changed". Any other leaves the outcome unknown."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.approval, Approval) and not callable(self.approval):

@@ -14,11 +14,12 @@ from firmloop.loop.failures import failed
 from firmloop.loop.judgements import judge
 from firmloop.loop.recording import RecordingContext
 from firmloop.loop.run import Run
-from firmloop.policy import requests
+from firmloop.policy import actions, meanwhile, requests
 from firmloop.policy.context import put_json, read_json
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Step
+from firmloop.tools.inputs import OPEN_OUTCOMES
 
 
 def generate(run: Run, decision: CallTool) -> Calls[None]:
@@ -51,6 +52,8 @@ def supplied_to(run: RecordingContext, step: Step) -> dict[str, Any]:
     origin, reason = _origin(freshness, step)
     workflow, wanted, earlier = run.case.workflow, step.reads.supplied, run.case.version(step.result)
     supplied: dict[str, Any] = {"problems": requests.problems_of(freshness, step.result) if origin == "repair" else []}
+    if step.kind == "say" and wanted & {"outcomes", "new_outcomes"}:
+        supplied[OPEN_OUTCOMES] = meanwhile.open_outcomes(run.plan, run)
     if "intent" in wanted and workflow.pick == step.name:
         supplied["intent"] = read_json(run, workflow.intent)
     if "revision" in wanted and origin == "revision" and earlier is not None:
@@ -69,7 +72,10 @@ def _judgement(run: Run, step: Step, basis: Basis, origin: Origin, reason: str |
     except Exception as error:  # A schema's own validators may raise anything.
         return failed(run, step.name, Reply(reply.usage, error=error))
     if step.kind == "say":
-        return Replied(tool=step.name, change_count=run.case.domain.change_count, text=ref)
+        aside = meanwhile.is_waiting(run.case)
+        return Replied(tool=step.name, change_count=run.case.domain.change_count, text=ref, aside=aside)
+    if origin == "repeat" and actions.is_repeat(run.case, step, ref):
+        return NothingProposed(tool=step.name, result=step.result, basis=basis)
     return Generated(
         tool=step.name,
         result=step.result,

@@ -13,7 +13,7 @@ from firmloop.loop.leases import checked_draws
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Halt, Stop, record_stop
 from firmloop.loop.suspensions import unless_suspended
-from firmloop.policy import budgets, gate, requests
+from firmloop.policy import budgets, gate, meanwhile, requests
 from firmloop.policy.context import read_json
 from firmloop.policy.decide import decide
 from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval, Wait
@@ -101,6 +101,8 @@ def _decide(run: Run, route: Route) -> Stop | None:
             proposal, decision = run.case.workflow.proposal, decide(run.adapter, run)
             if run.case.workflow.status in (Status.BLOCKED, Status.FAILED) and not isinstance(decision, Fail):
                 return _still_stopped(run)
+            if not isinstance(decision, list) and (held := unless_suspended(run, decision)) is not decision:
+                decision = meanwhile.before_stopping(run.plan, run, held)
             if isinstance(decision, list):
                 run.record(decision)
                 if proposal and not run.case.workflow.proposal:
@@ -108,7 +110,7 @@ def _decide(run: Run, route: Route) -> Stop | None:
                 continue
             if isinstance(decision, Wait) and decision.awaited and children.advance(run):
                 continue
-            run.begin(decision := unless_suspended(run, decision))
+            run.begin(decision)
             route.allowed = decision.allowed or route.allowed
             if isinstance(decision, Stop):
                 record_stop(run, decision)

@@ -13,7 +13,7 @@ from firmloop.policy.freshness import Freshness
 
 
 def validate(run: Run, decision: CallTool) -> Calls[None]:
-    if request := run.case.workflow.request:
+    if decision.mode == "recheck" and (request := run.case.workflow.request):
         yield from _recheck(run, request)
     elif (step := run.plan.steps[decision.tool]).asks_model:
         basis = Freshness(run.plan, run).basis(step, decision.given)

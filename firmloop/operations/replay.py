@@ -20,10 +20,10 @@ from firmloop.loop.recheck import describe_verdict
 from firmloop.operations import deploys
 from firmloop.operations.recorded import offered_in, recorded_events
 from firmloop.operations.replay_context import ReplayContext
-from firmloop.policy import budgets, gate
+from firmloop.policy import budgets, gate, meanwhile
 from firmloop.policy.context import read_json
 from firmloop.policy.decide import decide
-from firmloop.policy.decisions import CallTool, Fail, RequestApproval
+from firmloop.policy.decisions import CallTool, Fail, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.tools.adapter import Adapter
 
@@ -133,6 +133,11 @@ def _compare(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Cal
     if isinstance(event, Waiting) and any(each.kind == "suspension" for each in event.awaited):
         return None  # An operator decided that, and no code did.
     decision = decide(context.adapter, context)
+    sends = isinstance(decision, CallTool) and decision.mode in ("effect", "resend")
+    if isinstance(decision, CallTool) and sends and decision.decided != recorded:
+        # The effect may have been suspended, and the customer answered in the meantime.
+        instead = meanwhile.before_stopping(context.plan, context, Wait())
+        decision = instead if isinstance(instead, CallTool) else decision
     if isinstance(decision, list) or decision.decided != recorded:
         why = f": {decision.reason}" if isinstance(decision, Fail) and decision.cause in ("rule", "decision") else ""
         return str(recorded), deploys.describe(decision) + why

@@ -1,10 +1,13 @@
 """Which generators, questions, replies and effects are allowed, and which Results they still need."""
 
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import AsOf, DeclinedApproval, Performed
+from firmloop.cases.sessions import AsOf, CaseState, DeclinedApproval, Performed, Version
+from firmloop.policy import budgets
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.freshness import Freshness, Given
 from firmloop.policy.plan import COMPLETE, Step
+
+MOST_DECLINED_IN_A_ROW = 5
 
 
 def effect_of(step: Step) -> Effect:
@@ -28,7 +31,7 @@ def wanted(freshness: Freshness) -> list[str]:
         if has_yet_to_run(freshness, step):
             names += step.when.reads.results if step.when and ruled_out(freshness, step) else step.watches
     if not case.workflow.cancelled:
-        names += freshness.plan.goal.reads.results
+        names += freshness.plan.goal.reads.results + freshness.plan.briefing.reads.results
         for name, version in case.domain.results.items():
             if version.is_open and not version.accepted:
                 names.append(name)
@@ -48,8 +51,35 @@ def has_yet_to_run(freshness: Freshness, step: Step) -> bool:
         return case.domain.change_count > case.domain.replied_to
     if step.effect:
         return _outstanding(freshness, step)
-    version = case.version(step.result)
-    return version is None or step.repeat or version.revision is not None or freshness.stale(step.result)
+    version, turn = case.version(step.result), case.domain.turn
+    if version is not None and step.result in freshness.established:
+        return False
+    if step.on_request and not case.domain.user_messages:
+        return False
+    if turn and step.on_request and len(turn.declined_in_a_row) >= MOST_DECLINED_IN_A_ROW:
+        return False
+    if turn and step.name in turn.skipped:
+        return False
+    if version is None or step.repeat or version.revision is not None:
+        return True
+    return freshness.stale(step.result) or _gets_another_try(case, step, version)
+
+
+def _gets_another_try(case: CaseState, step: Step, version: Version) -> bool:
+    """Whether a generator's version was declined, as a mistyped login is, and the requester has written since."""
+    if case.domain.turn is None or version.is_usable or not step.redrafts:
+        return False
+    is_rejected = any(step.result in each.snapshot.uses for each in case.workflow.rejections)
+    seen = case.domain.generations.get(step.name, {}).get("~conversation")
+    return not is_rejected and seen != case.domain.user_messages
+
+
+def is_repeat(case: CaseState, step: Step, value: Ref) -> bool:
+    """Whether this message has had its answer to this very proposal."""
+    if (turn := case.domain.turn) is None or not step.repeat:
+        return False
+    fates = {fate for name, ref, fate in turn.declined_in_a_row if (name, ref) == (step.result, value)}
+    return "failed" in fates or (step.on_request and (bool(fates) or (step.result, value, "done") in turn.closed))
 
 
 def earlier_run(freshness: Freshness, step: Step) -> Performed | None:
@@ -105,14 +135,35 @@ def inputs(freshness: Freshness, step: Step) -> Given | None:
 def allowed(freshness: Freshness) -> list[str]:
     """The names of the allowed actions, in the order of declaration, with completion last."""
     steps = [step for step in candidates(freshness) if is_allowed(freshness, step)]
-    names = [] if freshness.case.workflow.awaits_message else [step.name for step in steps]
+    offered = [] if freshness.case.workflow.awaits_message else narrowed(freshness, steps)
+    names = [step.name for step in offered]
+    owes_reply = freshness.case.domain.turn is not None and any(step.kind == "say" for step in offered)
     if (
         not freshness.case.workflow.cancelled
         and not any(step.effect for step in steps)
+        and not owes_reply
         and freshness.is_met(freshness.plan.goal)
     ):
         names.append(COMPLETE)
     return names
+
+
+def narrowed(freshness: Freshness, steps: list[Step]) -> list[Step]:
+    """Keep those of a conversation's allowed actions that bring its turn to an answer."""
+    plan, case, turn = freshness.plan, freshness.case, freshness.case.domain.turn
+    if turn is None:
+        return steps
+
+    def has_draft(step: Step) -> bool:
+        return any((version := case.version(name)) and version.is_open for name in plan.proposals_for(step))
+
+    lacking = {name for step in plan.of("effect") if has_draft(step) for name in step.reads.needs}
+    questions = [step for step in steps if step.kind == "ask" and step.result in lacking]
+    if proposed := list(filter(has_draft, steps)) or questions:
+        return proposed
+    has_had_pick = turn.then_reply and case.workflow.pick not in [step.name for step in steps]
+    replies = [step for step in steps if step.kind == "say"]
+    return replies if replies and (has_had_pick or budgets.turn_is_ending(plan, case)) else steps
 
 
 def may_run(freshness: Freshness, step: Step) -> bool:
@@ -127,7 +178,7 @@ def is_allowed(freshness: Freshness, step: Step) -> bool:
         if any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):
             return False
         earlier = repeats(freshness, step)
-        same = earlier and _same_arguments(freshness, step, given, earlier.snapshot.arguments, earlier.snapshot.as_of)
+        same = earlier and earlier.snapshot.arguments == _arguments(freshness, step, given, earlier.snapshot.as_of)
         return not same and not declined(freshness, step) and not rejection(freshness, step, given)
     if step.kind == "say":
         return True
@@ -160,10 +211,15 @@ def rejection(freshness: Freshness, step: Step, given: Given) -> DeclinedApprova
     """An earlier rejection of these very arguments."""
     if effect_of(step).compensates:
         return None
+    is_timeless, now = not step.reads.supplied & {"now", "conversation", "outcomes"}, None
     for declined_approval in freshness.case.workflow.rejections:
         then = declined_approval.snapshot
-        if then.result == step.result and _same_arguments(freshness, step, given, then.arguments, then.as_of):
-            return declined_approval
+        if then.result == step.result:
+            # A hand-written effect does not say what it reads.
+            if now is None or not (is_timeless and freshness.plan.digest):
+                now = _arguments(freshness, step, given, then.as_of)
+            if now == then.arguments:
+                return declined_approval
     return None
 
 
@@ -178,6 +234,6 @@ def rejected_again(freshness: Freshness) -> tuple[Step, DeclinedApproval] | None
     return None
 
 
-def _same_arguments(freshness: Freshness, step: Step, given: Given, then: dict[str, Ref], as_of: AsOf) -> bool:
+def _arguments(freshness: Freshness, step: Step, given: Given, as_of: AsOf) -> dict[str, Ref]:
     now = effect_of(step).arguments(freshness.context, given, as_of)
-    return then == {name: freshness.context.put_payload(body) for name, body in now.items()}
+    return {name: freshness.context.put_payload(body) for name, body in now.items()}

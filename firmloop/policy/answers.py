@@ -114,7 +114,10 @@ def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, a
 
 def _reject(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:
     reason = put_reason(context, act)
-    return requests.decline(plan, context, request, Rejected, reason)
+    rejected, *closed = requests.decline(plan, context, request, Rejected, reason)
+    assert isinstance(rejected, Rejected)
+    is_own = plan.converses and authority.requester(context.case).admits(actor)
+    return [replace(rejected, by_requester=is_own), *closed]
 
 
 def _request_changes(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, actor: Actor) -> list[CaseEvent]:

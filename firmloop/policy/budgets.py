@@ -20,6 +20,7 @@ from firmloop.policy.plan import Plan
 _MEASURES = ("steps", "model_calls", "tokens", "spend")
 _RAISE_IT = "An operator can raise the limit and retry the case."
 _SMALL_EVENT_BYTES = 2048
+_SHARE_BEFORE_REPLY = Decimal("0.8")
 
 
 def _limits(budget: Budget) -> dict[str, Decimal]:
@@ -33,10 +34,31 @@ def limit_of(case: CaseState, what: str, declared: Any) -> Decimal | None:
     return None if declared is None else max(Decimal(str(declared)), case.workflow.raised.get(what, Decimal(0)))
 
 
+def _bounds_turn(plan: Plan, case: CaseState, what: str) -> bool:
+    """Whether a limit is a default one in a conversation. One that the domain states is for the whole case."""
+    return case.domain.turn is not None and isinstance(getattr(plan.budget, what), Unstated)
+
+
+def _used(plan: Plan, case: CaseState, what: str) -> Decimal:
+    used, turn = case.workflow.used.get(what, Decimal(0)), case.domain.turn
+    return used - turn.used_before.get(what, 0) if turn and _bounds_turn(plan, case, what) else used
+
+
+def turn_is_ending(plan: Plan, case: CaseState) -> bool:
+    """Whether what is left of a turn's budget must be kept for its reply."""
+    limits = {what: limit_of(case, what, getattr(plan.budget, what)) for what in ("steps", "model_calls")}
+    return any(
+        limit and _bounds_turn(plan, case, what) and _used(plan, case, what) >= limit * _SHARE_BEFORE_REPLY
+        for what, limit in limits.items()
+    )
+
+
 def exceeded(plan: Plan, case: CaseState, **needs: Decimal | int) -> Fail | None:
     for what, need in needs.items():
-        limit, used = limit_of(case, what, getattr(plan.budget, what)), case.workflow.used.get(what, 0)
+        limit, used = limit_of(case, what, getattr(plan.budget, what)), _used(plan, case, what)
         if limit is not None and need and used + need > limit:
+            if _bounds_turn(plan, case, what):
+                return Fail("budget", f"This turn has used {used} of its {limit} {what}. A new message starts another.")
             return Fail(
                 "budget", f"The budget for {what} is exhausted: {used} of {limit} used, {need} needed. {_RAISE_IT}"
             )

@@ -7,7 +7,6 @@ from firmloop.cases.errors import Conflict, FirmloopError, InvalidAnswer, NotFou
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import KeyedCommand
 from firmloop.cases.events.lifecycle import Cancelled, Commented, MessageReceived, Refused, Retried, Started
-from firmloop.cases.events.requests import Withdrawn
 from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import LONGEST_NAME, Actor, normalize_name
@@ -24,6 +23,7 @@ from firmloop.policy import (
     collaboration,
     confirmations,
     keys,
+    messages,
     missing_values,
     rejections,
     requests,
@@ -98,6 +98,8 @@ def act(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[Ca
         return []
     if context.case.workflow.erased:
         raise Conflict(f"Case {context.case.id} was erased.")
+    if command.action == "send" and (approval := messages.approval_in_words(plan, context, command, actor)) is not None:
+        return approval
     recorded = _ACTIONS[command.action](plan, context, command, actor)
     if recorded and command.action != "cancel":
         budgets.check_room(context)
@@ -154,7 +156,7 @@ def _check_not_rejected(context: CaseContext) -> None:
 
 
 def _check_settled(context: CaseContext) -> None:
-    if claim := context.case.workflow.claim:
+    for claim in context.case.workflow.claims:
         raise Conflict(f"{claim.snapshot.tool} is running, unconfirmed or in doubt. That must be settled first.")
 
 
@@ -196,17 +198,7 @@ def _send(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[
     authority.check_speaker(plan, context.case, actor)
     _check_changeable(context)
     _check_not_rejected(context)
-    text = put_text(context, "message", command.text)
-    request, effects = context.case.workflow.request, [step.name for step in plan.of("effect")]
-    # A model that was down must not end a conversation for good.
-    retries = sorted(context.case.workflow.failures.keys() - effects) if plan.converses else []
-    message = MessageReceived(text=text, retries=retries)
-    if request is not None and request.purpose == "choose":
-        return [*requests.withdraw(context, "A new message arrived."), message]
-    if request is None or request.purpose not in ("approve", "correct") or not authority.is_asked(request, actor):
-        return [message]
-    reason = put_json(context, f"{actor.name} sent a message instead of deciding.")
-    return [*requests.decline(plan, context, request, Withdrawn, reason), message]
+    return messages.receive(plan, context, put_text(context, "message", command.text), actor)
 
 
 def _retry(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:

@@ -16,6 +16,18 @@ def explain_dead_end(freshness: Freshness, wanted: list[str]) -> str:
     return f"The case cannot go on: {'; '.join(reasons).rstrip('.')}."
 
 
+def explain_silence(freshness: Freshness) -> str | None:
+    """Say what a conversation has lost that no outcome tells of: a reply, or a Result that it had."""
+    domain, context, reasons = freshness.case.domain, freshness.context, []
+    if freshness.plan.answers_messages and domain.turn and domain.turn.answered_seq < domain.turn.seq:
+        reasons.append("The last message has no answer: no reply has its inputs and a when= that holds.")
+    for name, lookup in domain.lookups.items():
+        if domain.turn and lookup.invalid and not lookup.invalid.basis and name in domain.results:
+            why = "; ".join(map(str, problems_view(lookup.invalid.problems, context.read))).rstrip(".")
+            reasons.append(f"{name} is no longer valid: {why}. A lookup with once=True would have kept its value.")
+    return " ".join(reasons) or None
+
+
 def _results(freshness: Freshness, wanted: list[str]) -> Iterator[str]:
     context, domain = freshness.context, freshness.case.domain
     for name, version in domain.results.items():

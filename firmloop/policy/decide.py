@@ -3,19 +3,28 @@
 from typing import Protocol
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.events.calls import Chosen
-from firmloop.cases.events.effects import CompensationOffered, CompensationSkipped, PolicyBlocked
+from firmloop.cases.events.effects import CompensationOffered, CompensationSkipped
 from firmloop.cases.sessions import Consent, Status
 from firmloop.cases.time import in_words
-from firmloop.policy import actions, budgets, children, missing_values, settlement, verification, waits
-from firmloop.policy.context import CaseContext, adapter_errors, put_json, read_json
+from firmloop.policy import (
+    actions,
+    budgets,
+    children,
+    failed_outcomes,
+    meanwhile,
+    missing_values,
+    picks,
+    settlement,
+    verification,
+    waits,
+)
+from firmloop.policy.context import CaseContext, adapter_errors, read_json
 from firmloop.policy.dead_ends import explain_dead_end
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan
 
 MAX_MISMATCHES = 3
-MAX_REFUSED_PICKS = 3
 MAX_CRASHES = 5
 
 
@@ -30,6 +39,10 @@ class Policy(Protocol):
 
 
 def decide(policy: Policy, context: CaseContext) -> Next:
+    return meanwhile.before_stopping(policy.plan, context, _decide(policy, context))
+
+
+def _decide(policy: Policy, context: CaseContext) -> Next:
     plan, workflow = policy.plan, context.case.workflow
     if workflow.lease:
         return Wait()
@@ -37,6 +50,8 @@ def decide(policy: Policy, context: CaseContext) -> Next:
         return CallTool(workflow.request.subject, "recheck") if workflow.request.needs_recheck else Wait()
     if workflow.claim:
         return settlement.next_step(plan, context, workflow.claim)
+    if workflow.set_aside and not workflow.consent:
+        return meanwhile.resume(plan, context, workflow.set_aside)
     if workflow.late_successes:
         return settlement.late_success(plan, context)
     if workflow.contradiction:
@@ -46,7 +61,8 @@ def decide(policy: Policy, context: CaseContext) -> Next:
     if workflow.status == Status.REJECTED:  # It has ended, whatever newer code would allow.
         return Fail("stuck", read_json(context, workflow.reason), rejected=True)
     try:
-        decision = _stop_after_failures(context) or _next_step(policy, context)
+        failed = failed_outcomes.after_last_attempt(plan, context) if workflow.failures else None
+        decision = failed or _stop_after_failures(context) or _next_step(policy, context)
     except DomainError as error:
         return Fail("rule", str(error))
     return decision if isinstance(decision, list) else budgets.within(plan, context, decision)
@@ -87,9 +103,8 @@ def _next_step(policy: Policy, context: CaseContext) -> Next:
     if isinstance(decision, list) or (allowed := allowed_by(decision)) is None:
         return decision
     if workflow.proposal:
-        return [_filter(context, read_json(context, workflow.proposal), allowed)]
-    gave_up = CHOOSER in workflow.failures and workflow.failures[CHOOSER].retry_at is None
-    if decision == CallTool(CHOOSER, "choose", allowed) and (gave_up or workflow.refused_picks >= MAX_REFUSED_PICKS):
+        return [picks.checked(context, allowed)]
+    if decision == CallTool(CHOOSER, "choose", allowed) and picks.has_given_up(context.case):
         return Ask("choose", CHOOSER, allowed, allowed=allowed)
     return decision
 
@@ -152,11 +167,3 @@ def _wind_up(freshness: Freshness) -> Next:
     if signals := waits.needed_signals(freshness):
         return waits.with_deadlines(freshness.plan, freshness.context, Wait(signals=signals))
     return Fail("stuck", explain_dead_end(freshness, wanted))
-
-
-def _filter(context: CaseContext, proposal: dict[str, str], allowed: tuple[str, ...]) -> Chosen | PolicyBlocked:
-    if proposal["action"] in allowed:
-        intent = put_json(context, proposal["intent"]) if proposal.get("intent") else None
-        return Chosen(tool=CHOOSER, action=proposal["action"], allowed=list(allowed), intent=intent)
-    reason = put_json(context, f"The chooser proposed {proposal['action']!r}, which is not allowed now.")
-    return PolicyBlocked(cause="choice", allowed=list(allowed), reason=reason)

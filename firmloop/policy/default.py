@@ -1,8 +1,8 @@
 """The Policy that follows from a Domain's declarations."""
 
-from firmloop.policy import actions, rejections, versions, waits
+from firmloop.policy import actions, failed_outcomes, rejections, versions, waits
 from firmloop.policy.context import CaseContext
-from firmloop.policy.dead_ends import explain_dead_end
+from firmloop.policy.dead_ends import explain_dead_end, explain_silence
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, COMPLETE, Plan
@@ -20,7 +20,7 @@ def decide(plan: Plan, context: CaseContext) -> Next:
         or _revise(freshness)
         or _repair(freshness, wanted)
         or versions.repeated_rejections(freshness)
-        or _choose(freshness, tuple(actions.allowed(freshness)))
+        or choose(freshness, tuple(actions.allowed(freshness)))
         or _idle(freshness, wanted)
     )
 
@@ -41,7 +41,7 @@ def _needs_repair(freshness: Freshness, name: str) -> bool:
     return version.feedback is not None or freshness.has_problems(name)
 
 
-def _repair(freshness: Freshness, wanted: list[str]) -> Decision | None:
+def _repair(freshness: Freshness, wanted: list[str]) -> Next | None:
     broken = [name for name in wanted if _needs_repair(freshness, name)]
     if not broken:
         return None
@@ -57,10 +57,11 @@ def _repair(freshness: Freshness, wanted: list[str]) -> Decision | None:
                 and freshness.is_met(step.when, freshness.is_current)
             ):
                 return CallTool(step.name, "repair", given)
-    return Ask("correct", name)
+    return failed_outcomes.instead_of_correction(freshness, name) or Ask("correct", name)
 
 
-def _choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
+def choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
+    """Decide on the only allowed action or the chooser's pick, or else to ask the chooser."""
     if not allowed:
         return None
     pick = freshness.case.workflow.pick
@@ -79,6 +80,8 @@ def _choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
 
 
 def _idle(freshness: Freshness, wanted: list[str]) -> Decision:
-    if (signals := waits.needed_signals(freshness)) or freshness.plan.converses:
+    if signals := waits.needed_signals(freshness):
         return Wait(signals=signals)
+    if freshness.plan.converses:
+        return Wait(explain_silence(freshness))
     return Fail("stuck", explain_dead_end(freshness, wanted), rejected=rejections.ends_case(freshness))

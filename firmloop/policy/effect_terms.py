@@ -40,6 +40,10 @@ class Effect:
     """Gives an aware `datetime`, a `date` or None. Once checked, it gives an `Instant` or None."""
     exclusive: Callable[[CaseContext, Collection[str], AsOf], Any] = lambda *_: None
     """Gives the key for which only one case at a time may run an effect, or None."""
+    refusals: tuple[type[Exception], ...] = ()
+    """The exceptions that mean that the receiver refused it, and changed nothing."""
+    hands_over: bool = False
+    """It only passes a conversation to a person, so it may run while another effect is not settled."""
 
     def checked(self, name: str) -> "Effect":
         """Wrap its functions, so that an answer that is of no use blocks the case with a reason."""

@@ -1,6 +1,7 @@
 """Which Results are fresh, stale or valid at one moment, and so which lookups and validations are due."""
 
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 
 from firmloop.cases.sessions import Basis, Check, Target, Version, results_in
 from firmloop.policy.context import CaseContext
@@ -81,7 +82,8 @@ class Freshness:
         if version.fate == "done":
             return True
         # A lookup may have run on a candidate, for that candidate's validators.
-        if version.source == "lookup" and not all(map(self.valid, results_in(self.case.domain.lookups[name].basis))):
+        rests_on_inputs = version.source == "lookup" and not version.is_established
+        if rests_on_inputs and not all(map(self.valid, results_in(self.case.domain.lookups[name].basis))):
             return False
         checked = all(self.verdict(validator) for validator in self.plan.of("validate", name))
         return checked and version.feedback is None and not self.has_problems(name)
@@ -146,7 +148,7 @@ class Freshness:
             basis["~news"] = domain.change_count
         if "conversation" in supplied:
             basis["~conversation"] = domain.user_messages
-        if "outcomes" in supplied and not step.repeat:
+        if supplied & {"outcomes", "new_outcomes"} and not step.repeat:
             basis["~outcomes"] = domain.outcomes
         return basis
 
@@ -174,6 +176,8 @@ class Freshness:
 
     def _fresh(self, name: str) -> bool:
         def answer() -> bool:
+            if (version := self.case.version(name)) and version.is_established:
+                return True
             lookup = self.case.domain.lookups.get(name)
             if lookup is None or lookup.epoch != self.case.domain.epoch or lookup.tool in self._redo:
                 return False
@@ -196,7 +200,7 @@ class Freshness:
 
         def onward(name: str) -> Iterable[str]:
             version = self.case.version(name)
-            for step in self.plan.of("lookup", name):
+            for step in () if version and version.is_established else self.plan.of("lookup", name):
                 yield from step.watches
             if version is not None and version.fate is None:
                 for validator in self.plan.of("validate", name):
@@ -223,6 +227,12 @@ class Freshness:
     def _awaits_optional(self, step: Step, names: Collection[str]) -> bool:
         others = (name for name in step.reads.optional if name in names and step.result not in self.plan.upstream[name])
         return any(name != step.result and not self._fresh(name) and self.runnable_lookup(name) for name in others)
+
+    @cached_property
+    def established(self) -> list[str]:
+        """The Results that hold for the rest of the case, and all that they were made from."""
+        results = self.case.domain.results
+        return self.plan.through_lookups(name for name, version in results.items() if version.is_established)
 
     def judgements(self, names: Iterable[str]) -> dict[str, Version]:
         """The generated and answered Results among these, or behind the lookups among them."""

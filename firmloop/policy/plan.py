@@ -13,6 +13,7 @@ from firmloop.cases.time import check_duration
 from firmloop.cases.values import ANY, Schema
 from firmloop.policy.context import CaseContext
 from firmloop.policy.effect_terms import Effect
+from firmloop.policy.yeses import YESES
 
 ToolKind = Literal["lookup", "generate", "validate", "repair", "ask", "effect", "say", "children"]
 PRODUCERS: tuple[ToolKind, ...] = ("lookup", "generate", "ask", "effect", "children")
@@ -53,6 +54,16 @@ class Description:
 
     reads: Reads
     evaluate: Callable[[CaseContext, Collection[str]], Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    """What a model that chooses is told, beside the allowed actions and the conversation."""
+
+    instructions: str = ""
+    reads: Reads = Reads()
+    view: Callable[[CaseContext, Collection[str]], Any] | None = None
+    """Gives what it sees in place of the start of each Result. It takes the names of those that may be passed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +116,15 @@ class Step:
     children: Children | None = None
     copies: tuple[str | int, ...] | None = None
     """For a generator that does nothing but return a part of the task, the path to that part."""
+    on_request: bool = False
+    """For a generator: it waits for a message, and proposes nothing twice for one."""
+    once: bool = False
+    """For a lookup: its first valid value holds for the rest of the case."""
+
+    @property
+    def redrafts(self) -> bool:
+        """Whether it is a generator that a new message can lead to another version."""
+        return self.kind == "generate" and (self.repeat or "conversation" in self.reads.supplied)
 
     @property
     def watches(self) -> tuple[str, ...]:
@@ -139,6 +159,10 @@ class Plan:
     labels: Description | None = None
     bulk_approval: bool = True
     signals: Mapping[str, Signal] = field(default_factory=dict)
+    answers_messages: bool = False
+    """The Loop may call its replies, and close what has failed, without asking the Adapter."""
+    yeses: frozenset[str] = frozenset(YESES)
+    briefing: Briefing = Briefing()
 
     def __post_init__(self) -> None:
         if waiting := [step for step in self.steps.values() if step.waits_for]:
@@ -213,6 +237,35 @@ class Plan:
     @cached_property
     def converses(self) -> bool:
         return any(step.kind == "say" or "conversation" in step.reads.supplied for step in self.steps.values())
+
+    def repeats(self, result: str) -> bool:
+        return any(step.repeat for step in self.of("generate", result) + self.of("ask", result))
+
+    def redrafts(self, result: str) -> bool:
+        return any(step.redrafts for step in self.of("generate", result))
+
+    def proposals_for(self, step: Step) -> list[str]:
+        """Name the Results that propose an effect: its `per`, or else the repeated or sole-purpose drafts it needs."""
+        if step.effect is None or step.effect.compensates:
+            return []
+        if step.effect.per:
+            return [step.effect.per]
+        needs = [name for name in step.reads.needs if name in step.effect.inputs and self.redrafts(name)]
+        return [name for name in needs if self.repeats(name) or self._readers[name] == {step.name}]
+
+    @cached_property
+    def _readers(self) -> dict[str, set[str]]:
+        """For each Result, the tools that read it, other than those that make or check it."""
+        return {
+            name: {step.name for step in self.steps.values() if name in step.watches and step.result != name}
+            for name in self.schemas
+        }
+
+    @cached_property
+    def proposals(self) -> list[str]:
+        """The Results that a message from the requester withdraws."""
+        names = (name for step in self.of("effect") for name in self.proposals_for(step) if self.repeats(name))
+        return list(dict.fromkeys(names))
 
     def compensation_for(self, result: str) -> Step | None:
         return next((step for step in self.of("effect") if step.effect and step.effect.compensates == result), None)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from firmloop.cases.events import CaseEvent
+from firmloop.cases.events import CaseEvent, Kind
 from firmloop.cases.events.calls import Recovered
 from firmloop.cases.events.requests import Escalated, Reminded
 from firmloop.cases.events.results import RevisionRequested
@@ -25,7 +25,7 @@ def abandoned(plan: Plan, context: CaseContext, lease: timedelta, renewed_until:
         return []
     if workflow.lease is None:
         return [Recovered()]
-    if workflow.claim is None:
+    if workflow.lease.kind == Kind.TOOL_CALLED:
         return [Recovered(tool=workflow.lease.tool, call=workflow.lease.seq)]
     return [settlement.doubt(plan, context, workflow.lease, "Its worker stopped answering.", at_once=True)]
 

@@ -293,6 +293,8 @@ def late(
 def contradiction(plan: Plan, context: CaseContext, claim: Claim, value: Ref | None, source: str) -> list[CaseEvent]:
     """Make the events for news of a settled attempt. There are none if it agrees. `value` is None if it did nothing."""
     workflow, tool, key = context.case.workflow, claim.snapshot.tool, claim.snapshot.key
+    if workflow.set_aside and workflow.set_aside.claim.seq == claim.seq:
+        return []  # It is not settled yet. The news is read when it is taken up again.
     later = context.events(EffectSucceeded, since=claim.seq)
     if any(event.claim == claim.seq for event in later) == bool(value) or workflow.erased:
         return []

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from firmloop.cases.events.results import Accepted, Closed
+from firmloop.cases.events.turns import ToolSkipped
 from firmloop.cases.time import SECOND, span
 from firmloop.policy import actions, rejections, versions, waits
 from firmloop.policy.context import CaseContext, read_json
@@ -123,6 +124,8 @@ def _is_usable(freshness: Freshness, step: Step, name: str) -> bool:
 
 
 def _is_about_own_result(freshness: Freshness, event: object) -> bool:
-    if isinstance(event, Closed) and event.fate in ("denied", "rejected", "withdrawn"):
+    if isinstance(event, ToolSkipped):
+        return freshness.case.domain.turn is not None and event == ToolSkipped(tool=event.tool)
+    if isinstance(event, Closed) and event.fate in ("denied", "rejected", "withdrawn", "failed"):
         return [event] == versions.close(freshness.case, [event.result], event.fate, event.reason, event.tool)
-    return isinstance(event, Accepted) and event in versions.acceptances(freshness)
+    return isinstance(event, Accepted | Closed) and event in versions.acceptances(freshness)

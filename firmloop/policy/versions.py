@@ -41,15 +41,34 @@ def denials(freshness: Freshness, wanted: list[str]) -> list[CaseEvent]:
             problems = [each for check in checks for each in problems_view(check.problems, freshness.context.read)]
             reason = put_json(freshness.context, "; ".join(str(each) for each in problems if each.fix == "deny"))
             return close(freshness.case, [name], "denied", reason, None)
+        if version and version.is_open and version.repairs and _is_repeat(freshness, name, version.value):
+            reason = put_json(freshness.context, "Once repaired, it is the same as an earlier one for this message.")
+            return close(freshness.case, [name], "denied", reason, None)
     return []
 
 
+def _is_repeat(freshness: Freshness, name: str, value: Ref) -> bool:
+    return any(actions.is_repeat(freshness.case, step, value) for step in freshness.plan.of("generate", name))
+
+
 def acceptances(freshness: Freshness) -> list[CaseEvent]:
-    return [
+    accepted: list[CaseEvent] = [
         Accepted(result=name, version=version.number)
         for name, version in freshness.case.domain.results.items()
         if version.is_open and not version.accepted and freshness.valid(name)
     ]
+    return accepted or _establishing(freshness)
+
+
+def _establishing(freshness: Freshness) -> list[CaseEvent]:
+    """Make the events that fix the first valid value of a lookup with `once=True`, and use up what it was made from."""
+    for step in freshness.plan.of("lookup"):
+        version = freshness.case.version(step.result) if step.once else None
+        is_new = version and version.tool == step.name and not version.accepted and freshness.valid(step.result)
+        if version and is_new and freshness.context.read(version.value) != b"null":
+            used = close(freshness.case, freshness.judgements([step.result]), "done", None, step.name)
+            return [Accepted(result=step.result, version=version.number), *used]
+    return []
 
 
 def repeated_rejections(freshness: Freshness) -> list[CaseEvent]:

@@ -163,7 +163,7 @@ class Runtime(Reader):
 
     @driven
     def reject(self, request_id: str, by: Actor, *, reason: str | None = None) -> Run:
-        """Refuse it. The same arguments are not offered again unless an operator reopens the case."""
+        """Refuse it. The same arguments then need an operator or, after the requester's own no, their next message."""
         return self._run(Act("reject", request_id, reason=reason), by)
 
     @driven
@@ -194,9 +194,14 @@ class Runtime(Reader):
         return self._run(Act("revise", reason=reason, result=result, key=key), by, case_id)
 
     @driven
-    def send(self, case_id: str, text: str, by: Actor, *, key: str | None = None) -> Run:
-        """Add to the conversation. It never approves: it withdraws an approval that was open for the sender."""
-        return self._run(Act("send", text=text, key=key), by, case_id)
+    def send(self, case_id: str, text: str, by: Actor, *, key: str | None = None, answers: str | None = None) -> Run:
+        """Add to the conversation. The requester's message withdraws what they have not had done yet.
+
+        It approves only if `answers` is the id of the sender's own approval, and the whole text is one of the yeses.
+        """
+        if not isinstance(answers, str | None):
+            raise InvalidAnswer(f"answers= takes the id of a Request, not {answers!r:.80}.")
+        return self._run(Act("send", text=text, key=key, answers=answers), by, case_id)
 
     @driven
     def retry(

@@ -20,7 +20,7 @@ from firmloop.tools.signatures import ABSENT, Function
 _FORMS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "approval": ("an Approval or a function", lambda it: isinstance(it, Approval) or callable(it)),
     "retry": ("a Retry", lambda it: isinstance(it, Retry)),
-    "repeat": ("True or False", lambda it: isinstance(it, bool)),
+    **dict.fromkeys(("repeat", "on_request", "once", "hands_over"), ("True or False", lambda it: isinstance(it, bool))),
     "attempts": ("a whole number", lambda it: type(it) is int and it >= 0),
     "idempotent": ("True, False or a timedelta", lambda it: isinstance(it, bool | timedelta)),
     "waits_for": ("the name of a signal, or a list of them", lambda it: isinstance(it, str | list | tuple)),
@@ -72,6 +72,9 @@ def _options(name: str, declared: Declaration) -> None:
         raise DomainError(f'The effect {name} needs approval=. To skip people, say why: Approval.automatic("...").')
     if declared.kind == "children" and not isinstance(declared.options.get("of"), Domain | Adapter | str):
         raise DomainError(f"{name} needs of=: the Domain of its children.")
+    if declared.options.get("hands_over"):
+        for option in declared.options.keys() & {"waits_for", "not_before", "exclusive", "compensates"}:
+            raise DomainError(f"{name} hands over, which must not be kept waiting, so it cannot have {option}=.")
     for option, value in declared.options.items():
         if option in ("timeout", "reconsider", "settle"):
             check_duration(f"{name}: {option}", value, zero=option == "settle")
@@ -83,6 +86,16 @@ def _options(name: str, declared: Declaration) -> None:
             check_exclusive(f"The exclusive= of {name}", value)
         elif option in _FORMS and not _FORMS[option][1](value):
             raise DomainError(f"The {option}= of {name} must be {_FORMS[option][0]}, not {value!r:.80}.")
+
+
+def action_fields(domain: Domain, results: Collection[str]) -> None:
+    """Refuse a name that could mean a Result, such as a verified customer, and would get what the model drafted."""
+    for action in domain.actions:
+        for name in sorted(action.fields_read & {*results, "requester", "case_id"}):
+            raise DomainError(
+                f"A function of {action.name} takes {name}, which is both a field of its draft and an input that code "
+                "supplies. Drop the field from the schema, or rename it."
+            )
 
 
 def reconciler(reconcile: Function, effect: Function) -> None:

@@ -56,7 +56,9 @@ def _of_step(step: Step) -> Any:
     reads = [step.reads.needs, step.reads.optional, sorted(step.reads.supplied), step.watches]
     options: list[object] = [step.retry, step.timeout, step.repeat, step.attempts, step.editors, step.reconsider]
     options += [step.children] if step.children else []
+    options += [step.on_request, step.once]
     if effect := step.effect:
+        options += [effect.hands_over, [each.__qualname__ for each in effect.refusals]]
         options += [effect.per, effect.reconciles, effect.settle, effect.idempotent, effect.compensates]
         options += [effect.waits_for, effect.confirmed_by]
     return [step.name, step.kind, step.result, reads, repr(options)]

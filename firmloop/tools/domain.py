@@ -12,6 +12,8 @@ from firmloop.cases.errors import DomainError
 from firmloop.cases.people import checked_name, role_names
 from firmloop.cases.request_types import Approval
 from firmloop.policy.plan import Signal, ToolKind
+from firmloop.policy.yeses import YESES, checked_yeses
+from firmloop.tools.actions import Action
 from firmloop.tools.functions import note_local_names
 
 F = TypeVar("F")
@@ -35,6 +37,8 @@ class GuardedOptions(ToolOptions, total=False):
 class LookupOptions(GuardedOptions, total=False):
     ignore: Sequence[str]
     """Fields, or dotted paths, to drop before storing: volatile ones would void every approval."""
+    once: bool
+    """Its first valid value, such as who the customer is, holds for the rest of the case, and is not read again."""
 
 
 class AskOptions(GuardedOptions, total=False):
@@ -47,6 +51,8 @@ class GenerateOptions(AskOptions, total=False):
     """The roles that may edit the Result, and are asked to correct it."""
     reconsider: timedelta
     """Revise each version after this long, while the case is under way."""
+    on_request: bool
+    """Repeat, but only once there is a message, and never with the same proposal twice for one message."""
 
 
 class RepairOptions(GuardedOptions, total=False):
@@ -54,11 +60,19 @@ class RepairOptions(GuardedOptions, total=False):
     """How many repairs (default 3) one generated version gets before a person is asked."""
 
 
-class EffectOptions(GuardedOptions, total=False):
+class EffectTerms(TypedDict, total=False):
+    """The options that an effect and an action share."""
+
+    arguments: Callable[..., dict[str, Any]]
+    retry: Retry
+    timeout: timedelta
+    when: Callable[..., object]
     approval: Approval | Callable[..., Approval]
-    """Required: who must consent, or a pure function of Results that says so."""
-    per: str
-    """Run once for each version of this generated or answered Result, not once for the case."""
+    """Who must consent, or a pure function of Results that says so. An effect needs it."""
+    refusals: type[Exception] | Sequence[type[Exception]]
+    """The exceptions that mean "refused, and nothing changed". Any other leaves the outcome unknown."""
+    hands_over: bool
+    """It only passes the conversation to a person. If automatic, it may run while another effect is not settled."""
     cost: Amount | Callable[..., Amount]
     preview: Callable[..., Any]
     """A pure function of Results that gives what approvers see beside the arguments, such as a diff."""
@@ -68,8 +82,6 @@ class EffectOptions(GuardedOptions, total=False):
     """Finds out whether the effect happened: returns its value, or raises `NotPerformed`."""
     settle: timedelta
     """How long (default 5 minutes) a lost call may still land. Until then `reconcile` is not believed on a no."""
-    compensates: str
-    """The Result of the effect that this one undoes. It is offered only when a case is cancelled after that ran."""
     confirmed_by: str
     """The role that may report its outcome with `confirm`, once it has returned `Pending` or even before."""
     waits_for: str | Sequence[str]
@@ -78,6 +90,28 @@ class EffectOptions(GuardedOptions, total=False):
     """The earliest time to run, or a pure function of Results that gives it. A date means its start in UTC."""
     exclusive: str | Callable[..., object]
     """A key, or a pure function of Results that gives one. One case at a time runs an effect for it, gate and all."""
+
+
+class EffectOptions(EffectTerms, total=False):
+    name: str
+    per: str
+    """Run once for each version of this generated or answered Result, not once for the case."""
+    compensates: str
+    """The Result of the effect that this one undoes. It is offered only when a case is cancelled after that ran."""
+
+
+class ActionOptions(EffectTerms, total=False):
+    prompt: str | Callable[..., str]
+    """What the model is told when it drafts and repairs, or a pure function of Results that gives it."""
+    description: str
+    """What the chooser reads. By default the function's docstring, or else the schema's."""
+    validate: Callable[..., Any] | Sequence[Callable[..., Any]]
+    lookups: Mapping[str, Callable[..., Any]]
+    """Read for each draft, and again before it runs. The action's other functions take them by these names."""
+    attempts: int
+    """How many repairs (default 2) a draft gets."""
+    result: str
+    """The Result that the function's value becomes. By default `NAME_result`."""
 
 
 class ChildrenOptions(GuardedOptions, total=False):
@@ -121,6 +155,7 @@ class Domain:
         operators: str = "operator",
         starters: str | Collection[str] | None = None,
         readers: str | Collection[str] | None = None,
+        yeses: Collection[str] = YESES,
         title: str | Callable[..., Any] | None = None,
         labels: Mapping[str, Any] | Callable[..., Mapping[str, Any]] | None = None,
         bulk_approval: bool = True,
@@ -129,6 +164,7 @@ class Domain:
         Args:
             version: Part of every snapshot: changing it makes people approve waiting effects afresh.
             readers: Roles that may read every case of the domain in their tenant, old ones too, and change none.
+            yeses: The texts that approve when they are sent with `answers=`.
             title: A pure function of Results that names a case in lists. `search` covers it.
             labels: A pure function of Results that gives names and values to filter lists by.
             bulk_approval: False makes `approve_many` refuse this domain's Requests, so that each is opened.
@@ -144,6 +180,10 @@ class Domain:
         self.declared_at = time.time()
         self.signals: dict[str, tuple[Any, Signal]] = {}
         """Each signal's type and terms."""
+        self.yeses = checked_yeses(yeses)
+        self.actions: list[Action] = []
+        self.chooser_instructions = ""
+        self.chooser_view: Callable[..., Any] | None = None
         if not isinstance(bulk_approval, bool):
             raise DomainError(f"bulk_approval= must be True or False, not {bulk_approval!r:.80}.")
         self.title, self.labels, self.bulk_approval = title, labels, bulk_approval
@@ -180,6 +220,29 @@ class Domain:
     def effect(self, result: str, **options: Unpack[EffectOptions]) -> Callable[[F], F]:
         """Changes the world, once, with exactly the arguments that were approved."""
         return self._declare("effect", result, {**options})
+
+    def action(self, name: str, schema: Any, function: Any, **options: Unpack[ActionOptions]) -> None:
+        """Declare something that a customer can ask for: it is drafted, validated, repaired, confirmed and run.
+
+        The model fills in `schema`. `function`, and those in the options, take the draft's fields by name, the whole of
+        it as `draft`, and any Result. `when=` says when it may be drafted. By default the requester confirms it.
+        """
+        if not (isinstance(name, str) and name.isidentifier()):
+            raise DomainError(f'action takes a name, as in domain.action("cancel_order", ...), not {name!r:.80}.')
+        known = list(ActionOptions.__annotations__)
+        for option in options.keys() - known:
+            raise DomainError(f"action({name!r}) has no option {option}=.{suggestion(option, known)}")
+        action = Action(name, schema, function, {key: value for key, value in options.items() if value is not None})
+        for kind, result, tool, given in list(action.tools()):
+            self._declare(kind, result, given)(tool)
+        self.actions.append(action)
+
+    def chooser(self, *, instructions: str = "", view: Callable[..., Any] | None = None) -> None:
+        """Brief a model that chooses. `view`, a pure function of Results, gives what it sees of the case."""
+        if not isinstance(instructions, str) or not (view is None or callable(view)):
+            raise DomainError("chooser takes instructions= as text, and view= as a function of Results.")
+        self.chooser_instructions, self.chooser_view = instructions.strip(), view
+        note_local_names(view)
 
     def children(self, result: str, **options: Unpack[ChildrenOptions]) -> Callable[[F], F]:
         """Returns each child case's key and task. The Result, a `Child` for each key, exists once all have ended."""

@@ -19,13 +19,15 @@ from firmloop.tools.functions import schema_of
 from firmloop.tools.signatures import ABSENT, Function
 
 FOR_ANYTHING = frozenset({"case_id", "requester", "now", "conversation", "outcomes"})
-FOR_JUDGEMENTS = frozenset({"model", "intent", "problems", "revision"})
+FOR_JUDGEMENTS = frozenset({"model", "intent", "problems", "revision", "new_outcomes"})
 FOR_EFFECTS = frozenset({"key", "transaction"})
 SUPPLIED = FOR_ANYTHING | FOR_JUDGEMENTS | FOR_EFFECTS
+OPEN_OUTCOMES = "~open_outcomes"
+"""Supplied to a reply: the effects that are under way, which end its lists of outcomes."""
 
 
-def conversation(context: CaseContext, count: int | None = None) -> list[Message]:
-    events = context.events(MessageReceived, Replied)[:count] if context.case.domain.messages else []
+def conversation(context: CaseContext, count: int | None = None, start: int = 0) -> list[Message]:
+    events = context.events(MessageReceived, Replied)[start:count] if context.case.domain.messages else []
     return [
         Message(
             "user" if isinstance(event, MessageReceived) else "assistant",
@@ -36,9 +38,9 @@ def conversation(context: CaseContext, count: int | None = None) -> list[Message
     ]
 
 
-def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
+def outcomes(context: CaseContext, count: int | None = None, start: int = 0) -> list[Outcome]:
     found = []
-    for event in context.events(Closed)[:count] if context.case.domain.outcomes else []:
+    for event in context.events(Closed)[start:count] if context.case.domain.outcomes else []:
         value, reason = read_json(context, event.value), read_json(context, event.reason)
         found.append(Outcome(event.result, event.version, value, event.fate, reason, event.tool))
     return found
@@ -50,6 +52,9 @@ _RECORDED: dict[str, Callable[[CaseContext, AsOf | None], Any]] = {
     "now": lambda context, frozen: moment(frozen.now if frozen else context.now),
     "conversation": lambda context, frozen: conversation(context, frozen.messages if frozen else None),
     "outcomes": lambda context, frozen: outcomes(context, frozen.outcomes if frozen else None),
+    "new_outcomes": lambda context, frozen: outcomes(
+        context, start=turn.reported if (turn := context.case.domain.turn) else 0
+    ),
 }
 
 
@@ -90,6 +95,8 @@ class Inputs:
         for name in self.reads.supplied:
             if name in _RECORDED:
                 values[name] = _RECORDED[name](context, frozen)
+                if name in ("outcomes", "new_outcomes"):
+                    values[name] += supplied.get(OPEN_OUTCOMES, [])
             elif supplied.get(name) is not None or self.function.parameters[name].default is ABSENT:
                 values[name] = supplied.get(name)
         return values

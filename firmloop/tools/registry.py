@@ -21,13 +21,14 @@ from firmloop.policy import default
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Next
 from firmloop.policy.effect_terms import Effect
-from firmloop.policy.plan import PRODUCERS, Children, Condition, Description, Plan, Reads, Step
+from firmloop.policy.plan import PRODUCERS, Briefing, Children, Condition, Description, Plan, Reads, Step
 from firmloop.tools import bytecode, checks, digests, loaded_code
 from firmloop.tools.adapter import Bound
 from firmloop.tools.arguments import Arguments
 from firmloop.tools.domain import Declaration, Domain, suggestion
 from firmloop.tools.functions import allows_none, describe, schema_of, without, without_none
 from firmloop.tools.inputs import FOR_ANYTHING, FOR_EFFECTS, FOR_JUDGEMENTS, Inputs
+from firmloop.tools.refusals import checked_refusals
 from firmloop.tools.signatures import ABSENT, Function
 
 Rule = Callable[[CaseContext, Collection[str], AsOf | None], Any]
@@ -54,6 +55,7 @@ class Registry:
         self._declarations, self.child_domains = domain.declarations, domain.child_domains
         types = _types(domain, tools)
         self._schemas = {name: schema_of(each, "task=" if name == "task" else name) for name, each in types.items()}
+        checks.action_fields(domain, types)
         self._arguments: dict[str, Arguments] = {}
         self._reconcilers: dict[str, Function] = {}
         self._ignored: dict[str, list[list[str]]] = {}
@@ -74,6 +76,9 @@ class Registry:
             labels=self._description(domain.labels, "labels="),
             bulk_approval=domain.bulk_approval,
             signals={name: terms for name, (_, terms) in domain.signals.items()},
+            answers_messages=any(step.kind == "say" for step in steps.values()),
+            yeses=domain.yeses,
+            briefing=self._briefing(domain),
         )
         checks.wiring(plan)
         rules = [
@@ -145,6 +150,7 @@ class Registry:
         returns = function.resolve(function.returns) if declared.kind in ("generate", "effect", "validate") else ABSENT
         # A validator that says it returns a list, and forgets to, must not pass everything.
         unsaid = declared.kind == "validate" and returns in (ABSENT, Any)
+        repeat = options.get("repeat", False) or options.get("on_request", False)
         return Step(
             name=name,
             kind=declared.kind,
@@ -154,8 +160,10 @@ class Registry:
             when=self._condition(options["when"], f"The when= of {name}") if "when" in options else None,
             retry=options.get("retry", Retry()),
             timeout=options.get("timeout"),
-            repeat=options.get("repeat", False),
-            may_return_none=options.get("repeat", False) or unsaid or allows_none(returns),
+            repeat=repeat,
+            on_request=options.get("on_request", False),
+            once=options.get("once", False),
+            may_return_none=repeat or unsaid or allows_none(returns),
             attempts=options.get("attempts", 3),
             editors=tuple(role_names(f"The editors= of {name}", options.get("editors"))),
             reconsider=options.get("reconsider"),
@@ -192,6 +200,12 @@ class Registry:
         reads, rule = self._rule(given, name)
         return Description(reads, lambda context, names: rule(context, names, None))
 
+    def _briefing(self, domain: Domain) -> Briefing:
+        if domain.chooser_view is None:
+            return Briefing(domain.chooser_instructions)
+        reads, view = self._rule(domain.chooser_view, "The chooser's view=")
+        return Briefing(domain.chooser_instructions, reads, lambda context, names: view(context, names, None))
+
     def _goal(self, goal: Any) -> Condition:
         if callable(goal):
             return self._condition(goal, "The goal")
@@ -227,6 +241,8 @@ class Registry:
             waits_for=(waits_for,) if isinstance(waits_for, str) else tuple(dict.fromkeys(waits_for)),
             not_before=not_before,
             exclusive=exclusive,
+            refusals=checked_refusals(f"The refusals= of {name}", options.get("refusals", ())),
+            hands_over=options.get("hands_over", False),
             confirmed_by=next(iter(role_names(f"The confirmed_by= of {name}", options.get("confirmed_by"))), None),
         )
         return effect.checked(name), direct | reads_approval | reads_cost | reads_preview | reads_time | reads_key

@@ -163,11 +163,10 @@ def test_an_invented_flight_is_repaired(tell, openai_server):
     assert "FL101 on 2024-05-20 at 07:00" in case.pending.preview
 
 
-def test_a_customer_may_talk_past_a_draft_that_cannot_be_repaired(tell):
+def test_a_draft_that_cannot_be_repaired_is_explained(tell):
     invented = booking("FL999/20")
-    assert tell("Book it", *drafts(invented), invented, invented).pending.type == "FORM"
-    case = tell("Never mind", *says("As you wish."))
-    assert (case.pending, case.reply) == (None, "As you wish.")
+    case = tell("Book it", *drafts(invented), invented, invented, *says("Which flight?"))
+    assert case.pending is None and case.reply.endswith("Which flight?")
 
 
 def test_broken_output_is_asked_for_again_after_a_wait(tell, rt, clock):

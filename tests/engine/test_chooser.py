@@ -6,7 +6,8 @@ import json
 import pytest
 from langchain_core.language_models import FakeListChatModel
 
-from firmloop import Approval, Budget, Domain
+from firmloop import Approval, Budget, Domain, SharedBudget
+from firmloop.testing import ScriptedModel
 from tests.engine.helpers import after, in_turn, opened, recorded, sqlite_only
 from tests.support.openai_server import Failure, Reply
 from tests.support.refunds import ANN, BO, OPS, Refund, Ticket, kinds
@@ -47,7 +48,7 @@ def test_a_function_is_asked_only_when_several_actions_are_allowed(world):
         return "replace"
 
     rt, case = opened(world, remedies(), chooser=choose)
-    assert (remedy(case), case.used["model_calls"]) == ("replace (None)", 2)
+    assert (remedy(case), case.used["model_calls"]) == ("replace (None)", 1)
     rt.approve(case.pending.id, by=BO)
     assert asked == [("ann", ["refund", "replace"])]
 
@@ -92,9 +93,31 @@ def test_an_accepted_pick_stands_through_a_restart_and_a_repair(world):
 
 
 def test_choices_are_checked_against_the_budget(world):
-    picks = []
-    _, case = opened(world, remedies(budget=Budget(model_calls=2)), chooser=lambda *_: picks.append(1) or "nothing")
-    assert (case.status, len(picks)) == ("blocked", 2)
+    model = ScriptedModel({"action": "nothing"}, repeat=True)
+    _, case = opened(world, remedies(budget=Budget(model_calls=2)), chooser=model)
+    assert (case.status, model.calls) == ("blocked", 2)
+
+
+def test_a_function_draws_on_no_budget_for_model_calls(world):
+    budget = Budget(model_calls=1, shared=[SharedBudget("calls", model_calls=1)])
+    assert remedy(opened(world, remedies(budget=budget), chooser=lambda *_: "replace")[1]) == "replace (None)"
+
+
+def test_the_model_gets_the_domains_instructions_and_its_view_in_place_of_the_results(world):
+    domain, model = remedies(), ScriptedModel({"action": "replace"})
+    domain.lookup("stock")(lambda: {"left": 3, "supplier": "Acme"})
+    domain.chooser(instructions="Replace {whatever} is in stock.", view=lambda stock: {"left": stock["left"]})
+    opened(world, domain, chooser=model)
+    system, shown = (message.text for message in model.prompts[0])
+    assert "Replace {whatever} is in stock." in system
+    assert json.loads(shown)["results"] == {"left": 3}
+
+
+def test_a_view_that_cannot_be_shown_blocks_the_case_with_its_reason(world):
+    domain = remedies()
+    domain.chooser(view=lambda: object())
+    _, case = opened(world, domain, chooser=ScriptedModel())
+    assert case.status == "blocked" and "The chooser's view" in case.reason
 
 
 @pytest.mark.parametrize("call", ["start", "astart"])

@@ -73,19 +73,20 @@ def test_a_change_of_mind_while_an_approval_waits_pays_only_the_new_amount(world
 
 
 @sqlite_only
-def test_a_message_leaves_someone_elses_approval_open(world):
-    rt, case = opened(world, support(world, Approval(role="finance")))
-    request = rt.send(case.id, "10", by=ANN).pending
-    assert rt.send(case.id, "Any news?", by=ANN).pending == request
-    assert (rt.approve(request.id, by=BO).reply, world.payments) == ("10 done", [10])
+def test_a_message_outside_a_conversation_approves_nothing_and_the_same_is_asked_anew(world):
+    rt, first = started(world, approval=Approval())
+    case = rt.send(first.id, "yes, but only the lamp", by=ANN)
+    assert (case.pending.arguments, world.keys) == (first.pending.arguments, [])
+    with pytest.raises(StaleRequest):
+        rt.approve(first.pending.id, by=ANN)
 
 
 @sqlite_only
-def test_a_message_outside_a_conversation_approves_nothing_either(world):
-    rt, case = started(world, approval=Approval())
-    case = rt.send(case.id, "yes, but only the lamp", by=ANN)
-    assert (case.pending, world.keys) == (None, [])
-    assert "withdrawn" in case.reason
+def test_messages_outside_a_conversation_leave_a_roles_approval_open(world):
+    rt, case = started(world)
+    rt.send(case.id, "Which project is this for?", by=BO)
+    assert rt.send(case.id, "Apollo.", by=ANN).pending == case.pending
+    assert rt.approve(case.pending.id, by=BO).status == "completed"
 
 
 @sqlite_only

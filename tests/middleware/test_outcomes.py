@@ -147,6 +147,18 @@ def test_a_failed_call_that_an_operator_retries_is_corrected(shop):
     assert [each.content for each in told(shop.say("Any news?"))] == ["refunded"]
 
 
+def test_an_exception_that_the_gate_names_is_a_refusal_and_no_doubt(shop):
+    @tool
+    def refund(order: str, cents: int) -> str:
+        """Refund an order."""
+        raise LookupError("There is no such order.")
+
+    gate = shop.gated(Gate(AUTOMATIC, refusals=LookupError), tools=[refund])
+    (message,) = told(shop.open(tools=[refund], gate=gate).say())
+    assert message.content.startswith("refund did not run.") and "There is no such order." in message.content
+    assert gate.runtime.inbox(OPS) == []
+
+
 @pytest.mark.parametrize("route", ["middleware", "tool_node"])
 def test_a_call_that_was_cut_off_is_a_doubt_at_once(shop, route):
     sent = asyncio.Event()

@@ -26,6 +26,9 @@ class ToolCalled(LeaseTaken):
 
     kind = Kind.TOOL_CALLED
 
+    plain: bool = False
+    """It is a chooser that is a plain function, and so no model call."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class AttemptFailed(ToolEvent):
@@ -94,5 +97,7 @@ class Chosen(ToolEvent):
     """The actions that the chooser picked from."""
     intent: Content | None = None
     """The chooser's hint for the tool."""
+    then_reply: bool = False
+    """The chooser said that only a reply follows, so it is not asked again."""
     first_declared: bool = False
     """There is no chooser, so the order of declaration decided."""

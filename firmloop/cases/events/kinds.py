@@ -7,6 +7,10 @@ class Kind(StrEnum):
     STARTED = "started"
     MESSAGE = "message"
     REPLIED = "replied"
+    TOOL_SKIPPED = "tool_skipped"
+    APPROVAL_DROPPED = "approval_dropped"
+    CLAIM_SET_ASIDE = "claim_set_aside"
+    CLAIM_RESUMED = "claim_resumed"
     LABELLED = "labelled"
 
     SIGNALLED = "signalled"

@@ -71,6 +71,14 @@ class MessageReceived(ConversationEvent, KeyedCommand):
 
     retries: list[str] = field(default_factory=list)
     """The tools that had failed, and that this lets run again."""
+    starts_turn: bool = False
+    """The domain holds conversations. Format 1 did not record it."""
+    lifts: bool = False
+    """It is the requester's, so what was not approved may be asked for again, unless someone else said no."""
+    reopens: list[str] = field(default_factory=list)
+    """The Results whose declined versions are therefore open again."""
+    carried: Content | None = None
+    """The clock and votes of the Request that it withdraws."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +89,8 @@ class Replied(ConversationEvent, ToolEvent):
 
     change_count: int = field(metadata={"alias": "news"})
     """The case's `change_count` that the reply covers."""
+    aside: bool = False
+    """The case was waiting for something else, and goes on when that comes."""
 
 
 @dataclass(frozen=True, kw_only=True)

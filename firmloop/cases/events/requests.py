@@ -186,6 +186,9 @@ class Rejected(AnswerEvent, RequestDropped):
 
     kind = Kind.REJECTED
 
+    by_requester: bool = False
+    """It is the requester's own no in a conversation, which their next message lifts."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ChangesRequested(AnswerEvent):

@@ -125,7 +125,7 @@ class RevisionRequested(KeyedCommand):
 
 @dataclass(frozen=True, kw_only=True)
 class Accepted(CaseEvent):
-    """A generated or answered version passed all its validators."""
+    """A generated or answered version, or the value of a lookup with `once=True`, passed all its validators."""
 
     kind = Kind.ACCEPTED
 
@@ -144,7 +144,7 @@ class Closed(CaseEvent):
     result: str
     """The Result."""
     version: int
-    """The version that is closed."""
+    """The version that is closed. Zero for a failure that left none to close."""
     value: Content
     """Its value."""
     fate: Fate

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from firmloop.cases.effect_states import IllegalTransition, allows, check_transition, effect_state, lacks_key
 from firmloop.cases.events import CaseEvent, Kind, StoredEvent
-from firmloop.cases.fold import calls, children, effects, lifecycle, requests, results, signals  # noqa: F401 - they fill in RULES
+from firmloop.cases.fold import calls, children, effects, lifecycle, requests, results, signals, turns  # noqa: F401 - they fill in RULES
 from firmloop.cases.fold.rules import RULES, charge, end_wait, release_holds
 from firmloop.cases.sessions import CaseState, Status
 

@@ -7,7 +7,8 @@ from firmloop.cases.sessions import CaseState
 
 @on(ToolCalled)
 def _tool_called(case: CaseState, event: ToolCalled) -> None:
-    charge(case, "model_calls", 1)
+    if not event.plain:
+        charge(case, "model_calls", 1)
     take_lease(case, event)
 
 
@@ -32,4 +33,6 @@ def _chosen(case: CaseState, event: Chosen) -> None:
     workflow = case.workflow
     drop_pick(case)
     workflow.pick, workflow.intent = event.action, event.intent
+    if turn := case.domain.turn:
+        turn.then_reply = event.then_reply
     workflow.failures.pop(event.tool, None)

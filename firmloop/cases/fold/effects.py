@@ -112,7 +112,9 @@ def _claim(case: CaseState) -> Claim:
 def _effect_failed(case: CaseState, event: EffectFailed) -> None:
     _release(case)
     note_failure(case, event)
-    case.workflow.crashes, case.workflow.exclusive = 0, None
+    case.workflow.crashes = 0
+    if case.workflow.set_aside is None:
+        case.workflow.exclusive = None
 
 
 @on(EffectSucceeded)

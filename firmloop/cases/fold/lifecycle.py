@@ -1,7 +1,5 @@
 """Events about the case as a whole, and its conversation."""
 
-from dataclasses import replace
-
 from firmloop.cases.events.lifecycle import (
     Blocked,
     Cancelled,
@@ -20,10 +18,10 @@ from firmloop.cases.events.lifecycle import (
     WoundUp,
 )
 from firmloop.cases.events.requests import Rechecked
-from firmloop.cases.fold.rules import drop_pick, note_progress, on, reset_failures
+from firmloop.cases.fold.rules import drop_pick, note_progress, on, renew_key, reset_failures
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience, normalize_name
-from firmloop.cases.sessions import CaseState, Status, Version
+from firmloop.cases.sessions import CaseState, Status, Turn, Version
 
 
 @on(Started)
@@ -116,20 +114,19 @@ def _retried(case: CaseState, event: Retried) -> None:
     workflow.contradiction = None
     workflow.reopened |= event.rejections
     if event.new_key:
-        _renew_key(case, event.new_key)
+        renew_key(case, event.new_key)
     if event.reopens is not None:
         workflow.declined, workflow.rejections = {}, []
-        for name in event.reopens:
-            version = case.domain.results[name]
-            version.fate, version.fate_reason = None, None
+        _reopen(case, event.reopens)
         _ask_again(case)
+        if turn := case.domain.turn:
+            turn.skipped = []
 
 
-def _renew_key(case: CaseState, key: Ref) -> None:
-    consent, renewed = case.workflow.consent, case.workflow.renewed_keys
-    assert consent is not None
-    first = next((first for first, latest in renewed.items() if latest == consent.snapshot.key), consent.snapshot.key)
-    renewed[first], consent.snapshot = key, replace(consent.snapshot, key=key)
+def _reopen(case: CaseState, names: list[str]) -> None:
+    for name in names:
+        version = case.domain.results[name]
+        version.fate, version.fate_reason = None, None
 
 
 def _ask_again(case: CaseState) -> None:
@@ -146,22 +143,36 @@ def _erased(case: CaseState, event: Erased) -> None:
 
 @on(MessageReceived)
 def _message(case: CaseState, event: MessageReceived) -> None:
-    domain = case.domain
+    domain, workflow = case.domain, case.workflow
     domain.messages += 1
     domain.user_messages += 1
     domain.change_count += 1
-    domain.reply, case.workflow.awaits_message = None, False
+    domain.reply, workflow.awaits_message = None, False
     _ask_again(case)
     for tool in event.retries:
-        del case.workflow.failures[tool]
-    if case.workflow.request is None and case.workflow.consent is None:
+        workflow.failures.pop(tool, None)
+    if (workflow.claim and event.starts_turn) or (workflow.request is None and workflow.consent is None):
         drop_pick(case)
+    if event.starts_turn:
+        earlier, had_reply = domain.turn, domain.replied_to > 0
+        reported = earlier.reported if earlier else domain.outcomes if had_reply else 0
+        domain.turn = Turn(event.seq, dict(workflow.used), reported=reported)
+    if event.lifts:
+        workflow.declined = {tool: each for tool, each in workflow.declined.items() if each.needs_operator}
+        workflow.rejections = [each for each in workflow.rejections if each.needs_operator]
+        workflow.carried = event.carried or workflow.carried
+        _reopen(case, event.reopens)
 
 
 @on(Replied)
 def _replied(case: CaseState, event: Replied) -> None:
-    case.domain.messages += 1
-    case.domain.replied_to, case.domain.reply = event.change_count, event.text
-    case.workflow.awaits_message = case.domain.replied_to == case.domain.change_count
-    drop_pick(case)
+    domain, workflow = case.domain, case.workflow
+    domain.messages, domain.reply = domain.messages + 1, event.text
+    if turn := domain.turn:
+        turn.answered_seq, turn.reported, turn.then_reply = event.seq, domain.outcomes, False
+    if not event.aside:
+        domain.replied_to, workflow.carried = event.change_count, None
+        workflow.awaits_message = domain.replied_to == domain.change_count
+    if workflow.claim or not event.aside:  # The pick that led to an open approval stands.
+        drop_pick(case)
     note_progress(case, event)

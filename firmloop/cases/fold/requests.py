@@ -20,7 +20,7 @@ from firmloop.cases.events.requests import (
     Retracted,
     Withdrawn,
 )
-from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on
+from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on, renew_turn_budget
 from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import (
     CaseState,
@@ -51,6 +51,8 @@ def _requested(case: CaseState, event: Requested) -> None:
         workflow.replaced, workflow.carried = None, None
     workflow.readers = workflow.readers.widened(workflow.request.audience.users, workflow.request.audience.roles)
     workflow.crashes = 0
+    if (turn := case.domain.turn) and opened.purpose != "resolve":
+        turn.answered_seq = event.seq
     if workflow.request.purpose == "ask":
         workflow.failures.pop(workflow.request.subject, None)
 
@@ -118,6 +120,8 @@ def _unanswered(case: CaseState, event: RequestDropped) -> None:
     if request.snapshot is not None:
         workflow.declined[request.subject] = DeclinedApproval(fate, request.snapshot, event.reason)
         if fate == "rejected":
+            workflow.declined[request.subject].by_requester = isinstance(event, Rejected) and event.by_requester
+            renew_turn_budget(case)
             workflow.rejections.append(workflow.declined[request.subject])
             workflow.compensating = None
     elif event.basis is not None:
@@ -131,6 +135,8 @@ def _unanswered(case: CaseState, event: RequestDropped) -> None:
 @on(Answered)
 def _answered(case: CaseState, event: Answered) -> None:
     request = _close_request(case)
+    if event.actor:
+        renew_turn_budget(case)
     if request.purpose == "ask":
         assert event.result and event.version and event.value and event.basis is not None
         version = Version(event.version, event.value, "answered", event.tool, event.inputs or {}, target=event.target)
@@ -156,6 +162,7 @@ def _approved(case: CaseState, event: Approved) -> None:
         workflow.status = Status.WAITING
         return
     workflow.consent = Consent(workflow.request.snapshot, workflow.request)
+    renew_turn_budget(case)
     workflow.failures.pop(_close_request(case).subject, None)
 
 

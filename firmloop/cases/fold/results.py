@@ -109,6 +109,10 @@ def _accepted(case: CaseState, event: Accepted) -> None:
 def _closed(case: CaseState, event: Closed) -> None:
     domain = case.domain
     domain.outcomes += 1
+    if domain.turn and event.fate != "withdrawn":
+        domain.turn.closed.append((event.result, event.value, event.fate))
+    if not event.version:
+        domain.change_count, case.workflow.awaits_message = domain.change_count + 1, False
     version = domain.results.get(event.result)
     if version is None or version.number != event.version:
         return

@@ -1,12 +1,14 @@
 """The table of rules, one for each kind of event, and the changes that several of them make."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import AnyEvent, ToolEvent
 from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
+from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import Basis, CaseState, Failure, Lease, Status, Target, Version
 from firmloop.cases.time import Instant
 
@@ -61,7 +63,7 @@ def release_holds(case: CaseState) -> None:
     stands_still = workflow.status != Status.RUNNING
     if stands_still:
         workflow.turn = None
-    if workflow.claim is None and (stands_still or workflow.consent is None):
+    if not workflow.claims and (stands_still or workflow.consent is None):
         workflow.exclusive = None
 
 
@@ -90,6 +92,18 @@ def drop_consent(case: CaseState) -> None:
     workflow = case.workflow
     if workflow.consent is not None:
         workflow.replaced, workflow.consent = workflow.consent.request or workflow.replaced, None
+
+
+def renew_key(case: CaseState, key: Ref) -> None:
+    consent, renewed = case.workflow.consent, case.workflow.renewed_keys
+    assert consent is not None
+    first = next((first for first, latest in renewed.items() if latest == consent.snapshot.key), consent.snapshot.key)
+    renewed[first], consent.snapshot = key, replace(consent.snapshot, key=key)
+
+
+def renew_turn_budget(case: CaseState) -> None:
+    if turn := case.domain.turn:
+        turn.used_before = dict(case.workflow.used)
 
 
 def take_lease(case: CaseState, event: LeaseTaken) -> None:

@@ -1,7 +1,7 @@
 """Events about signals."""
 
 from firmloop.cases.events.signals import SignalExpired, Signalled
-from firmloop.cases.fold.rules import drop_consent, new_version, on
+from firmloop.cases.fold.rules import drop_consent, new_version, on, renew_turn_budget
 from firmloop.cases.sessions import CaseState, Version
 
 
@@ -12,6 +12,7 @@ def _signalled(case: CaseState, event: Signalled) -> None:
     workflow.signal_deadlines.pop(event.result, None)
     case.domain.change_count += 1
     workflow.awaits_message = False
+    renew_turn_budget(case)
     if workflow.consent and not workflow.claim and event.result in workflow.consent.snapshot.results:
         drop_consent(case)
 

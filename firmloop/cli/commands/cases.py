@@ -164,10 +164,11 @@ def send(
     text: Annotated[str | None, Argument(metavar="TEXT", help=FIELD_DESCRIPTIONS["text"])] = None,
     file: File = None,
     key: Key = None,
+    answers: Annotated[str | None, Option(metavar="REQUEST", help=FIELD_DESCRIPTIONS["answers"])] = None,
 ) -> None:
-    """Add a message to a case's conversation. It never approves."""
+    """Add a message to a case's conversation. Without --answers it never approves."""
     inputs.one_of({"TEXT": text, "--file": file})
-    _act(shell, Act("send", text=inputs.given_text(text, file), key=key), case)
+    _act(shell, Act("send", text=inputs.given_text(text, file), key=key, answers=answers), case)
 
 
 def _raising(metavar: str, help_: str) -> Any:

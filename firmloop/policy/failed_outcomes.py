@@ -1,0 +1,87 @@
+"""In a conversation, what cannot be done becomes an outcome for the reply to explain, and the case goes on."""
+
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.results import Closed
+from firmloop.cases.events.turns import ApprovalDropped, ToolSkipped
+from firmloop.cases.hashing import Ref
+from firmloop.cases.sessions import CaseState, Snapshot
+from firmloop.cases.views import arguments_view
+from firmloop.policy import authority, keys, requests, versions
+from firmloop.policy.context import CaseContext, put_json
+from firmloop.policy.freshness import Freshness
+from firmloop.policy.plan import Plan, Step
+
+
+def _applies(plan: Plan, case: CaseState) -> bool:
+    return plan.answers_messages and case.domain.turn is not None and not case.workflow.cancelled
+
+
+def after_last_attempt(plan: Plan, context: CaseContext) -> list[CaseEvent]:
+    """Make the events that let a turn go on after a tool has failed for good. There are none if it cannot."""
+    if not _applies(plan, context.case):
+        return []
+    for tool, failure in context.case.workflow.failures.items():
+        step = plan.steps.get(tool)
+        if step is None or failure.retry_at is not None:
+            continue
+        if events := (_effect_failed if step.effect else _tool_failed)(plan, context, step, failure.error):
+            return events
+    return []
+
+
+def _effect_failed(plan: Plan, context: CaseContext, step: Step, error: Ref) -> list[CaseEvent]:
+    consent = context.case.workflow.consent
+    if consent is None or consent.snapshot.tool != step.name:
+        return []
+    return drop_approved(plan, context, consent.snapshot, error)
+
+
+def drop_approved(plan: Plan, context: CaseContext, snapshot: Snapshot, reason: Ref) -> list[CaseEvent]:
+    """Make the events that end an approved effect as `failed`. What else it rests on, such as a login, stays."""
+    dropped = ApprovalDropped(tool=snapshot.tool, fate="failed", reason=reason, new_key=keys.renewed(context))
+    step = plan.steps.get(snapshot.tool)
+    closed = versions.close(context.case, plan.proposals_for(step) if step else [], "failed", reason, snapshot.tool)
+    if closed:
+        return [dropped, *closed]
+    arguments = put_json(context, arguments_view(snapshot.arguments, context.read))
+    return [dropped, _without_version(snapshot.result, arguments, snapshot.tool, reason)]
+
+
+def _tool_failed(plan: Plan, context: CaseContext, step: Step, error: Ref) -> list[CaseEvent]:
+    case, skipped = context.case, ToolSkipped(tool=step.name)
+    if step.kind == "generate":
+        version = case.version(step.result)
+        if not step.redrafts or (version and version.revision):
+            return []
+        return [skipped, _without_version(step.result, put_json(context, None), None, error)]
+    if step.kind not in ("lookup", "validate", "repair"):
+        return []
+    # A check that breaks on a draft, as a lookup does on an id that the model made up, fails only that draft.
+    behind = Freshness(plan, context).judgements(step.reads.results)
+    drafts = [name for name, version in behind.items() if version.is_open and plan.redrafts(name)]
+    if not drafts:
+        return []
+    name = max(drafts, key=lambda name: len(plan.upstream[name]))
+    events: list[CaseEvent] = [skipped]
+    if consent := case.workflow.consent:
+        if name not in consent.snapshot.results:
+            return []
+        events.append(ApprovalDropped(tool=consent.snapshot.tool, fate="failed", reason=error))
+    return [*events, *versions.close(case, [name], "failed", error, None)]
+
+
+def _without_version(result: str, value: Ref, tool: str | None, reason: Ref) -> Closed:
+    return Closed(result=result, version=0, value=value, fate="failed", tool=tool, reason=reason)
+
+
+def instead_of_correction(freshness: Freshness, name: str) -> list[CaseEvent]:
+    """Make the events that close a draft which only the customer could correct, since that would take a form."""
+    plan, context, case = freshness.plan, freshness.context, freshness.case
+    version = case.domain.results[name]
+    is_customers = authority.correctors(plan, case, name) == authority.requester(case)
+    if not _applies(plan, case) or version.source != "generated" or not plan.redrafts(name) or not is_customers:
+        return []
+    reason = put_json(context, "; ".join(map(str, requests.problems_of(freshness, name))))
+    # The same generator would only make the same mistake again. A customer who asked for changes told it more.
+    skipped = [ToolSkipped(tool=version.tool)] if version.tool and version.feedback is None else []
+    return [*skipped, *versions.close(case, [name], "failed", reason, None)]
