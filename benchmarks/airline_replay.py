@@ -20,8 +20,8 @@ from typing import Literal
 from langchain_core.messages import BaseMessage
 
 from benchmarks.airline_calls import KINDS, Json, as_written, drafts, force
-from examples.airline import prompts
 from examples.airline.domain import build
+from examples.airline.prompts import REPLY
 from examples.airline.records import Dataset, load
 from examples.airline.store import Airline
 from firmloop import Actor, Case, Runtime
@@ -40,9 +40,7 @@ class Recording:
         self.drafted = False
 
     def answer(self, prompt: list[BaseMessage]) -> Json | str:
-        if prompts.DRAFT in prompt[0].text:
-            return {"draft": self.draft}
-        return self.draft if prompts.REPAIR in prompt[0].text else "(a reply)"
+        return "(a reply)" if REPLY in prompt[0].text else {"draft": self.draft}
 
     def choose(self, case: Case, allowed: list[str]) -> str:
         action, self.drafted = "reply" if self.drafted else f"draft_{self.draft['kind']}", True
@@ -74,12 +72,15 @@ class Conversation:
 
     def objection(self, case: Case) -> str:
         """A crash also writes nothing, and must not be counted as a rule at work."""
-        if case.pending and case.pending.problems:
-            return "; ".join(map(str, case.pending.problems))
-        if case.status == "failed" and "validation error" in (case.reason or ""):
+        events = self.runtime.events(case.id)
+        asked = max(each.seq for each in events if each.kind == "message")
+        turn = [each for each in events if each.seq > asked]
+        errors = [str(each.data["error"]) for each in turn if each.kind == "tool_failed"]
+        if errors and all("validation error" in error for error in errors):
             return "The draft does not fit its schema."
-        if case.status == "waiting" and case.reply and case.results["proposal"].fate in ("denied", "failed"):
-            return str([each for each in self.runtime.events(case.id) if each.data.get("fate")][-1].data["reason"])
+        declined = [each.data for each in turn if each.kind == "closed" and each.data["tool"] is None]
+        if declined and case.reply and not errors:
+            return str(declined[-1]["reason"])
         raise RuntimeError(f"Nothing was written, yet no rule objected. The case is {case.status}: {case.reason}")
 
 

@@ -1,15 +1,10 @@
 """What the model is told. It makes the model useful; the rules do not depend on the model heeding it."""
 
-from typing import Any, TypeVar
+from typing import Any
 
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
-from pydantic import BaseModel, create_model
 from pydantic_core import to_json
 
 from firmloop import Message
-
-T = TypeVar("T", bound=BaseModel)
 
 ROLE = """\
 You work in an airline's customer support. The customer is signed in, and the facts below are theirs.
@@ -30,31 +25,21 @@ The airline's terms:
   for a cancelled flight, or for a delayed one once they have changed or cancelled that reservation.
 - Refuse what these terms forbid. Hand over only what they do not cover."""
 
-DRAFT = """\
-Draft the next request of this kind that the customer has made and that the outcomes do not already settle.
-Copy ids from the facts. If there is no such request, or the customer has yet to give a detail, answer null."""
-REPAIR = "Your draft has the problems listed below. Correct them, and keep to what the customer asked for."
+DRAFT = "Copy ids from the facts."
+CHOOSE = "If the customer asks for a change and has given its details, draft it: code checks whether it is allowed."
 SEARCH = "List the journeys whose flights the customer needs to see. For a city, list each airport that they accept."
 HAND_OVER = "Sum up what the customer needs, for the colleague who takes over."
 REPLY = """\
 Write your next message to the customer, briefly. You change nothing yourself: only an outcome whose fate is "done"
 has happened. The system puts "Done" and "Not done" lines above your message, so write none.
 Ask for any detail that is missing. Work out no totals, and do not ask for confirmation: before anything changes,
-the customer is shown its exact price and confirms with a button. Typing "yes" confirms nothing."""
+the customer is shown its exact price and is asked to confirm."""
 
 
-def prompt(job: str, conversation: list[Message], **facts: Any) -> list[BaseMessage]:
+def briefing(job: str, **facts: Any) -> str:
     shown = to_json({name: fact for name, fact in facts.items() if fact}, exclude_none=True).decode()
-    said = [(HumanMessage if message.role == "user" else AIMessage)(message.text) for message in conversation]
-    return [SystemMessage(f"{ROLE}\n\n{job}\n\nFacts, as JSON:\n{shown}"), *said]
+    return f"{ROLE}\n\n{job}\n\nFacts, as JSON:\n{shown}"
 
 
-def fill(model: BaseChatModel, shape: type[T], messages: list[BaseMessage]) -> T:
-    return shape.model_validate(model.with_structured_output(shape).invoke(messages))
-
-
-def fill_or_decline(model: BaseChatModel, shape: type[T], messages: list[BaseMessage]) -> T | None:
-    """A model that must answer invents the details that it lacks, so this one may answer null."""
-    optional: Any = shape | None
-    draft: T | None = dict(fill(model, create_model("Draft", draft=(optional, ...)), messages))["draft"]
-    return draft
+def prompt(job: str, conversation: list[Message], **facts: Any) -> list[tuple[str, str]]:
+    return [("system", briefing(job, **facts)), *((message.role, message.text) for message in conversation)]

@@ -4,7 +4,6 @@ from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
-from pydantic.json_schema import SkipJsonSchema
 
 from examples.airline.records import Cabin, TripType
 
@@ -43,12 +42,7 @@ Legs = Annotated[list[Leg], Field(min_length=1, max_length=12, description="Ever
 Bags = Annotated[int, Field(ge=0, le=100, description="Checked bags for the whole party, free ones included.")]
 
 
-class Action(Drafted):
-    turn: SkipJsonSchema[int] = 0
-    """Set by code to the message that it answers. What was declined may be asked for again in a later one."""
-
-
-class Booking(Action):
+class Booking(Drafted):
     """A new reservation."""
 
     kind: Literal["booking"]
@@ -65,7 +59,7 @@ class Booking(Action):
     )
 
 
-class FlightChange(Action):
+class FlightChange(Drafted):
     """The flights and cabin that a reservation is to have, including the flights that stay."""
 
     kind: Literal["flight_change"]
@@ -75,7 +69,7 @@ class FlightChange(Action):
     payment_id: PaymentId = Field(description="Pays the difference, or receives the refund.")
 
 
-class BagChange(Action):
+class BagChange(Drafted):
     """The number of checked bags that a reservation is to have."""
 
     kind: Literal["bag_change"]
@@ -84,7 +78,7 @@ class BagChange(Action):
     payment_id: PaymentId | None = Field(description="Null if the customer named none.")
 
 
-class PassengerChange(Action):
+class PassengerChange(Drafted):
     """The passengers that a reservation is to have, including those who stay."""
 
     kind: Literal["passenger_change"]
@@ -92,7 +86,7 @@ class PassengerChange(Action):
     passengers: list[Traveller] = Field(max_length=20)
 
 
-class Cancellation(Action):
+class Cancellation(Drafted):
     """The cancellation of a whole reservation."""
 
     kind: Literal["cancellation"]
@@ -100,7 +94,7 @@ class Cancellation(Action):
     reason: Reason = Field(description="The reason that the customer gave.")
 
 
-class Compensation(Action):
+class Compensation(Drafted):
     """A travel certificate that the customer asked for because a flight was disrupted."""
 
     kind: Literal["compensation"]

@@ -66,10 +66,15 @@ def money(quote: Quote, user: User) -> list[str]:
 
 def verdict(outcome: Outcome) -> str:
     """One line on what became of a proposal, so that the customer need not take a model's word for it."""
-    subject = f"{words(outcome.value['kind'])} {outcome.value.get('reservation_id', '')}".strip()
+    kind = outcome.result.removesuffix("_draft")
+    subject = f"{words(kind)} {(outcome.value or {}).get('reservation_id', '')}".strip()
     if outcome.fate == "done":
         return f"Done: {subject}."
-    return f"Not done: {subject}. {outcome.reason if outcome.fate == 'denied' else 'It was not confirmed.'}"
+    if outcome.fate in ("pending", "unknown"):
+        return f"Not known yet: {subject}. {outcome.reason}"
+    if outcome.fate in ("denied", "failed"):
+        return f"Not done: {subject}. {outcome.reason if outcome.value else 'It could not be drafted.'}"
+    return f"Not done: {subject}. It was not confirmed."
 
 
 def words(identifier: str) -> str:

@@ -152,6 +152,10 @@ class Turn:
     """The chooser has said that only a reply follows its pick."""
 
     @property
+    def is_answered(self) -> bool:
+        return self.answered_seq > self.seq
+
+    @property
     def declined_in_a_row(self) -> list[tuple[str, Ref, Fate]]:
         """The outcomes since the last thing that was done, which may have removed the reason for earlier ones."""
         done = [at for at, (_, _, fate) in enumerate(self.closed, 1) if fate == "done"]

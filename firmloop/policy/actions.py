@@ -137,11 +137,12 @@ def allowed(freshness: Freshness) -> list[str]:
     steps = [step for step in candidates(freshness) if is_allowed(freshness, step)]
     offered = [] if freshness.case.workflow.awaits_message else narrowed(freshness, steps)
     names = [step.name for step in offered]
-    owes_reply = freshness.case.domain.turn is not None and any(step.kind == "say" for step in offered)
+    turn = freshness.case.domain.turn
+    reply_is_next = turn is not None and turn.then_reply and any(step.kind == "say" for step in offered)
     if (
         not freshness.case.workflow.cancelled
         and not any(step.effect for step in steps)
-        and not owes_reply
+        and not reply_is_next
         and freshness.is_met(freshness.plan.goal)
     ):
         names.append(COMPLETE)

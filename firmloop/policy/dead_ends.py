@@ -19,7 +19,7 @@ def explain_dead_end(freshness: Freshness, wanted: list[str]) -> str:
 def explain_silence(freshness: Freshness) -> str | None:
     """Say what a conversation has lost that no outcome tells of: a reply, or a Result that it had."""
     domain, context, reasons = freshness.case.domain, freshness.context, []
-    if freshness.plan.answers_messages and domain.turn and domain.turn.answered_seq < domain.turn.seq:
+    if freshness.plan.answers_messages and domain.turn and not domain.turn.is_answered:
         reasons.append("The last message has no answer: no reply has its inputs and a when= that holds.")
     for name, lookup in domain.lookups.items():
         if domain.turn and lookup.invalid and not lookup.invalid.basis and name in domain.results:

@@ -68,6 +68,8 @@ def choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
     name = pick if pick in allowed else allowed[0] if len(allowed) == 1 else None
     if name is None:
         return CallTool(CHOOSER, "choose", allowed, allowed=allowed)
+    if name == COMPLETE and (turn := freshness.case.domain.turn) and not turn.is_answered:
+        name = next((step.name for step in freshness.plan.of("say") if step.name in allowed), COMPLETE)
     if name == COMPLETE:
         return Complete(allowed=allowed)
     step = freshness.plan.steps[name]

@@ -100,6 +100,8 @@ class _Exploration:
             self._limits[
                 "A path ends where its Results repeat, so rules that count turns or outcomes may go unmet."
             ] = None
+        if run.unanswered:
+            self._note_unanswered(run.unanswered)
         for depth, choice in enumerate(run.choices):
             if choice.state not in self._states:
                 self._states.add(choice.state)
@@ -112,6 +114,14 @@ class _Exploration:
         stuck = self._last_cause.get(case.id) == "stuck"
         if case.status in ("blocked", "failed") and not (stuck and (run.refused or case.id in self._denied)):
             self._dead_end(run, f"The case is {case.status}. {case.reason}")
+
+    def _note_unanswered(self, path: tuple[str, ...]) -> None:
+        message = "A message can get neither a reply nor a Request"
+        if self._stubs.plan.of("say"):
+            finding = Finding("unanswered", "error", f"{message}: no reply has its inputs and its when=.", path=path)
+        else:  # Its channel may have no use for replies.
+            finding = Finding("unanswered", "warning", f"{message}, since the domain has no say tool.", path=path)
+        self._findings.setdefault(message, finding)
 
     def _dead_end(self, run: PathRun, message: str) -> None:
         path = tuple(choice.text for choice in run.choices)

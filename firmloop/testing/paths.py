@@ -50,6 +50,8 @@ class PathRun:
         self.choices: list[Choice] = []
         self.refused = False
         """Whether a person said no, after which it is no fault that the case stops."""
+        self.unanswered: tuple[str, ...] = ()
+        """The choices up to the first message that got neither a reply nor a Request."""
         stubs.choose, stubs.read = self.choose, {}
 
     def choose(self, label: str, options: Sequence[Any]) -> Any:
@@ -91,6 +93,7 @@ class PathRun:
                 workflow.pick,
                 bool(workflow.cancelled),
                 bool(case.domain.user_messages),
+                case.domain.turn and (case.domain.turn.is_answered, case.domain.turn.skipped),
             )
         )
 
@@ -112,6 +115,8 @@ class PathRun:
             elif case.wake_at:
                 case = self._wait(case.wake_at)
             elif case.status == "waiting":
+                if (turn := self._stored().domain.turn) and not turn.is_answered:
+                    self.unanswered = self.unanswered or tuple(choice.text for choice in self.choices)
                 case = runtime.send(
                     case.id, self.choose("the requester says", self._stubs.samples(MESSAGES)), REQUESTER
                 )

@@ -10,6 +10,7 @@ FindingKind = Literal[
     "scenario_failed",
     "needs_person",
     "dead_end",
+    "unanswered",
     "never_completes",
     "unreached",
     "unattended",

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from examples.airline.domain import build
-from examples.airline.turns import HANDED_OVER, MOST_DENIALS_IN_A_ROW
+from examples.airline.domain import HANDED_OVER, build
 from firmloop import Actor, InvalidAnswer, NotAuthorized, Runtime, StaleRequest
 from tests.airline.drafts import bags, booking, cancel, change
 from tests.support.openai_server import Reply
@@ -14,12 +13,12 @@ from tests.support.refunds import Clock
 ann, bo = Actor("ann"), Actor("bo")
 
 
-def pick(action):
-    return {"action": action, "intent": None}
+def pick(action, then_reply=False):
+    return {"action": action, "intent": None, "then_reply": then_reply}
 
 
-def drafts(draft):
-    return pick(f"draft_{draft['kind']}"), {"draft": draft}
+def drafts(draft, then_reply=False):
+    return pick(f"draft_{draft['kind']}", then_reply), {"draft": draft}
 
 
 def says(text):
@@ -27,8 +26,7 @@ def says(text):
 
 
 def searches(origin, destination):
-    routes = [{"origin": origin, "destination": destination, "date": "2024-05-20"}]
-    return pick("search_flights"), {"draft": {"routes": routes}}
+    return pick("search_flights"), {"routes": [{"origin": origin, "destination": destination, "date": "2024-05-20"}]}
 
 
 @pytest.fixture
@@ -74,6 +72,13 @@ def test_the_customer_confirms_what_code_wrote_and_exactly_that_is_done(tell, co
     assert confirm(case, *says("Anything else?")).reply == "Done: flight change ANN001.\nAnything else?"
     shown = case.pending.arguments["quote"]["after"]
     assert airline.written("reservations")["ANN001"] | {"status": None} == shown
+
+
+def test_a_simple_change_takes_one_choice_and_is_audited_under_its_own_name(tell, rt, openai_server):
+    case = tell("Six bags", *drafts(bags("ANN001", 6), then_reply=True), "Added.")
+    case = rt.send(case.id, "Yes.", by=ann, answers=case.pending.id)
+    assert (case.reply, len(openai_server.requests)) == ("Done: bag change ANN001.\nAdded.", 3)
+    assert [each.data["tool"] for each in rt.events(case.id) if each.kind == "effect_succeeded"] == ["bag_change"]
 
 
 def test_the_task_cannot_name_a_customer(rt):
@@ -158,15 +163,16 @@ def test_earlier_searches_stay_in_view(tell, openai_server):
 
 
 def test_an_invented_flight_is_repaired(tell, openai_server):
-    case = tell("Book it", *drafts(booking("FL999/20")), booking())
+    case = tell("Book it", *drafts(booking("FL999/20")), {"draft": booking()})
     assert "There is no flight FL999" in last_prompt(openai_server)
     assert "FL101 on 2024-05-20 at 07:00" in case.pending.preview
 
 
 def test_a_draft_that_cannot_be_repaired_is_explained(tell):
     invented = booking("FL999/20")
-    case = tell("Book it", *drafts(invented), invented, invented, *says("Which flight?"))
-    assert case.pending is None and case.reply.endswith("Which flight?")
+    case = tell("Book it", *drafts(invented), *[{"draft": invented}] * 2, *says("Which flight?"))
+    assert case.pending is None
+    assert case.reply == "Not done: booking. flights: There is no flight FL999 on 2024-05-20.\nWhich flight?"
 
 
 def test_broken_output_is_asked_for_again_after_a_wait(tell, rt, clock):
@@ -181,12 +187,13 @@ def test_broken_output_is_asked_for_again_after_a_wait(tell, rt, clock):
 
 
 def test_a_model_that_keeps_guessing_has_to_reply(tell):
-    guesses = [step for number in range(MOST_DENIALS_IN_A_ROW) for step in drafts(cancel(f"ZZZ00{number}"))]
+    guesses = [step for number in range(5) for step in drafts(cancel(f"ZZZ00{number}"))]
     assert tell("Cancel my trip", *guesses, "Which one?").reply.endswith("\nWhich one?")
 
 
 def test_a_hand_over_ends_the_case(tell, airline):
-    case = tell("Cancel ANN004", *drafts(cancel("ANN004")), pick("hand_over"), {"summary": "Partly flown."})
+    hand_over = pick("draft_hand_over"), {"draft": {"summary": "Partly flown."}}
+    case = tell("Cancel ANN004", *drafts(cancel("ANN004")), *hand_over, pick("complete"))
     assert case.status == "completed"
     assert case.reply.endswith(f"only a human agent can help with cancelling.\n{HANDED_OVER}")
     assert list(airline.written("transfers").values()) == [

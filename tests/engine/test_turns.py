@@ -18,7 +18,7 @@ from firmloop import (
     Problem,
     StaleRequest,
 )
-from firmloop.testing import ScriptedModel
+from firmloop.testing import ScriptedModel, explore
 from tests.engine.helpers import AT_ONCE, AUTOMATIC, after, in_turn, opened, recorded, sqlite_only
 from tests.engine.shop import Shop, said_last
 from tests.support.refunds import ANN, BO, OPS, kinds
@@ -337,3 +337,19 @@ def test_the_domain_says_what_a_yes_is(world):
     assert rt.send(case.id, "JA.", by=ANN, answers=case.pending.id).status == "completed"
     with pytest.raises(DomainError, match="yeses="):
         Domain("laden", goal="paid", yeses=["ja", " "])
+
+
+# Exploring
+
+
+def test_explore_reports_a_message_that_can_go_unanswered():
+    def findings(**options):
+        domain = Domain("shop", goal=lambda: False)
+        domain.generate("user", when=lambda conversation: conversation)(find_user)
+        domain.say(**options)(lambda: "Hello")
+        return [each for each in explore(domain).findings if each.kind == "unanswered"]
+
+    def find_user(conversation) -> str | None: ...
+
+    (finding,) = findings(when=lambda user: True)
+    assert (finding.severity, finding.path[-1], findings()) == ("error", "find_user gives None", [])
