@@ -48,7 +48,10 @@ class SharedBudget:
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """Checked before each call. An exhausted budget blocks the case until an operator raises it."""
+    """Checked before each call. An exhausted budget blocks the case until an operator raises it.
+
+    In a conversation, a limit that is left at its default is for each turn.
+    """
 
     steps: int | None = Unstated(200)
     """Calls of lookups, validators, generators and effects."""

@@ -353,3 +353,17 @@ def test_explore_reports_a_message_that_can_go_unanswered():
 
     (finding,) = findings(when=lambda user: True)
     assert (finding.severity, finding.path[-1], findings()) == ("error", "find_user gives None", [])
+
+
+# Cost
+
+
+@sqlite_only
+def test_a_draft_is_compared_with_earlier_rejections_without_making_its_arguments_for_each(world):
+    made, counts = [], []
+    shop = Shop(approval=Approval(role="finance"), arguments=lambda order: made.append(order) or {"order": order})
+    rt, case = opened(world, shop.domain)
+    for number in range(8):
+        rt.reject(rt.send(case.id, f"Cancel {number}", by=ANN).pending.id, by=BO)
+        counts.append(made.count(str(number)))
+    assert counts[1] == counts[-1]
