@@ -1,5 +1,6 @@
 """What people do around a Request without deciding it: comment, hand it over, or take back a vote."""
 
+from firmloop.cases import votes
 from firmloop.cases.commands import Act
 from firmloop.cases.errors import Conflict, InvalidAnswer, LimitExceeded, NotAuthorized, NotFound, StaleRequest
 from firmloop.cases.events import CaseEvent
@@ -80,6 +81,21 @@ def _check_exception(plan: Plan, request: OpenRequest, actor: Actor, to: Actor, 
         raise NotAuthorized(f"{unmet} Only the role {plan.operators!r} may reassign it to someone else.")
     if request.purpose == "approve" and (actor.may_be_among(involved) or actor.may_be_among([to.key, *to.aliases])):
         raise NotAuthorized(f"{unmet} An operator cannot make an exception for themselves, or in a case of their own.")
+    if len(request.parts) > 1:
+        _check_part_is_clear(request, to)
+
+
+def _check_part_is_clear(request: OpenRequest, to: Actor) -> None:
+    """Refuse an exception whose vote could count for another part than the operator has in mind."""
+    if own := next((part for part in request.parts if votes.admits(part, to)), None):
+        raise Conflict(f"{to.name} belongs to the part for {own.audience}, and so cannot stand in for another part.")
+    stage, filled = votes.current_stage(request), votes.matching(request.parts, request.votes)
+    pairs = zip(request.parts, filled, strict=True)
+    if sum(part.stage == stage and len(voters) < part.quorum for part, voters in pairs) > 1:
+        raise Conflict(
+            f"Several parts are open, and {to.name} is not known to belong to any. "
+            "Reassign it once only the part that they are to stand in for is left."
+        )
 
 
 def retract(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[CaseEvent]:

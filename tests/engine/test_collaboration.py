@@ -148,3 +148,16 @@ def test_in_an_ordered_approval_both_keep_to_the_part_whose_turn_it_is(world):
     for by in (LEO, DAN, DEE):
         case = rt.approve(request, by=by)
     assert case.status == "completed" and rt.verify()
+
+
+@sqlite_only
+def test_a_stand_in_can_only_fill_the_part_that_the_operator_meant(world):
+    rt, case = started(world, approval=Approval.all(Approval(role="legal"), Approval(role="finance")))
+    request = case.pending.id
+    with pytest.raises(Conflict, match="Several parts are open"):
+        rt.reassign(request, to=DAN, by=OPS)
+    rt.approve(request, by=BO)
+    with pytest.raises(Conflict, match="belongs to the part for the role 'finance'"):
+        rt.reassign(request, to=CY, by=OPS)
+    rt.reassign(request, to=DAN, by=OPS)
+    assert rt.approve(request, by=DAN).status == "completed"
