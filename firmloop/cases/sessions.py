@@ -289,6 +289,8 @@ class Consent:
     """None for an automatic approval."""
     paused_at: Instant | None = None
     """While the case waits for something, when the clock of its expiry stopped."""
+    needs_recheck: bool = False
+    """It waits for a signal or a time, and the present code has yet to check that it would ask the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -421,6 +423,18 @@ class Parent:
     """Those of its parent, its parent's parent, and so on."""
 
 
+@dataclass(frozen=True, slots=True)
+class SharedLimit:
+    """One limit of a shared budget."""
+
+    name: str
+    what: str
+    """`spend` or `model_calls`."""
+    limit: Decimal
+    per: int | None = None
+    """The microseconds after which it starts afresh."""
+
+
 @dataclass(slots=True)
 class ChildGroup:
     """The children that make one Result. It counts them, and the ledger lists them."""
@@ -435,6 +449,8 @@ class ChildGroup:
     """The Results that the list was made from, directly or not. They can no longer be changed."""
     spend_limit: Decimal | None = None
     """The parent's budget for spend, as it was declared."""
+    shared: list[SharedLimit] = field(default_factory=list)
+    """The parent's shared budgets, as they were declared."""
     started: int = 0
     cancelled: int = 0
     """The position up to which the parent's cancellation has been passed on."""

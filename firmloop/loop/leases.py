@@ -30,10 +30,14 @@ _STALLED = "its lease ran out before the call"
 
 
 def checked_draws(run: Run, what: str, need: Decimal) -> list[Draw]:
-    """List a call's draws on shared budgets, or halt if one is exhausted. The commit checks them again."""
-    draws, tenant = budgets.draws(run.plan, run, what, need), run.case.workflow.tenant
-    if what == "spend" and need and run.case.workflow.parent:
-        draws += children.spend_draws(ancestors(run), need)
+    """List a call's draws on shared and inherited budgets, or halt if one is exhausted. The commit checks again."""
+    lineage, tenant = list(ancestors(run)), run.case.workflow.tenant
+    if too_late := children.past_deadline(run, lineage):
+        raise Halt(too_late)
+    limits = [*budgets.shared_limits(run.plan.budget), *children.inherited_limits(lineage)]
+    draws = budgets.draws(run, limits, what, need)
+    if what == "spend" and need:
+        draws += children.spend_draws(lineage, need)
     for draw in draws:
         if not run.services.ledger.affords(draw, tenant):
             raise Halt(budgets.overdrawn(draw, run.services.ledger.drawn(draw.counter, tenant)))

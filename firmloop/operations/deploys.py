@@ -9,7 +9,7 @@ from firmloop.loop import recheck
 from firmloop.loop.calls import Calls
 from firmloop.loop.gate import without_request
 from firmloop.operations.replay_context import ReplayContext
-from firmloop.policy import gate, requests, verification
+from firmloop.policy import children, gate, requests, verification
 from firmloop.policy.decide import ask_policy, decide
 from firmloop.policy.decisions import Next, RequestApproval
 from firmloop.policy.freshness import Freshness
@@ -35,6 +35,8 @@ def _touch(case: ReplayContext, last_decided: Decided | None) -> Calls[str | Non
         return _unsettled(case, workflow.claim.snapshot)
     if type_mismatch := recheck.type_mismatch(case):
         return type_mismatch
+    if not workflow.cancelled and (result := children.forgotten(case.plan, case.case)):
+        return f"The domain no longer has the children in {result}, so it would block before more children or effects."
     if workflow.request is not None:
         why = yield from recheck.why_replaced(case, workflow.request)
         if why and (tool := _runs_unasked(case)):

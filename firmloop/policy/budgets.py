@@ -1,9 +1,11 @@
 """What a case may still use, alone and from budgets that it shares."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from firmloop.cases.budgets import Budget, SharedBudget, Unstated, amount
+from firmloop.cases.budgets import Budget, Unstated, amount
 from firmloop.cases.errors import LimitExceeded
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
@@ -11,7 +13,7 @@ from firmloop.cases.events.effects import ClaimRestored, EffectFailed, PolicyBlo
 from firmloop.cases.events.lifecycle import Retried, Started
 from firmloop.cases.hashing import Ref
 from firmloop.cases.refusals import REFUSAL_CLASSES, is_refusal
-from firmloop.cases.sessions import CaseState, Draw, WorkflowSession
+from firmloop.cases.sessions import CaseState, Draw, SharedLimit, WorkflowSession
 from firmloop.cases.time import Instant, moment, span
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool, Complete, Decision, Fail, Wait
@@ -19,6 +21,7 @@ from firmloop.policy.plan import Plan
 
 _MEASURES = ("steps", "model_calls", "tokens", "spend")
 _RAISE_IT = "An operator can raise the limit and retry the case."
+RAISE_PARENTS = "An operator can raise the parent's limit, and then retry this case."
 _SMALL_EVENT_BYTES = 2048
 _SHARE_BEFORE_REPLY = Decimal("0.8")
 
@@ -112,28 +115,42 @@ def check_room(context: CaseContext) -> None:
         raise LimitExceeded(full)
 
 
-def draws(plan: Plan, context: CaseContext, what: str, need: Decimal) -> list[Draw]:
+def shared_limits(budget: Budget) -> list[SharedLimit]:
+    return [
+        SharedLimit(shared.name, what, amount(what, limit), span(shared.per) if shared.per else None)
+        for shared in budget.shared
+        for what in ("spend", "model_calls")
+        if (limit := getattr(shared, what)) is not None
+    ]
+
+
+def draws(context: CaseContext, limits: Iterable[SharedLimit], what: str, need: Decimal) -> list[Draw]:
     """List what a call takes from shared budgets. The ledger refuses a commit that would overdraw one."""
-    found = []
-    for shared in plan.budget.shared:
-        name = f"{shared.name}/{what}"
-        if need and (limit := limit_of(context.case, name, getattr(shared, what))) is not None:
-            found.append(Draw(counter_name(shared, what, context.now), need, limit))
-    return found
+    lowest: dict[str, Decimal] = {}  # A child and its parent may name the same budget, which is drawn on once.
+    for shared in limits:
+        if need and shared.what == what:
+            counter, limit = counter_name(shared, context.now), raised_in(context.case, shared).limit
+            lowest[counter] = min(limit, lowest.get(counter, limit))
+    return [Draw(counter, need, limit) for counter, limit in lowest.items()]
 
 
-def counter_name(shared: SharedBudget, what: str, now: Instant) -> str:
+def raised_in(case: CaseState, shared: SharedLimit) -> SharedLimit:
+    """Return a shared limit as an operator has raised it for a case."""
+    raised = case.workflow.raised.get(f"{shared.name}/{shared.what}", shared.limit)
+    return replace(shared, limit=max(shared.limit, raised))
+
+
+def counter_name(shared: SharedLimit, now: Instant) -> str:
     """Name the ledger's counter for a shared budget's present period."""
-    period = f" from {moment(now - now % span(shared.per)).isoformat()}" if shared.per else ""
-    return f"{shared.name}/{what}{period}"
+    period = f" from {moment(now - now % shared.per).isoformat()}" if shared.per else ""
+    return f"{shared.name}/{shared.what}{period}"
 
 
 def overdrawn(draw: Draw, used: Decimal) -> Fail:
     name, _, counted = draw.counter.rpartition("/")
     what, use = counted.partition(" ")[0].replace("_", " "), f"{used:f} of {draw.limit} used, {draw.amount} needed"
     if (parent := name.rpartition("/~"))[1]:
-        advice = "An operator can raise the parent's limit, and then retry this case."
-        return Fail("budget", f"The budget for spend of its parent {parent[0]} is exhausted: {use}. {advice}")
+        return Fail("budget", f"The budget for spend of its parent {parent[0]} is exhausted: {use}. {RAISE_PARENTS}")
     return Fail("budget", f"The shared budget {name} is exhausted for {what}: {use}. {_RAISE_IT}")
 
 

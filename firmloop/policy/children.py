@@ -9,19 +9,21 @@ from firmloop.cases.budgets import amount
 from firmloop.cases.errors import Conflict, InvalidAnswer, LimitExceeded
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.children import ChildrenListed
-from firmloop.cases.events.lifecycle import Cancelled, Started, Waiting, WoundUp
+from firmloop.cases.events.lifecycle import Blocked, Cancelled, Retried, Started, Waiting, WoundUp
 from firmloop.cases.fold.rules import inherit_edits
 from firmloop.cases.people import LONGEST_NAME, as_name, checked_name
 from firmloop.cases.queues import CHILD_ID, child_id, group_id
-from firmloop.cases.sessions import Awaited, CaseState, ChildGroup, Draw, Parent, Version
+from firmloop.cases.sessions import Awaited, CaseState, ChildGroup, Draw, Parent, SharedLimit, Version
+from firmloop.cases.time import in_words
 from firmloop.cases.values import Schema, as_json, encode, write
-from firmloop.policy import budgets, requests, versions
-from firmloop.policy.context import CaseContext, put_json
-from firmloop.policy.decisions import Wait
+from firmloop.policy import budgets, gate, requests, versions
+from firmloop.policy.context import CaseContext, put_json, read_json
+from firmloop.policy.decisions import Fail, Wait
 from firmloop.policy.freshness import Freshness
-from firmloop.policy.plan import Step
+from firmloop.policy.plan import Plan, Step
 
 MOST_CHILDREN = 100_000
+Lineage = Iterable[tuple[Parent, CaseState]]
 
 
 def listed(freshness: Freshness, step: Step, given: Iterable[str], found: Any, schema: Schema) -> list[CaseEvent]:
@@ -41,6 +43,7 @@ def listed(freshness: Freshness, step: Step, given: Iterable[str], found: Any, s
         inputs=inputs,
         sources=sorted(plan.upstream[step.result] & case.domain.results.keys()),
         spend_limit=None if plan.budget.spend is None else amount("spend=", plan.budget.spend),
+        shared=budgets.shared_limits(plan.budget),
     )
     return [event, *versions.close(case, freshness.judgements(inputs), "done", None, step.name)]
 
@@ -59,6 +62,26 @@ def _checked_tasks(context: CaseContext, result: str, found: Any, schema: Schema
             raise InvalidAnswer(f"With the key {key!r:.80}, a child's id would be over {LONGEST_NAME} characters.")
         tasks[key] = as_json(encode(f"{result}[{key!r}]", task, schema, limits.input_bytes, limits.depth))
     return tasks
+
+
+def forgotten(plan: Plan, case: CaseState) -> str | None:
+    """Name a Result whose children were started, and for which the domain no longer has a `children` tool."""
+    return next((result for result in case.workflow.children if not plan.of("children", result)), None)
+
+
+def may_repeat(plan: Plan, context: CaseContext, step: Step) -> Fail | None:
+    """Stop a step that may redo what was done under a name that the domain has dropped, until an operator retries."""
+    earlier = forgotten(plan, context.case)
+    if earlier is None and step.children and (run := gate.forgotten_run(plan, context)):
+        earlier = run.snapshot.result
+    if earlier is None:
+        return None
+    reason = (
+        f"{step.name} may repeat what was done for {earlier}, which the domain no longer makes in that way. "
+        "If a deploy renamed it, restore the name or cancel the case. An operator's retry goes on regardless."
+    )
+    told = next((each for each in context.events(Blocked) if read_json(context, each.reason) == reason), None)
+    return None if told and context.events(Retried, since=told.seq) else Fail("rule", reason)
 
 
 def wait_for(result: str, group: ChildGroup) -> Wait:
@@ -113,7 +136,7 @@ def cancellation(context: CaseContext, by: str | None, reason: str) -> list[Case
     return [*events, Waiting(until=context.now) if has_more_to_do else WoundUp()]
 
 
-def spend_draws(lineage: Iterable[tuple[Parent, CaseState]], cost: Decimal) -> list[Draw]:
+def spend_draws(lineage: Lineage, cost: Decimal) -> list[Draw]:
     """List what a child's effect takes from the spend that each of its ancestors has left."""
     draws = []
     for link, ancestor in lineage:
@@ -123,3 +146,23 @@ def spend_draws(lineage: Iterable[tuple[Parent, CaseState]], cost: Decimal) -> l
             left = max(limit - ancestor.workflow.used.get("spend", 0), Decimal(0))
             draws.append(Draw(f"{group_id(link.case, link.result)}/spend", cost, left))
     return draws
+
+
+def inherited_limits(lineage: Lineage) -> list[SharedLimit]:
+    """List the shared budgets of a child's ancestors, each as it was raised for that ancestor."""
+    return [
+        budgets.raised_in(ancestor, shared)
+        for link, ancestor in lineage
+        if (group := ancestor.workflow.children.get(link.result))
+        for shared in group.shared
+    ]
+
+
+def past_deadline(context: CaseContext, lineage: Lineage) -> Fail | None:
+    """Stop a child once an ancestor's deadline has passed. One that was cancelled may still compensate."""
+    for link, ancestor in () if context.case.workflow.cancelled else lineage:
+        deadline_at = ancestor.workflow.deadline_at
+        if deadline_at is not None and context.now >= deadline_at and not ancestor.workflow.cancelled:
+            passed = f"The deadline of its parent {link.case} passed at {in_words(deadline_at)}."
+            return Fail("budget", f"{passed} {budgets.RAISE_PARENTS}")
+    return None

@@ -51,7 +51,7 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
         if (each := case.version(name)) and freshness.is_current(name)
     }
     repeated = actions.repeats(freshness, step) or case.workflow.compensating
-    earlier = None if effect.compensates else repeated or _forgotten_run(plan, context)
+    earlier = None if effect.compensates else repeated or forgotten_run(plan, context)
     reopened = rejections.reopened_for(plan, context, step)
     audience = authority.approvers(plan, case, approval, versions.values(), needs_person=bool(earlier or reopened))
     spot_check = None
@@ -109,7 +109,7 @@ def _rule_without_allow_self(freshness: Freshness, current: Offer) -> Ref:
     return _rule(freshness.context, stricter, audience, [])
 
 
-def _forgotten_run(plan: Plan, context: CaseContext) -> Performed | None:
+def forgotten_run(plan: Plan, context: CaseContext) -> Performed | None:
     """Find an effect that ran under names that the domain has dropped. This one may repeat it, so a person must see."""
     runs = context.case.workflow.performed.values()
     return next((run for run in runs if run.snapshot.result not in plan.schemas), None)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from firmloop.cases.events.results import Accepted, Closed
 from firmloop.cases.events.turns import ToolSkipped
 from firmloop.cases.time import SECOND, span
-from firmloop.policy import actions, rejections, versions, waits
+from firmloop.policy import actions, children, rejections, versions, waits
 from firmloop.policy.context import CaseContext, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Fail, Next, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
@@ -37,7 +37,7 @@ def verified(plan: Plan, context: CaseContext, decision: Next) -> Next:
             step = plan.steps.get(decision.tool)
             if step is None or step.effect is None or step.effect.compensates:
                 return _refusal(f"the plan has no effect {decision.tool} that a case under way may run")
-            return check_effect(freshness, step) or decision
+            return check_effect(freshness, step) or children.may_repeat(plan, context, step) or decision
         case CallTool() | Ask(purpose="ask"):
             return _checked_call(freshness, decision)
     return _refusal(f"{decision!r:.80} is not a Decision that an Adapter may make")
@@ -103,6 +103,8 @@ def _checked_call(freshness: Freshness, decision: CallTool | Ask) -> Next:
         return _refusal(f"the plan has no {kind} tool {name} to use in that way")
     if kind == "children" and (step.children is None or step.result in freshness.case.workflow.children):
         return _refusal(f"{name} has no children= terms, or its children have been started already")
+    if kind == "children" and (repeat := children.may_repeat(freshness.plan, freshness.context, step)):
+        return repeat
     subject = (step.result,) if kind in ("validate", "repair") else ()
     given = tuple(dict.fromkeys((*decision.given, *step.reads.needs, *subject)))
     if not all(_is_usable(freshness, step, each) for each in given):

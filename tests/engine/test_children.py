@@ -6,7 +6,18 @@ from datetime import date, timedelta
 
 import pytest
 
-from firmloop import Actor, Approval, Budget, Conflict, Domain, Interaction, NotAuthorized, NotFound, Pending
+from firmloop import (
+    Actor,
+    Approval,
+    Budget,
+    Conflict,
+    Domain,
+    Interaction,
+    NotAuthorized,
+    NotFound,
+    Pending,
+    SharedBudget,
+)
 from firmloop.cases.serialization import as_text
 from firmloop.ledger import children
 from firmloop.loop import children as parents
@@ -134,6 +145,68 @@ def test_children_count_against_their_parents_spend(world, shop):
     rt.retry(blocked.id, OPS)
     case = decide(rt)
     assert (case.status, case.used["spend"]) == ("completed", 30)
+
+
+@sqlite_only
+@pytest.mark.parametrize("own_limit", [None, 1000])
+def test_children_draw_once_on_their_parents_shared_budgets(world, shop, own_limit):
+    def team(spend):
+        return Budget(shared=[SharedBudget("team", spend=spend, per=timedelta(days=1))] if spend else [])
+
+    orders = shop.domain(approval=AUTOMATIC, cost=lambda invoice: invoice.cents, domain={"budget": team(own_limit)})
+    rt, case = running(world, payment_run(orders, domain={"budget": team(25)}), cents=[10, 10, 10])
+    (blocked,) = rt.cases(status="blocked")
+    assert shop.paid == [10, 10] and "shared budget team" in blocked.reason
+    rt.retry(case.id, OPS, budget=team(30))
+    rt.retry(blocked.id, OPS)
+    assert (decide(rt).status, rt.verify().ok) == ("completed", True)
+
+
+@sqlite_only
+def test_children_draw_on_their_parents_shared_model_calls(world, shop):
+    budget = Budget(shared=[SharedBudget("team", model_calls=3)])  # The parent makes one, and so does each child.
+    _, case = running(world, payment_run(shop.domain(), domain={"budget": budget}))
+    assert case.children["invoices"].statuses == {"waiting": 2, "blocked": 1}
+
+
+@sqlite_only
+def test_no_child_pays_after_its_parents_deadline(world, shop):
+    domain = payment_run(shop.domain(), domain={"budget": Budget(deadline=timedelta(days=1))})
+    rt, case = running(world, domain, cents=[1])
+    world.clock.advance(days=2)
+    assert (decide(rt, True).status, shop.paid) == ("blocked", [])
+    assert "deadline of its parent run" in rt.get(IDS[0]).reason
+    rt.retry(case.id, OPS, budget=Budget(deadline=timedelta(days=3)))
+    rt.retry(IDS[0], OPS)
+    assert (decide(rt).status, shop.paid, rt.replay().ok) == ("completed", [1], True)
+
+
+def batch_domain(orders, name, *, as_children):
+    """A run that pays its one amount under a Result's name, by a child or by itself, and then waits to be closed."""
+    runs = Domain("runs", task=Batch, goal=lambda closed: closed)
+    runs.signal("closed", bool, role="warehouse")
+
+    def split(task: Batch) -> dict[str, Invoice]:
+        return {"n0": Invoice(cents=task.cents[0])}
+
+    def pay_all(task: Batch) -> str:
+        return "paid"
+
+    runs.children(name, of=orders)(split) if as_children else runs.effect(name, approval=AUTOMATIC)(pay_all)
+    return runs
+
+
+@sqlite_only
+@pytest.mark.parametrize(("was_children", "is_children"), [(True, True), (True, False), (False, True)])
+def test_a_deploy_that_renames_the_work_does_not_repeat_it_unasked(world, shop, was_children, is_children):
+    orders = shop.domain(approval=AUTOMATIC)
+    _, case = running(world, batch_domain(orders, "invoices", as_children=was_children))
+    rt = world.runtime(batch_domain(orders, "bills", as_children=is_children))
+    assert [touch.case_id for touch in rt.replay().touches] == ["run"]
+    case = after(world, rt, case, days=0)
+    assert (case.status, len(rt.effects())) == ("blocked", 1) and "may repeat what was done for invoices" in case.reason
+    rt.retry(case.id, OPS)
+    assert "bills" in decide(rt).results and len(rt.effects()) == 2
 
 
 @sqlite_only

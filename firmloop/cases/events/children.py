@@ -1,11 +1,11 @@
 """Events about child cases. A parent records each batch of them, and never each child."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from firmloop.cases.events.base import CaseEvent, Content, ToolEvent
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Basis
+from firmloop.cases.sessions import Basis, SharedLimit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,8 @@ class ChildrenListed(ChildrenEvent):
     """Those Results, and all that they were made from."""
     spend_limit: Decimal | None = None
     """The parent's budget for spend, which they count against."""
+    shared: list[SharedLimit] = field(default_factory=list)
+    """The parent's shared budgets, which they draw on too."""
 
 
 @dataclass(frozen=True, kw_only=True)

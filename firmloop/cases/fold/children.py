@@ -16,6 +16,7 @@ def _listed(case: CaseState, event: ChildrenListed) -> None:
         event.inputs,
         event.sources,
         event.spend_limit,
+        event.shared,
     )
     for name in event.sources:
         case.domain.results[name].reconsider_at = None

@@ -7,8 +7,8 @@ from typing import Any
 
 from firmloop.cases.budgets import Budget, SharedBudget
 from firmloop.cases.errors import DomainError, InvalidAnswer, Problem
-from firmloop.cases.time import moment, span
-from firmloop.policy.budgets import counter_name
+from firmloop.cases.time import moment
+from firmloop.policy.budgets import counter_name, raised_in, shared_limits
 from firmloop.server.inbox.context import CaseView
 from firmloop.server.inbox.forms import Form
 
@@ -47,13 +47,11 @@ def limits_of(view: CaseView) -> list[Limit]:
         for measure in ("steps", "model_calls", "tokens", "spend")
         if (declared := getattr(budget, measure)) is not None
     ]
-    for shared in budget.shared:
-        now = ledger.now()
-        resets_at = moment(now - now % span(shared.per)) + shared.per if shared.per else None
-        for measure in ("spend", "model_calls"):
-            if (declared := getattr(shared, measure)) is not None:
-                used = ledger.drawn(counter_name(shared, measure, now), workflow.tenant)
-                found.append(Limit(measure, used, most(f"{shared.name}/{measure}", declared), shared.name, resets_at))
+    now = ledger.now()
+    for shared in shared_limits(budget):
+        resets_at = moment(now - now % shared.per + shared.per) if shared.per else None
+        used = ledger.drawn(counter_name(shared, now), workflow.tenant)
+        found.append(Limit(shared.what, used, raised_in(view.state, shared).limit, shared.name, resets_at))
     return found
 
 
