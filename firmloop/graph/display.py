@@ -28,7 +28,7 @@ _WHY = {
     "correct": "The Result has problems that no tool may repair.",
     "choose": "Several actions are allowed.",
     "effect": "It is approved, so it goes through the gate.",
-    "recheck": "Older code opened the Request.",
+    "recheck": "Older code opened the Request, or took the approval.",
     "approve": "The effect needs its approval.",
     "ask": "The question awaits its answer.",
     **dict.fromkeys(("reconcile", "resend", "resolve"), "The effect's outcome is unknown."),

@@ -71,6 +71,8 @@ def before_gate(plan: Plan, context: CaseContext, consent: Consent) -> Wait | Ca
     else:
         freshness = Freshness(plan, context)
         return freshness.next_due_check(freshness.dependencies_of(plan.read_at_gate(step)))
+    if consent.needs_recheck:  # Or people would hear only when the wait is over, which new code may have shortened.
+        return CallTool(step.name, "recheck")
     awaited = wait.awaited + time
     return replace(wait, reason=f"{step.name} is approved, and waits for {_in_words(awaited)}.", awaited=awaited)
 

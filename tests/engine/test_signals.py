@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from firmloop import Approval, Conflict, Domain, DomainError, InvalidAnswer, NotAuthorized, NotFound, Problem
+from firmloop import Actor, Approval, Conflict, Domain, DomainError, InvalidAnswer, NotAuthorized, NotFound, Problem
 from firmloop.adapters import Complete, Plan, Signal, Wait
 from firmloop.tools.adapter import Adapter
 from tests.engine.helpers import AUTOMATIC, after, opened, recorded, sqlite_only, together
@@ -182,6 +182,47 @@ def test_a_deploy_that_drops_the_wait_does_not_use_its_approval(world, shop):
     _, case = approved(world, shop.domain(waits_for="goods"))
     rt = world.runtime(shop.domain())
     assert (after(world, rt, case, days=0).pending.waits_for, shop.paid) == ([], [])
+
+
+@sqlite_only
+@pytest.mark.parametrize("change", [{"not_before": lambda: date(2030, 2, 1)}, {"approval": Approval(role="legal")}])
+def test_a_deploy_asks_again_at_once_for_an_approval_that_waits(world, shop, change):
+    terms = {"waits_for": "goods", "not_before": lambda: date(2030, 9, 1)}
+    _, case = approved(world, shop.domain(**terms))
+    rt = world.runtime(shop.domain(**terms | change))
+    case = after(world, rt, case, days=0)
+    assert (case.pending.kind, shop.paid, rt.verify().ok) == ("approval", [], True) and "deploy" in case.reason
+
+
+@sqlite_only
+def test_an_approval_that_waits_outlasts_a_deploy_that_does_not_touch_it(world, shop):
+    _, case = approved(world, shop.domain(waits_for="goods"))
+    rt = world.runtime(matched(shop.domain(waits_for="goods")))
+    assert after(world, rt, case, days=10).waiting_for == case.waiting_for
+    assert (len(recorded(rt, case, "rechecked")), rt.verify().ok, rt.replay().ok) == (1, True, True)
+    world.clock.advance(days=10)
+    assert rt.signal(case.id, "goods", Delivery(), DOCK).status == "completed"
+
+
+@sqlite_only
+def test_many_deploys_during_one_wait_do_not_block_the_case(world, shop):
+    for version in "1234":
+        rt = world.runtime(shop.domain(approval=AUTOMATIC, not_before=date(2030, 2, 1), domain={"version": version}))
+        case = after(world, rt, rt.start(Invoice(), ANN, case_id="due"), days=1)
+    assert (case.status, shop.paid) == ("waiting", [])
+    assert (after(world, rt, case, days=30).status, shop.paid) == ("completed", [100])
+
+
+@sqlite_only
+def test_the_sender_of_a_signal_counts_as_an_answerer(world):
+    domain, both = Domain("orders", goal="receipt"), Actor("Dee", {"warehouse", "finance"})
+    domain.signal("cents", int, role="warehouse")
+    domain.effect("receipt", approval=Approval(role="finance", exclude_answerers=True))(lambda cents: cents)
+    rt, case = opened(world, domain)
+    request = rt.signal(case.id, "cents", 999, both).pending
+    with pytest.raises(NotAuthorized):
+        rt.approve(request.id, both)
+    assert rt.approve(request.id, BO).status == "completed"
 
 
 @sqlite_only

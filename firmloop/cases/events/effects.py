@@ -10,7 +10,7 @@ from firmloop.cases.events.lifecycle import RefusalEvent
 from firmloop.cases.sessions import Basis, Claim, Draw, Terms
 from firmloop.cases.time import Instant
 
-BlockCause = Literal["mismatch", "expired", "changed", "choice", "decision", "jump"]
+BlockCause = Literal["mismatch", "expired", "changed", "deploy", "choice", "decision", "jump"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,8 +22,9 @@ class PolicyBlocked(RefusalEvent):
     cause: BlockCause
     """What it stopped.
 
-    An effect: at the gate (`mismatch`, `expired`), or because it raised `Changed` (`changed`). Or else the chooser's
-    pick (`choice`), an Adapter's Decision (`decision`), or a client that went straight to the effect's node (`jump`).
+    An effect: at the gate (`mismatch`, `expired`), because it raised `Changed` (`changed`), or because new code came
+    while it waited (`deploy`). Or else the chooser's pick (`choice`), an Adapter's Decision (`decision`), or a client
+    that went straight to the effect's node (`jump`).
     """
     reason: Content
     """Why, as the case shows it."""

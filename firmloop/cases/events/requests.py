@@ -126,10 +126,13 @@ class Retracted(RequestEvent, PassiveEvent):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rechecked(RequestEvent, PassiveEvent):
-    """Newer code found that it would have opened the same Request."""
+class Rechecked(PassiveEvent):
+    """Newer code found that it would have opened the same Request, or that an approval which waits still holds."""
 
     kind = Kind.RECHECKED
+
+    request: str | None = None
+    """The id of the open Request, if that is what was checked."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -41,7 +41,7 @@ def _policy_blocked(case: CaseState, event: PolicyBlocked) -> None:
         _release(case)
         drop_consent(case)
         workflow.mismatch = event.reason
-        workflow.mismatches += cause != "expired"
+        workflow.mismatches += cause not in ("expired", "deploy")
         case.domain.epoch += cause != "mismatch"
 
 

@@ -88,12 +88,16 @@ def _code_changed(case: CaseState, event: CodeChanged) -> None:
     case.workflow.code = event.code
     if (request := case.workflow.request) and request.purpose != "resolve":
         request.needs_recheck = True
+    if (consent := case.workflow.consent) and (consent.snapshot.waits_for or consent.snapshot.not_before is not None):
+        consent.needs_recheck = True
 
 
 @on(Rechecked)
 def _rechecked(case: CaseState, event: Rechecked) -> None:
     if request := case.workflow.request:
         request.needs_recheck = False
+    if event.request is None and (consent := case.workflow.consent):
+        consent.needs_recheck = False
 
 
 @on(Cancelled)

@@ -242,7 +242,7 @@ class ProposalTracker:
     def _follow_effect(self, offer: _Offer, event: CaseEvent) -> None:
         proposal = offer.proposal
         match event:
-            case PolicyBlocked(cause="mismatch" | "expired" | "changed"):
+            case PolicyBlocked(cause="mismatch" | "expired" | "changed" | "deploy"):
                 proposal.fields = sorted({*proposal.fields, *self._changed_at_gate})
                 self._settle(offer, "blocked")
             case EffectUnknown():
