@@ -35,8 +35,8 @@ class Offer:
     """The `seq` of each rejection that the approver must see."""
     versions: list[Version]
     parts: list[Part]
-    spot_check: str | None
-    """The reason of the automatic approval, if a person is asked only as a spot check."""
+    spot_check: Approval | None
+    """The automatic approval, if a person is asked only as a spot check."""
 
 
 def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | None = None) -> Offer:
@@ -56,7 +56,7 @@ def offer(freshness: Freshness, step: Step, as_of: AsOf, approved_key: Ref | Non
     audience = authority.approvers(plan, case, approval, versions.values(), needs_person=bool(earlier or reopened))
     spot_check = None
     if audience is None and (drawn := spot_checks.approval_if_drawn(plan, context, step, approval)):
-        spot_check, approval = approval.automatic_reason, drawn
+        spot_check, approval = approval, drawn
         audience = authority.approvers(plan, case, approval, versions.values(), needs_person=True)
     if parts := parts_of(plan, case, approval, versions.values()):
         audience = everyone_in(parts)

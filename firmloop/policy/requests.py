@@ -91,7 +91,7 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEv
     if any(authority.needs_one_more(freshness.case, rule) for rule in rules):
         warnings.append(Problem("Nothing recorded who asked for this, so it needs one approver more.", fix="warn"))
     if offer.spot_check:
-        warnings.append(Problem(spot_checks.NOTE + offer.spot_check, fix="warn"))
+        warnings.append(Problem(f"{spot_checks.NOTE}{offer.spot_check.automatic_reason}", fix="warn"))
     warnings += [each for check in verdicts.values() for each in problems_view(check.problems, context.read)]
     body = {
         "prompt": step.description.partition("\n")[0] or f"Run {step.name}?",
@@ -112,7 +112,7 @@ def approval(freshness: Freshness, step: Step, offer: gate.Offer) -> list[CaseEv
     particulars = {"snapshot": snapshot, "quorum": offer.approval.quorum, "about": about, "parts": offer.parts}
     (opened,) = _open(context, "approve", type_, step.name, offer.audience, body, offer.approval, **particulars)
     assert isinstance(opened, Requested)
-    return [replace(opened, spot_check=True) if offer.spot_check else opened]
+    return [replace(opened, spot_check=True, sample=offer.spot_check.sample) if offer.spot_check else opened]
 
 
 def question(plan: Plan, context: CaseContext, step: Step, basis: Basis, asked: Interaction) -> list[CaseEvent]:

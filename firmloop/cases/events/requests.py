@@ -21,6 +21,8 @@ class Requested(CaseEvent):
     """The id of another case's Request, whose clock and votes this one keeps."""
     spot_check: bool = False
     """The rule was automatic, and this run of the effect is in its sample."""
+    sample: float = 1.0
+    """The share of such runs that people were asked about."""
 
     def stored_data(self) -> dict[str, Any]:
         data = super().stored_data()

@@ -60,7 +60,8 @@ def _rule_on(context: ReplayContext, step: Step, then: Snapshot) -> Calls[Ruling
         return Ruling("stopped", exhausted.reason)
     if sorted(now.arguments.values()) != sorted(then.arguments.values()):
         return Ruling("other_arguments", f"{step.name} would get other arguments than people saw.")
-    reason = offer.spot_check or (offer.approval.automatic_reason if offer.audience is None else None)
+    automatic = offer.approval if offer.audience is None else offer.spot_check
+    reason = automatic.automatic_reason if automatic else None
     return Ruling("automatic" if reason else "asks", reason, now.cost, spot_check=offer.spot_check is not None)
 
 
