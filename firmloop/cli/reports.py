@@ -33,7 +33,9 @@ def stats_text(stats: Stats, most_rows: int) -> Text:
         more = f" ({table.left_out:,} more: raise --top)" if table.left_out else ""
         lines += _table(table.title + more, table.columns, rows)
     hint = "Rates are of those that people decided, with a 95% interval. `firmloop proposals` lists any figure's cases."
-    return joined([*lines, Text(hint, "dim")])
+    return joined(
+        [*lines, Text(hint, "dim"), *([Text(tables.SPOT_CHECKS, "dim")] if stats.spot_checks.proposals else ())]
+    )
 
 
 def proposals_text(proposals: list[Proposal]) -> Text:
@@ -57,19 +59,22 @@ def backtest_text(report: Backtest, shown: Sequence[str]) -> Text:
     summary = [
         ("Cases read", f"{report.cases:,}, with {report.proposals:,} proposals"),
         ("Would still need a person", f"{report.unchanged:,}"),
-        ("Would need no person", f"{report.now_automatic.total():,}: {report.saved}"),
+        ("A rule would approve", f"{report.now_automatic.total():,}"),
     ]
     if report.now_automatic:
         summary.append(("Of those, edited or rejected", str(report.error_rate)))
+    if report.withdrawn_checks:
+        summary.append(("Withdrawn spot checks", f"{report.withdrawn_checks:,}, counted as rejected in that rate"))
     if report.spot_checks:
         summary.append(("Of those, still spot checks", f"{report.spot_checks:,}"))
+    summary.append(("Would need no person", f"{report.saved.count:,}: {report.saved}"))
     summary.append(("Approved, and now stopped", f"{report.stopped_rate.count:,}: {report.stopped_rate}"))
     if report.now_asked:
         summary.append(("Automatic, and now asked", f"{report.now_asked.total():,}"))
     not_judged = [(f"{number:,}", NOT_JUDGED[why]) for why, number in report.not_judged.most_common()]
     lines = [
         *_table(f"Backtest of {report.domain}", (), summary),
-        *_outcomes("Would need no person", report.now_automatic, report.now_automatic_cost),
+        *_outcomes("A rule would approve", report.now_automatic, report.now_automatic_cost),
         *_outcomes("Would be stopped", report.now_stopped, report.now_stopped_cost),
         *(_model_lines(report.model) if report.model else ()),
         *_table("Not judged", (), not_judged),
@@ -80,7 +85,7 @@ def backtest_text(report: Backtest, shown: Sequence[str]) -> Text:
         lines += _table(f"The newest cases of {figure}, up to --listed", (), rows) or [none]
     if report.listed:
         lines.append(Text(f"To list cases, add --show with one of: {inline(', '.join(sorted(report.listed)))}.", "dim"))
-    return joined([*lines, *(Text(f"Failed: {failure}", "red") for failure in report.failures)])
+    return joined([*lines, *(Text(f"Failed: {inline(failure)}", "red") for failure in report.failures)])
 
 
 def _outcomes(title: str, counts: Counter[str], costs: Costs) -> list[Text]:

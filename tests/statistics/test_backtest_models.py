@@ -104,6 +104,7 @@ def test_a_call_that_fails_counts_against_the_model(rt):
     score = report.model.candidate
     assert (score.failed, score.valid.value, score.matched.value) == (5, 0, 0)
     assert "down" in report.listed["model.failed"][0].why
+    assert not report.ok and "Every call to the model failed" in report.failures[0] and "down" in report.failures[0]
 
 
 @pytest.mark.parametrize(("ignore", "message"), [("triage", "nothing to compare"), ("resaon", "no field 'resaon'")])

@@ -85,6 +85,7 @@ def test_spot_checks_keep_the_evidence_coming(world):
     rt.reject(offer(world, rt, "a", 10).pending.id, by=BO)
     report = rt.backtest("refunds", max_error_rate=0.5)
     assert (report.now_automatic, report.spot_checks, report.ok) == ({"rejected": 1}, 1, False)
+    assert report.saved.value == 0
 
 
 def test_an_adapter_that_puts_an_approved_effect_off_has_not_stopped_it(world):

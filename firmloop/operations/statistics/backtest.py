@@ -1,6 +1,5 @@
 """Running a changed domain over recorded cases. No lookup or effect is called, and nothing is written."""
 
-from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -12,13 +11,13 @@ from firmloop.loop.calls import DEFAULT_TIMEOUT, Caller, Calls
 from firmloop.operations.recorded import offered_in, recorded_events
 from firmloop.operations.replay_context import ReplayContext
 from firmloop.operations.statistics.drafts import Draft, DraftTracker, generators
-from firmloop.operations.statistics.measures import Rate
+from firmloop.operations.statistics.measures import Rate, WeightedShare
 from firmloop.operations.statistics.models import ModelTrial
-from firmloop.operations.statistics.proposals import Proposal, ProposalTracker
+from firmloop.operations.statistics.proposals import APPROVED, Proposal, ProposalTracker
 from firmloop.operations.statistics.reports import Backtest, ListedCase, Listing
 from firmloop.operations.statistics.rules import Ruling, rule_on
 from firmloop.operations.statistics.selection import newest_first
-from firmloop.operations.statistics.thresholds import error_rate
+from firmloop.operations.statistics.thresholds import add_error
 from firmloop.tools.adapter import Adapter
 
 DRAFTS = 100
@@ -98,7 +97,8 @@ def _deciding(first: Ruling, last: Ruling) -> Ruling:
 
 class _RuleCount:
     def __init__(self, report: Backtest, listing: Listing) -> None:
-        self._report, self._listing, self._asked = report, listing, Counter[str]()
+        self._report, self._listing, self._errors = report, listing, WeightedShare()
+        self._asked = self._approved = self._approved_and_stopped = 0
 
     def add(self, case: _Judged) -> None:
         self._report.cases += 1
@@ -119,7 +119,10 @@ class _RuleCount:
         elif ruling.kind == "automatic" and not proposal.asked:
             self._listing.not_judged("no_person", case)
         else:
-            self._asked[verdict] += proposal.asked
+            self._asked += proposal.asked
+            if proposal.outcome in APPROVED:
+                self._approved += 1
+                self._approved_and_stopped += ruling.kind == "stopped"
             self._listing.add(self._count_judged(proposal, ruling, cost), case)
 
     def _count_judged(self, proposal: Proposal, ruling: Ruling, cost: Decimal) -> str:
@@ -129,6 +132,8 @@ class _RuleCount:
             report.now_automatic[verdict] += 1
             report.now_automatic_cost[verdict] += cost
             report.spot_checks += ruling.spot_check
+            report.withdrawn_checks += proposal.is_withdrawn_check
+            add_error(self._errors, proposal)
             return f"now_automatic.{verdict}"
         if ruling.kind == "stopped":
             report.now_stopped[verdict] += 1
@@ -141,17 +146,23 @@ class _RuleCount:
         return f"now_asked.{verdict}"
 
     def finish(self) -> None:
-        report, asked = self._report, self._asked
-        report.saved = Rate.of(report.now_automatic.total(), asked.total())
-        report.error_rate = error_rate(report.now_automatic)
-        stopped = report.now_stopped["approved"] + report.now_stopped["edited"]
-        report.stopped_rate = Rate.of(stopped, asked["approved"] + asked["edited"])
+        report = self._report
+        report.saved = Rate.of(report.now_automatic.total() - report.spot_checks, self._asked)
+        report.error_rate = self._errors.rate()
+        report.stopped_rate = Rate.of(self._approved_and_stopped, self._approved)
 
 
 def check_rates(report: Backtest, max_error_rate: float | None, max_stopped_rate: float | None) -> None:
     """Fail a report that passes a stated rate. One with no evidence fails too, or a wrong store would pass."""
-    if max_error_rate is None and max_stopped_rate is None:
-        return
+    if max_error_rate is not None or max_stopped_rate is not None:
+        report.failures += _failures(report, max_error_rate, max_stopped_rate)
+    if report.model and 0 < report.model.candidate.failed == report.model.candidate.valid.total:
+        why = next((f" One error was: {each.why}" for each in report.listed["model.failed"]), "")
+        report.failures.append(f"Every call to the model failed, so its score says nothing.{why}")
+    report.ok = not report.failures
+
+
+def _failures(report: Backtest, max_error_rate: float | None, max_stopped_rate: float | None) -> list[str]:
     limits = [
         ("People edited or rejected {} of what would now be automatic", report.error_rate, max_error_rate),
         ("{} of what people approved would now be stopped", report.stopped_rate, max_stopped_rate),
@@ -160,13 +171,15 @@ def check_rates(report: Backtest, max_error_rate: float | None, max_stopped_rate
         matched = report.model.candidate.matched
         missed = Rate.of(matched.total - matched.count, matched.total)
         limits.append(("{} of the model's drafts do not match what people approved", missed, max_error_rate))
-    report.failures = [
+    failures = [
         f"{words.format(f'{rate.value:.1%}')}, which is more than {100 * limit:g}%."
         for words, rate, limit in limits
         if limit is not None and rate.exceeds(limit)
     ]
     if report.not_judged["rule_fails"]:
-        report.failures.append("A rule or a validator raises an error on some of the proposals.")
+        failures.append("A rule or a validator raises an error on some of the proposals.")
+    if not report.model and max_error_rate is not None and report.now_automatic and not report.error_rate.total:
+        failures.append("People decided none of what would now be automatic, so there is no evidence.")
     if not (report.model.candidate.matched.total if report.model else report.saved.total):
-        report.failures.append("Nothing that people decided could be judged, so there is no evidence.")
-    report.ok = not report.failures
+        failures.append("Nothing that people decided could be judged, so there is no evidence.")
+    return failures

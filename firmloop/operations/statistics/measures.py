@@ -27,9 +27,14 @@ class Rate:
     def of(cls, count: float, total: int) -> "Rate":
         if not total:
             return cls(0, 0, None, 0.0, 1.0)
-        share, weight = count / total, _Z**2 / total
+        return cls.estimated(count, total, count / total, total)
+
+    @classmethod
+    def estimated(cls, count: float, total: int, share: float, sample_size: float) -> "Rate":
+        """Make the rate of a weighted sample, from its weighted share and its effective size."""
+        weight = _Z**2 / sample_size
         middle = (share + weight / 2) / (1 + weight)
-        margin = _Z * sqrt(share * (1 - share) / total + weight / (4 * total)) / (1 + weight)
+        margin = _Z * sqrt(share * (1 - share) / sample_size + weight / (4 * sample_size)) / (1 + weight)
         return cls(count, total, share, middle - margin if count else 0.0, middle + margin if count < total else 1.0)
 
     def exceeds(self, limit: float | None) -> bool:
@@ -40,6 +45,34 @@ class Rate:
 
 
 NO_RATE = Rate.of(0, 0)
+
+
+@dataclass(slots=True)
+class WeightedShare:
+    """Sums observations of which each may stand for several."""
+
+    count: int = 0
+    total: int = 0
+    counted_weight: float = 0
+    weight: float = 0
+    squared_weight: float = 0
+
+    def add(self, *, counts: bool, weight: float) -> None:
+        self.merge(WeightedShare(int(counts), 1, weight * counts, weight, weight * weight))
+
+    def merge(self, other: "WeightedShare") -> None:
+        self.count += other.count
+        self.total += other.total
+        self.counted_weight += other.counted_weight
+        self.weight += other.weight
+        self.squared_weight += other.squared_weight
+
+    def rate(self) -> Rate:
+        """The interval is that of Kish's effective sample size, which unequal weights make smaller."""
+        if not self.total:
+            return NO_RATE
+        share, size = self.counted_weight / self.weight, self.weight**2 / self.squared_weight
+        return Rate.estimated(self.count, self.total, share, size)
 
 
 class _Sums(dict[str, Decimal]):

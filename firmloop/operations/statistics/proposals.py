@@ -49,6 +49,10 @@ class Proposal:
     asked: bool = False
     """A person was asked."""
     spot_check: bool = False
+    sample: float = 1.0
+    """If it was first offered as a spot check, the share of such proposals that people saw."""
+    needs_person: bool = False
+    """No rule could have approved it: it was reopened, repeats an effect, or rests on an edit that is no operator's."""
     changed: bool = False
     """After it was offered, a person changed it, or had it repaired or revised."""
     seconds: float | None = None
@@ -70,9 +74,14 @@ class Proposal:
     @property
     def verdict(self) -> str:
         """What people did with it as it was first offered. Changes from before that offer do not count here."""
-        if self.outcome in APPROVED:
-            return "edited" if self.changed else "approved"
-        return self.outcome
+        if self.changed and self.outcome != "rejected":
+            return "edited"
+        return "approved" if self.outcome in APPROVED else self.outcome
+
+    @property
+    def is_withdrawn_check(self) -> bool:
+        """Whether it is a spot check that was withdrawn before people decided it."""
+        return self.spot_check and self.outcome == "withdrawn" and self.seconds is None
 
 
 @dataclass(slots=True)
@@ -188,7 +197,8 @@ class ProposalTracker:
             self._settle(offer, "withdrawn")
         if offer is None or offer.is_settled:
             proposal = Proposal(self._case.id, event.seq, moment(event.at), snapshot.tool, snapshot.policy, None)
-            proposal.cost = snapshot.cost
+            proposal.cost, proposal.needs_person = snapshot.cost, self._needs_person(snapshot)
+            proposal.sample = event.sample if isinstance(event, Requested) else 1.0
             offer = self._offer = _Offer(proposal, snapshot, snapshot)
             self._proposals.append(proposal)
         proposal, offer.last = offer.proposal, snapshot
@@ -204,6 +214,15 @@ class ProposalTracker:
             offer.asked_at = event.at if offer.asked_at is None else offer.asked_at
         self._changed_at_gate.clear()
         self._take_tokens(proposal)
+
+    def _needs_person(self, snapshot: Snapshot) -> bool:
+        workflow = self._case.workflow
+        earlier = workflow.performed.get(snapshot.tool)
+        return snapshot.result in workflow.reopened or any(
+            not all(version.authors.values()) or (earlier and version.redo_seq > earlier.seq)
+            for name in snapshot.results
+            if (version := self._case.version(name))
+        )
 
     def _replaces(self, offer: _Offer, snapshot: Snapshot) -> bool:
         is_same_effect = snapshot.result == offer.last.result
@@ -226,6 +245,8 @@ class ProposalTracker:
                 self._last_vote = event
             case Edited() | ChangesRequested() | RevisionRequested():
                 offer.person_stepped_in, offer.proposal.outcome, offer.proposal.seconds = True, "open", None
+                # It may never be offered again. If it is, that offer tells whether anything changed.
+                offer.proposal.changed |= isinstance(event, ChangesRequested) or event.result in offer.drafts
             case RequestDropped(fate="rejected" | "expired" | "withdrawn" as fate) if request and (
                 request.purpose in ("approve", "correct")
             ):

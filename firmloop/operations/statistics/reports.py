@@ -6,7 +6,18 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from firmloop.operations.statistics.measures import NO_RATE, Costs, Rate, no_costs
+from firmloop.operations.statistics.proposals import OUTCOMES
 
+_MODEL_FIGURES = (
+    "matched",
+    "unmatched",
+    "invalid",
+    "failed",
+    "repeats_rejected",
+    "better",
+    "worse",
+    "partly_validated",
+)
 NOT_JUDGED = {
     "erased": "cases that were erased or pruned",
     "no_proposal": "cases that never offered an effect",
@@ -83,6 +94,8 @@ class Backtest:
     now_automatic_cost: Costs = field(default_factory=no_costs)
     spot_checks: int = 0
     """How many of those would still go to a person."""
+    withdrawn_checks: int = 0
+    """How many of those were spot checks, and were withdrawn unanswered. `error_rate` counts them as errors."""
     now_stopped: Counter[str] = field(default_factory=Counter)
     """They would now not be offered as they were."""
     now_stopped_cost: Costs = field(default_factory=no_costs)
@@ -92,9 +105,12 @@ class Backtest:
     """People were asked, and would be again."""
     not_judged: Counter[str] = field(default_factory=Counter)
     saved: Rate = NO_RATE
-    """The share that a rule would now approve, of those that people were asked about."""
+    """The share that no person would now see, of those that people were asked about."""
     error_rate: Rate = NO_RATE
-    """The share that people edited or rejected, of those that they decided and that a rule would now approve."""
+    """The share that people edited or rejected, of those that they decided and that a rule would now approve.
+
+    A spot check stands for those that went unseen beside it, so `value` need not be `count / total`.
+    """
     stopped_rate: Rate = NO_RATE
     """The share that would now be stopped, of those that people approved."""
     model: ModelBacktest | None = None
@@ -103,6 +119,16 @@ class Backtest:
 
     def __bool__(self) -> bool:
         return self.ok
+
+
+def is_figure(name: str) -> bool:
+    """Whether a backtest can list cases under this name."""
+    group, _, part = name.partition(".")
+    if group in ("now_automatic", "now_stopped", "now_asked"):
+        return part in OUTCOMES
+    if group in ("model", "recorded"):
+        return part in _MODEL_FIGURES or part.startswith("differs.")
+    return part in NOT_JUDGED if group == "not_judged" else name == "unchanged"
 
 
 class Listing:

@@ -17,7 +17,7 @@ from firmloop.operations.statistics.measures import (
     no_costs,
 )
 from firmloop.operations.statistics.proposals import APPROVED, OUTCOMES, CaseSummary, Proposal
-from firmloop.operations.statistics.thresholds import Threshold, ThresholdCurve
+from firmloop.operations.statistics.thresholds import Threshold, ThresholdCurve, is_behind_a_threshold
 
 NONE = "(none)"
 """Stands for a proposal's effect or model, where it has none."""
@@ -104,7 +104,7 @@ class ProposalFilter:
             self.outcome in (None, outcome, *(flag for flag in FLAGS if getattr(proposal, flag)))
             and all(name in groups[grouping] for grouping, name in self.groups.items())
             and _comparable(self.labels) <= _comparable(proposal.labels)
-            and (self.under is None or (proposal.asked and 0 < proposal.cost < self.under))
+            and (self.under is None or (is_behind_a_threshold(proposal) and proposal.cost < self.under))
             and (proposal.spot_check or not self.spot_check)
         )
 

@@ -22,6 +22,9 @@ MEANINGS = {
     "automatic": "Approved by a rule",
     "open": "Still open",
 }
+SPOT_CHECKS = (
+    "In a threshold's rate, a spot check stands for those that went unseen too, and a withdrawn one counts as rejected."
+)
 _TITLES = {"policy": "policy version"}
 Filters = dict[str, str]
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
-from firmloop.operations.statistics.measures import Costs, Rate, no_costs
+from firmloop.operations.statistics.measures import Costs, Rate, WeightedShare, no_costs
 from firmloop.operations.statistics.proposals import Proposal
 
 _ROUND_NUMBERS = [Decimal(each) for each in ("1.5", "2", "2.5", "3", "4", "5", "7.5", "10")]
@@ -12,7 +12,7 @@ _ROUND_NUMBERS = [Decimal(each) for each in ("1.5", "2", "2.5", "3", "4", "5", "
 
 @dataclass(frozen=True, slots=True)
 class Threshold:
-    """The proposals that people were asked about, and that cost more than zero and less than `under`."""
+    """The proposals that people were asked about, and that a rule for costs above 0 and below `under` would approve."""
 
     under: Decimal
     saved: Rate
@@ -22,12 +22,23 @@ class Threshold:
     rejected: int
     rejected_cost: Decimal
     error_rate: Rate
-    """The share that people edited or rejected, of those that they decided."""
+    """The share that people edited or rejected, of those that they decided. `add_error` says how spot checks count."""
 
 
-def error_rate(verdicts: Counter[str]) -> Rate:
-    wrong = verdicts["edited"] + verdicts["rejected"]
-    return Rate.of(wrong, wrong + verdicts["approved"])
+def add_error(errors: WeightedShare, proposal: Proposal) -> None:
+    """Count a proposal that a rule would approve towards the rule's error rate, if people decided it.
+
+    A spot check stands for those that went unseen beside it. One that was withdrawn unanswered is an error, or a
+    requester could keep their bad proposals out of the evidence by cancelling them.
+    """
+    is_wrong = proposal.verdict in ("edited", "rejected") or proposal.is_withdrawn_check
+    if is_wrong or proposal.verdict == "approved":
+        errors.add(counts=is_wrong, weight=1 / proposal.sample)
+
+
+def is_behind_a_threshold(proposal: Proposal) -> bool:
+    # Zero is also the cost of an effect that declares none, so it does not mean that little is at stake.
+    return proposal.asked and proposal.cost > 0 and not proposal.needs_person
 
 
 class ThresholdCurve:
@@ -37,22 +48,24 @@ class ThresholdCurve:
         self._asked = 0
         self._verdicts = defaultdict[Decimal, Counter[str]](Counter)
         self._costs = defaultdict[Decimal, Costs](no_costs)
+        self._errors = defaultdict[Decimal, WeightedShare](WeightedShare)
 
     def add(self, proposal: Proposal) -> None:
         self._asked += proposal.asked
-        # Zero is also the cost of an effect that declares none, so it does not mean that little is at stake.
-        if proposal.asked and proposal.cost > 0:
+        if is_behind_a_threshold(proposal):
             under = _next_round_number(proposal.cost)
             self._verdicts[under][proposal.verdict] += 1
             self._costs[under][proposal.verdict] += proposal.cost
+            add_error(self._errors[under], proposal)
 
     def thresholds(self) -> list[Threshold]:
-        found, below, cost = list[Threshold](), Counter[str](), Decimal(0)
+        found, below, cost, errors = list[Threshold](), Counter[str](), Decimal(0), WeightedShare()
         for under in sorted(self._verdicts):
             below += self._verdicts[under]
             cost += self._costs[under]["rejected"]
+            errors.merge(self._errors[under])
             counts = below["approved"], below["edited"], below["rejected"]
-            found.append(Threshold(under, Rate.of(below.total(), self._asked), *counts, cost, error_rate(below)))
+            found.append(Threshold(under, Rate.of(below.total(), self._asked), *counts, cost, errors.rate()))
         return found
 
 
