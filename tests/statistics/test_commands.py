@@ -39,6 +39,7 @@ def test_stats_prints_tables_or_json_and_proposals_lists_the_cases(cli, rt):
     assert "sent-back 2030-01-09 pay repaired 13 refund.cents" in rows(listed)
     assert "There are more" in listed.err
     assert "No case of refunds" in cli("stats", "refunds", "--tenant", "acme").out
+    assert "is in minutes" in cli("stats", "refunds", "--since", "3m").err
 
 
 def test_a_backtest_lists_cases_and_fails_past_a_rate(cli, rt):
@@ -59,6 +60,8 @@ def test_a_backtest_lists_cases_and_fails_past_a_rate(cli, rt):
         ("proposals refunds --label vendor", "NAME=VALUE"),
         ("backtest refunds", "its code"),
         ("backtest shop:changed --max-error-rate 2", "such as 2%"),
+        ("backtest shop:changed --max-error-rate 1", "such as 2%"),
+        ("backtest shop:changed --show now_automatic.rejectd", "takes a figure"),
         ("backtest shop:changed --model gpt", "OPENAI_API_KEY is not"),
         ("backtest shop:changed --model-from shop:changed", "chat model"),
         ("backtest shop:changed --dry-run", "none was given"),

@@ -1,5 +1,6 @@
 """Commands that weigh the record: what people did with proposals, and what a change would have done."""
 
+import re
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from firmloop.cli.command_group import Commands
 from firmloop.cli.durations import when
 from firmloop.cli.filters import Labels, Since, Until, only_domain
 from firmloop.cli.shell import ExitCode, Shell
-from firmloop.operations.statistics.reports import ModelBacktest
+from firmloop.operations.statistics.reports import ModelBacktest, is_figure
 from firmloop.operations.verify import LISTED
 from firmloop.runtime import models
 
@@ -106,6 +107,9 @@ def backtest(
     """Run a changed domain over recorded cases, calling no lookup or effect, and compare with what people did."""
     if model and model_from:
         shell.fail("Give --model or --model-from, not both.")
+    for figure in show or ():
+        if not is_figure(figure):
+            shell.fail(f"--show takes a figure such as now_automatic.rejected or model.worse, not {figure!r:.80}.")
     report = shell.reader().backtest(
         _domain_code(shell, domain),
         _named_model(model) if model is not None else _made_model(model_from) if model_from is not None else None,
@@ -150,6 +154,9 @@ class _ProgressDisplay:
 def _selection(shell: Shell, since: str | None, until: str | None) -> dict[str, Any]:
     """With no `--as` or `--role`, whoever holds the store's credentials reads it all, or all of `--tenant`."""
     by = shell.actor if shell.as_name is not None or shell.roles else None
+    for option, text in (("--since", since), ("--until", until)):
+        if text and re.fullmatch(r"\d+ *m", text.strip(), re.IGNORECASE):
+            shell.note(f"{option} {text.strip()} is in minutes. For months, give days, such as 90d.")
     return {"since": when("--since", since), "until": when("--until", until), "by": by, "tenant": shell.tenant}
 
 
@@ -198,6 +205,7 @@ def _rate(option: str, text: str | None) -> float | None:
     with suppress(ValueError):
         number = text.strip()
         share = float(f"{number[:-1].strip()}e-2" if number.endswith("%") else number)
-        if 0 <= share <= 1:
+        # A bare 1 is more likely meant as 1% than as a limit that nothing can pass.
+        if 0 <= share < 1 or (share == 1 and number.endswith("%")):
             return share
     raise InvalidAnswer(f"{option} takes a rate such as 2% or 0.02, not {text!r:.80}.")
