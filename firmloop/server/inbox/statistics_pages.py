@@ -1,6 +1,6 @@
 """A domain's statistics, and the proposals behind each figure. They are for its operators and readers."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -18,6 +18,11 @@ _MOST_ROWS = 20
 Day = date | Literal[""]
 
 
+def _day_after(last: Day) -> date | None:
+    """As on the inbox's lists, the last day counts."""
+    return last + timedelta(days=1) if last and last < date.max else None
+
+
 @routes.get("/statistics")
 def statistics(context: CurrentPage, domain: str = "", since: Day = "", until: Day = "") -> Response:
     domains = context.runtime.domains_with_stats(context.actor)
@@ -25,7 +30,7 @@ def statistics(context: CurrentPage, domain: str = "", since: Day = "", until: D
         raise NotAuthorized("Statistics are for a domain's operators and readers.")
     period = {"domain": domain or domains[0], "since": since, "until": until}
     stats = context.runtime.stats(
-        domain or domains[0], since=since or None, until=until or None, limit=MOST_SERVED, by=context.actor
+        domain or domains[0], since=since or None, until=_day_after(until), limit=MOST_SERVED, by=context.actor
     )
     return context.render(
         "statistics.html",
@@ -33,6 +38,7 @@ def statistics(context: CurrentPage, domain: str = "", since: Day = "", until: D
         filters=period,
         domains=domains,
         is_cut=stats.cases == MOST_SERVED,
+        spot_checks_hint=tables.SPOT_CHECKS,
         overview=tables.overview(stats),
         outcomes=tables.outcome_table(stats.total),
         groups=tables.group_tables(stats, _MOST_ROWS),
@@ -73,7 +79,7 @@ def proposals(
         under=under,
         spot_check=spot_check,
         since=since or None,
-        until=until or None,
+        until=_day_after(until),
         skip=after,
         limit=PAGE + 1,
         most_cases=MOST_SERVED,
