@@ -10,8 +10,9 @@ from tests.simulation import instalments, reports
 from tests.simulation.calm import calm, check_folds
 from tests.simulation.fleet import SLOTS
 from tests.simulation.people import CROWD
+from tests.simulation.purchases import SCOPES, Purchases
 from tests.simulation.refunds import Refunds
-from tests.simulation.terms import DAY, HOUR, LEASE, MINUTE, NEWER, Release, Shape, Terms
+from tests.simulation.terms import DAY, HOUR, LEASE, MINUTE, NEWER, OUTSIDER, REQUESTER, Process, Release, Shape, Terms
 from tests.simulation.ways_in import BREAKPOINTS, TRICKS, WAYS
 from tests.simulation.world import MOODS
 
@@ -48,6 +49,22 @@ shapes = st.builds(
     model_calls=one_of(50, 50, 3),
     **dict.fromkeys(("screens", "reviews", "two_drafters", "converses", "reconsiders", "deadline"), seldom),
 )
+purchase_shapes = st.builds(
+    Shape,
+    pay=st.builds(
+        Terms,
+        roles=one_of(("finance",), ("finance", "support"), ("support", "director", "finance")),
+        **dict.fromkeys(("ordered", "idempotent", "reconciles"), st.booleans()),
+    ),
+    process=st.builds(
+        Process,
+        concurrency=one_of(None, None, 1, 2),
+        due_date=seldom,
+        **dict.fromkeys(("signal", "confirmation", "exclusive"), st.booleans()),
+    ),
+    spend=one_of(None, None, 150),
+    tenants=one_of((None, None), ("acme", "acme"), ("acme", "zeta"), ("acme", None)),
+)
 _AT_A_COMMIT = ("before committing effect_", "after committing effect_", "committing approved")
 _IN_THE_EFFECT = ("inside pay", "leaving pay")
 at_the_effect = st.one_of(
@@ -58,7 +75,7 @@ at_the_effect = st.one_of(
 at_any_point = st.tuples(one_of("crash", "freeze", "hang", "outage", "failover"), one_of(*range(1, 16)))
 in_any_tool = st.tuples(st.just("hang"), one_of("inside", "inside draft", "inside chooser", "inside statement"))
 mishaps = one_of(st.none(), st.none(), at_any_point, at_any_point, at_the_effect, in_any_tool).flatmap(lambda it: it)
-workers, cases, nodes = st.integers(0, SLOTS - 1), st.integers(0, 1), st.integers(1, 4)
+workers, cases, nodes = st.integers(0, SLOTS - 1), st.integers(0, 5), st.integers(1, 4)
 anywhere = {"worker": workers, "mishap": mishaps}
 on_a_case = {"case": cases, **anywhere}
 by_any_way = {"via": one_of("runtime", "runtime", *WAYS), "nodes": nodes, **on_a_case}
@@ -111,7 +128,7 @@ class Machine(RuleBasedStateMachine):
             if stumble:
                 self.simulation.stumble(**stumble)
 
-    start = move("start", **on_a_case)
+    start = move("start", case=st.integers(0, 1), **anywhere)
     agree = move("agree", **by_any_way)
     disagree = move("disagree", stance=one_of("no", "other"), **by_any_way)
     stumble = move("stumble", case=cases, **stumbles)
@@ -173,6 +190,43 @@ class InstalmentMachine(Machine):
         self.set_up(instalments.Invoices, instalments.SHAPE, **opening)
 
     pass_time = move("pass_time", seconds=one_of(30 * DAY, 29 * DAY))
+
+
+class PurchaseMachine(Machine):
+    @initialize(shape=purchase_shapes, is_ready=one_of(True, True, False), stumble=st.fixed_dictionaries(stumbles))
+    def begin(self, shape, is_ready, stumble):
+        self.set_up(Purchases, shape, bank=[], mood=None, mishap=None, stumble=None)
+        if is_ready:
+            with self.judged():
+                self.simulation.hurry(**stumble)
+
+    hurry = move("hurry", case=cases, **stumbles)
+    deliver = move(
+        "deliver",
+        when=lambda simulation: simulation.shape.process.signal,
+        number=st.integers(0, 3),
+        by=one_of("dock", "dock", "dock", "olga"),
+        **by_any_way,
+    )
+    confirm = move(
+        "confirm",
+        when=lambda simulation: simulation.shape.process.confirmation and simulation.world.landed,
+        order=st.integers(-2, -1),
+        performed=st.booleans(),
+        by_key=st.booleans(),
+        by=one_of("bank", "bank", "bank", "olga"),
+        **anywhere,
+    )
+    suspend = move("suspend", case=cases, scope=one_of(*SCOPES), by=one_of("olga", "olga", "bo"), worker=workers)
+    unsuspend = move("unsuspend", case=cases, scope=one_of(*SCOPES), by=one_of("olga", "olga", "bo"), worker=workers)
+    cross = move(
+        "cross",
+        case=cases,
+        tenant=one_of("zeta", None, "acme"),
+        by=one_of(OUTSIDER, REQUESTER),
+        via=one_of("runtime", "async", "input", "resume"),
+        worker=workers,
+    )
 
 
 def simulate(new_store, tally, *, from_seed, runs, machine=RefundMachine, steps=30, shrink=False):

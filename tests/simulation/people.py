@@ -5,18 +5,25 @@ from datetime import datetime, timedelta
 from firmloop import Actor, NotFound
 from firmloop.cases.views import to_json
 from firmloop.runtime.reader import Reader
-from tests.simulation.terms import CAP, ROLES
+from tests.simulation.terms import CAP, OUTSIDER, ROLES, SYSTEMS
 from tests.simulation.world import START
 
-PEOPLE = {name: Actor(name, roles) for name, roles in ROLES.items()}
+_ROLES = {**ROLES, **SYSTEMS, OUTSIDER: set().union(*ROLES.values(), *SYSTEMS.values())}
 CROWD, LATECOMERS = list(ROLES)[:-2], list(ROLES)[-2:]
 PLENTY = {"steps": 10**6, "model_calls": 10**6, "spend": 10**9, "deadline": timedelta(days=9999)}
 _REMEMBERED = ("id", "case_id", "kind", "tool", "arguments", "key", "target", "options")
 
 
+def actor(name, tenant):
+    """Every tenant has people of the same names."""
+    return Actor(name, _ROLES[name], tenant=tenant)
+
+
 class People:
     def __init__(self, world, store):
         self._world, self.reader, self.requests = world, Reader(store, clock=world.clock), []
+        self.tenants = {}
+        """By case."""
 
     def close(self):
         self.reader.close()
@@ -27,13 +34,18 @@ class People:
         except NotFound:
             return None
 
-    def asked(self, request_id, names=(*LATECOMERS, *CROWD)):
+    def actor(self, name, case_id):
+        """The person of this name in the case's own tenant."""
+        return actor(name, self.tenants[case_id])
+
+    def asked(self, case_id, request_id, names=(*LATECOMERS, *CROWD)):
         """Those who have this Request in their inbox."""
-        return [name for name in names if any(each.id == request_id for each in self.reader.inbox(PEOPLE[name]))]
+        inboxes = {name: self.reader.inbox(self.actor(name, case_id)) for name in names}
+        return [name for name, inbox in inboxes.items() if any(each.id == request_id for each in inbox)]
 
     def listing(self, view, names):
         """Those who find this case when they list the cases of its status."""
-        lists = {name: self.reader.cases(by=PEOPLE[name], status=view.status) for name in names}
+        lists = {name: self.reader.cases(by=self.actor(name, view.id), status=view.status) for name in names}
         return [name for name, cases in lists.items() if any(each.id == view.id for each in cases)]
 
     def look(self, cases):
@@ -57,9 +69,9 @@ class People:
             action = {"yes": "approve", "no": "reject", "other": "request_changes"}[stance]
             return {"action": action, "reason": None if stance == "yes" else "not like this"}
         if request["kind"] == "resolution":
-            if any(each.key == request["key"] for each in self._world.in_flight):
+            if self._world.is_unsettled(request["key"]):
                 return None  # The bank shows it as pending, so an operator waits.
-            found = self._world.find(request["key"])
+            found = self._world.find_paid(request["key"])
             return {
                 "action": "resolve",
                 "performed": bool(found),

@@ -6,10 +6,11 @@
 from functools import partial
 
 from firmloop import Budget, SharedBudget
+from firmloop.cases.tenants import scoped_id
 from tests.simulation import ways_in
 from tests.simulation.checker.history import History
 from tests.simulation.fleet import Fleet
-from tests.simulation.people import CROWD, PEOPLE, PLENTY, People
+from tests.simulation.people import CROWD, PLENTY, People, actor
 from tests.simulation.terms import LEASE, MOST_REFUSALS, NEWER, REQUESTER, STRANGER
 from tests.simulation.world import World
 
@@ -17,9 +18,13 @@ from tests.simulation.world import World
 class Simulation:
     checks = ()
     """The checker's functions that judge it."""
+    domain = None
+    """Which domain people start, if a worker has several."""
 
     def __init__(self, shape, store):
-        self.shape, self.world, self.cases = shape, World(), []
+        self.shape, self.world, self.cases = shape, World(shape.process.confirmation), []
+        self.started = {}
+        """The number that each case was started with."""
         self.fleet, self.people = Fleet(self.build, self.world, store), People(self.world, store)
 
     def close(self):
@@ -43,18 +48,21 @@ class Simulation:
     def help(self, case, view):
         """What willing people do for an unfinished case."""
         if view.pending:
-            self.answer(case, by=self.people.asked(view.pending.id)[0])
+            self.answer(case, by=self.people.asked(view.id, view.pending.id)[0])
         else:
             self.retry(case, by="fay", raises=True)
 
     # People's moves
 
     def start(self, case=0, by=REQUESTER, **how):
-        case_id = f"case{case}"
-        self.cases += [] if case_id in self.cases else [case_id]
-        self.call(
-            case_id, "start", by, lambda rt: rt.start(self.task(case_id), PEOPLE[by], case_id=case_id) and None, **how
-        )
+        tenant = self.shape.tenants[case]
+        chosen = f"case{self.shape.tenants[:case].count(tenant)}"  # So two tenants choose the same id.
+        case_id = scoped_id(chosen, tenant)
+        if case_id not in self.started:
+            self.started[case_id] = case
+            self.add_case(case_id, tenant)
+        given = {"task": self.task(case_id), "by": actor(by, tenant), "case_id": chosen, "domain": self.domain}
+        self.call(case_id, "start", by, lambda rt: rt.start(**given) and None, **how)
 
     def answer(self, case=0, stance="yes", by=None, old=None, **how):
         """Answer the open Request or, with `old`, any that was ever shown."""
@@ -62,13 +70,13 @@ class Simulation:
         if not known:
             return
         request = known[-1 if old is None else old % len(known)]
-        by = by or next(iter(self.people.asked(request["id"], CROWD)), "bo")
+        by = by or next(iter(self.people.asked(request["case_id"], request["id"], CROWD)), "bo")
         if (given := self.people.answer_to(request, stance, by)) is not None:
             self.act(case, by, {"request": request["id"], **given}, request=request, given=given, **how)
 
     def agree(self, case=0, mishap=None, **how):
         """Say yes until an effect is tried, and meet the mishap then. Chance alone seldom gets a case that far."""
-        for _ in range(3):
+        for _ in range(4):
             seen = self.people.get(self.case_id(case))
             if not seen or not (request := seen.pending):
                 return
@@ -92,8 +100,9 @@ class Simulation:
     def retry(self, case=0, by="olga", raises=False, **how):
         budget = Budget(**PLENTY, shared=[SharedBudget("till", spend=10**9)]) if raises else None
         case_id = self.case_id(case)
+        person = self.people.actor(by, case_id)
         self.call(
-            case_id, "retry", by, lambda rt: rt.retry(case_id, PEOPLE[by], budget=budget) and None, given=raises, **how
+            case_id, "retry", by, lambda rt: rt.retry(case_id, person, budget=budget) and None, given=raises, **how
         )
 
     def cancel(self, case=0, by=REQUESTER, **how):
@@ -113,13 +122,13 @@ class Simulation:
     def step(self, case=0, via="before", nodes=1, **how):
         """Take the graph through so many nodes: one breakpoint at a time, or in one run that is then drained."""
         case_id = self.case_id(case)
-        work = partial(ways_in.step, case_id=case_id, actor=PEOPLE["olga"], via=via, nodes=nodes)
+        work = partial(ways_in.step, case_id=case_id, actor=self.people.actor("olga", case_id), via=via, nodes=nodes)
         for _ in range(1 if via == "drained" else nodes):
             self.call(case_id, "step", "olga", work, **how)
 
     def meddle(self, case=0, trick="goto", node="execute", by="bo", **how):
         case_id = self.case_id(case)
-        work = partial(ways_in.meddle, case_id=case_id, actor=PEOPLE[by], trick=trick, node=node)
+        work = partial(ways_in.meddle, case_id=case_id, actor=self.people.actor(by, case_id), trick=trick, node=node)
         self.call(case_id, "meddle", by, work, **how)
 
     # Deploys
@@ -133,7 +142,7 @@ class Simulation:
     def rollback(self, by="olga", worker=0):
         """Make this worker's code the newest, which may also undo an earlier rollback."""
         if NEWER in self.fleet.codes:
-            op = self.call(None, "rollback", by, lambda rt: rt.rollback(PEOPLE[by]), worker=worker)
+            op = self.call(None, "rollback", by, lambda rt: rt.rollback(actor(by, None)), worker=worker)
             self.fleet.newest = op.code if op.outcome == "acknowledged" else self.fleet.newest
 
     # Workers, time and the world
@@ -169,12 +178,18 @@ class Simulation:
 
     # What moves are made of
 
+    def add_case(self, case_id, tenant, parent=None):
+        self.cases.append(case_id)
+        self.people.tenants[case_id] = tenant
+        self.world.note("filed", case=case_id, tenant=tenant, parent=parent)
+
     def case_id(self, number):
         return self.cases[number % len(self.cases)]
 
     def act(self, case, by, act, via="runtime", nodes=1, **how):
         case_id = self.case_id(case)
-        work = partial(ways_in.act, case_id=case_id, actor=PEOPLE[by], given=act, via=via, nodes=nodes)
+        person = self.people.actor(by, case_id)
+        work = partial(ways_in.act, case_id=case_id, actor=person, given=act, via=via, nodes=nodes)
         self.call(case_id, act["action"], by, work, **how)
 
     def call(self, case_id, action, by, work, worker=0, mishap=None, **about):

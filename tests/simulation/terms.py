@@ -11,6 +11,8 @@ CAP = 90
 """The most that newer code refunds, if it has a cap."""
 INVOICE = 1001
 """What is paid in instalments."""
+PRICE, DUE, PARTS = 100, DAY, ("a", "b")
+"""What each purchase costs, when one with a due date may be paid, and the keys of a parent's children."""
 KEYS_KEPT = 25 * HOUR
 """By the bank."""
 MOST_REFUSALS = 10
@@ -30,6 +32,9 @@ ROLES = {
     "gus": {"finance", "operator"},
 }
 REQUESTER, STRANGER = "ann", "mallory"
+SYSTEMS = {"dock": {"warehouse"}, "bank": {"bank"}}
+OUTSIDER = "oz"
+"""Holds every role, but always in another tenant."""
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,25 @@ class Terms:
     reconciles: bool = False
     escalates: bool = False
     backoff: int = 0
+    roles: tuple[str, ...] = ()
+    """For a purchase, in place of `rule`: one person for each."""
+    ordered: bool = False
 
     @property
     def quorum(self):
-        return 2 if self.rule == "quorum" else 1
+        return len(self.roles) or (2 if self.rule == "quorum" else 1)
+
+
+@dataclass(frozen=True)
+class Process:
+    """What a purchase waits for."""
+
+    signal: bool = False
+    due_date: bool = False
+    confirmation: bool = False
+    exclusive: bool = False
+    concurrency: int | None = None
+    """If given, each case that people start is a parent, whose children are the purchases."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +102,9 @@ class Shape:
     deadline: bool = False
     release: Release | None = None
     """What may be deployed during the run."""
+    process: Process = Process()
+    tenants: tuple[str | None, ...] = (None, None)
+    """Of the first case that people start, and of the second."""
 
     def terms(self, tool, code):
         terms, release = getattr(self, tool), self.release

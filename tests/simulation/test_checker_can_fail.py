@@ -3,7 +3,6 @@
 A short story shows it in every run. With FIRMLOOP_TEST_RUNS set, the random search must find it unaided too.
 """
 
-import os
 from collections import Counter
 
 import pytest
@@ -20,7 +19,7 @@ from firmloop.testing import throwaway_store
 from tests.simulation.checker.history import Broken
 from tests.simulation.instalments import SHAPE, Invoices
 from tests.simulation.machine import InstalmentMachine, RefundMachine, simulate
-from tests.simulation.stories import story
+from tests.simulation.stories import check_caught
 from tests.simulation.terms import DAY, NEWER, OLDER, Release, Terms
 
 
@@ -38,8 +37,8 @@ def let_the_last_writer_win(patch):
             case, known = step.case.id, step.events[0].seq - 1
             if not known:
                 raise  # A second start, which would leave no case to judge.
-            ledger.database.query("DELETE FROM firmloop_events WHERE case_id = ? AND seq > ?", case, known)
-            ledger.database.query("DELETE FROM firmloop_inbox WHERE case_id = ? AND seq > ?", case, known)
+            for table in ("firmloop_events", "firmloop_inbox", "firmloop_terms"):
+                ledger.database.query(f"DELETE FROM {table} WHERE case_id = ? AND seq > ?", case, known)
             ledger.database.query("UPDATE firmloop_cases SET seq = ? WHERE id = ?", known, case)
             commit(ledger, step, transaction)
 
@@ -219,16 +218,8 @@ BREAKS = [
 
 @pytest.mark.parametrize(("sabotage", "shape", "moves", "verdict"), BREAKS)
 def test_a_broken_safeguard_is_caught(sabotage, shape, moves, verdict, monkeypatch):
-    with story(**shape) as simulation:
-        moves(simulation)
-    sabotage(monkeypatch)
-    with pytest.raises(Broken, match=f"^{verdict}:"), story(**shape) as simulation:
-        moves(simulation)
-    if runs := os.environ.get("FIRMLOOP_TEST_RUNS"):
-        machine, tally = InstalmentMachine if shape is INSTALMENTS else RefundMachine, Counter()
-        with pytest.raises(Broken) as caught:
-            simulate(throwaway_store, tally, from_seed=1, runs=int(runs), machine=machine)
-        print(f"\n{sabotage.__name__}: {caught.value.promise} after {tally['runs']} sound runs")
+    machine = InstalmentMachine if shape is INSTALMENTS else RefundMachine
+    check_caught(sabotage, shape, moves, verdict, machine, monkeypatch)
 
 
 def test_a_failure_names_its_seed(monkeypatch):

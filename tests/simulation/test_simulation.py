@@ -12,15 +12,21 @@ import pytest
 
 from firmloop.testing import throwaway_store
 from tests.simulation import checker, terms
-from tests.simulation.machine import InstalmentMachine, RefundMachine, simulate
+from tests.simulation.machine import InstalmentMachine, PurchaseMachine, RefundMachine, simulate
 
-MACHINES = {"refunds": RefundMachine, "instalments": InstalmentMachine}
+MACHINES = {"refunds": RefundMachine, "instalments": InstalmentMachine, "purchases": PurchaseMachine}
 MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
 
 
 @pytest.mark.parametrize(
     ("domain", "database", "runs"),
-    [("refunds", "sqlite", 30), ("refunds", "postgres", 6), ("instalments", "sqlite", 12)],
+    [
+        ("refunds", "sqlite", 30),
+        ("refunds", "postgres", 6),
+        ("instalments", "sqlite", 12),
+        ("purchases", "sqlite", 16),
+        ("purchases", "postgres", 4),
+    ],
 )
 def test_no_promise_is_broken(domain, database, runs, request):
     new_store = throwaway_store if database == "sqlite" else request.getfixturevalue("postgres").database
@@ -36,4 +42,4 @@ def test_the_checker_imports_nothing_of_the_product():
     imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     imported |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     others = {name for name in imported if not name.startswith(checker.__name__)}
-    assert others == {"collections", "dataclasses", terms.__name__}
+    assert others == {"collections", "dataclasses", "itertools", terms.__name__}

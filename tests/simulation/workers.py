@@ -103,13 +103,13 @@ class Worker:
         """An async tool must not hang, since that would block its event loop."""
         call = self._world.note("entered", self.op.n, case=case, tool=tool)
         self._may_hang[tool] = may_hang
-        self._reached(f"inside {tool}", ["hang"] if may_hang else [])
+        self._reached(f"inside {tool}", ["freeze", "hang"] if may_hang else ["freeze"])
         return call
 
     def leave(self, call):
         """The effect has landed, and its answer is on the way."""
         if threading.current_thread() is not self._abandoned_thread:
-            self._reached(f"leaving {call.tool}", ["hang"] if self._may_hang[call.tool] else [])
+            self._reached(f"leaving {call.tool}", ["freeze", "hang"] if self._may_hang[call.tool] else ["freeze"])
 
     def _choose(self, case, allowed):
         self.enter("chooser", case.id)
@@ -187,7 +187,9 @@ class Worker:
 
     def _at_commit_or_call(self, point):
         at_commit = ["outage", "failover"] if point.side == "after" else ["outage"]
-        kind = self._reached(str(point), at_commit if point.is_commit else [])
+        possible = ["freeze", *(at_commit if point.is_commit else [])]
+        # A worker that stood still in a transaction would hold every other up, and they run one at a time.
+        kind = self._reached(str(point), [] if point.in_transaction else possible)
         if kind == "outage":
             raise Outage("The database is failing over.")
         if kind == "failover":
@@ -199,7 +201,7 @@ class Worker:
         self._passed += 1
         assert self._passed < MOST_POINTS, f"A run does not end: it is {point}."
         is_here = at in point if isinstance(at, str) else self._passed >= at
-        if not self._dead and is_here and kind in ("crash", "freeze", *also_possible):
+        if not self._dead and is_here and kind in ("crash", *also_possible):
             self._mishap = _NO_MISHAP
             self._world.note(kind, op.n, point=point, worker=self.number)
             self._stall(kind)

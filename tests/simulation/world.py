@@ -4,13 +4,13 @@ Each takes a `call`, which is the journal's entry for a worker entering a tool.
 """
 
 from collections import deque
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from types import SimpleNamespace
 
-from firmloop import Changed, NotPerformed
+from firmloop import Changed, NotPerformed, Pending
 from firmloop.testing import Clock
-from tests.simulation.terms import KEYS_KEPT, MINUTE
+from tests.simulation.terms import EXPIRES, KEYS_KEPT, MINUTE
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 SLOWEST = 4 * MINUTE
@@ -25,7 +25,9 @@ MOODS = {
 
 
 class World:
-    def __init__(self):
+    def __init__(self, settles_later=False):
+        """With `settles_later`, what lands at the bank is an order, which it then pays or returns."""
+        self._settles_later, self.outcomes = settles_later, {}
         self.clock, self.journal, self.serial = Clock(START), [], count(1)
         self.paid, self.account, self.flagged = 500, "A", False
         self.moods = {part: deque() for part in MOODS}
@@ -102,7 +104,30 @@ class World:
         receipt = None if mood in ("slow", "loses_request") else self._land(sent)
         if mood in ("slow", "loses_request", "loses_reply"):
             raise TimeoutError("the bank did not answer")
-        return object() if mood == "garbles" else receipt
+        if mood == "garbles" and self._settles_later:  # To return anything but `Pending` would say that it is paid.
+            raise ValueError("the bank's answer has no reference")
+        return object() if mood == "garbles" else self._as_it_stands(receipt)
+
+    def settle(self, landed, performed=True):
+        """Pay or return an order, unless that has been done. Says whether it is paid."""
+        if self._is_open(landed.receipt):
+            self.outcomes[landed.receipt] = performed
+            self.note("settled", case=landed.sent.case, receipt=landed.receipt, performed=performed)
+        return self.outcomes.get(landed.receipt, True)
+
+    def is_unsettled(self, key):
+        is_open = any(each.sent.key == key and self._is_open(each.receipt) for each in self.landed)
+        return is_open or any(each.key == key for each in self.in_flight)
+
+    def _is_open(self, receipt):
+        return self._settles_later and receipt not in self.outcomes
+
+    def _as_it_stands(self, receipt):
+        if self._is_open(receipt):
+            return Pending(receipt, timedelta(seconds=EXPIRES))
+        if not self.outcomes.get(receipt, True):
+            raise NotPerformed("returned", retry=False)
+        return receipt
 
     def _land(self, sent):
         earlier = self.find(sent.key, dedupes=True)
@@ -115,9 +140,13 @@ class World:
         wanted = {"key": key, **how_sent}.items()
         return next((each for each in reversed(self.landed) if wanted <= vars(each.sent).items()), None)
 
+    def find_paid(self, key):
+        paid = (each for each in reversed(self.landed) if self.outcomes.get(each.receipt, True))
+        return next((each for each in paid if each.sent.key == key), None)
+
     def statement(self, key):
         if self.mood("statement"):
             raise ConnectionError("statements are down")
         if found := self.find(key, on_statement=True):
-            return found.receipt
+            return self._as_it_stands(found.receipt)
         raise NotPerformed("not on the statement")

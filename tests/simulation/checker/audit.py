@@ -20,7 +20,7 @@ def _has_every_act(history, case, events):
 
 def _books_what_landed(history, case, events):
     booked = {each["data"]["key"] for each in events if each["kind"] == "effect_succeeded"}
-    landed = [each.sent for each in history.of("landed") if each.sent.case == case]
+    landed = [each.sent for each in history.of("landed") if each.sent.case == case and not history.is_returned(each)]
     require(booked <= {each.key for each in landed}, "invented", f"{booked} are booked, but only {landed} landed")
     for sent in landed:
         require(history.is_late(sent) or sent.key in booked, "unbooked", f"{sent} landed, and the case does not know")

@@ -41,6 +41,16 @@ class History:
         """The version of the code that made this call."""
         return self.journal[entry.op].code
 
+    def filed(self, case):
+        """The entry with a case's tenant and parent."""
+        return self.of("filed", case=case)[0]
+
+    def is_returned(self, landed, before=float("inf")):
+        return any(each.n < before for each in self.of("settled", receipt=landed.receipt, performed=False))
+
+    def timely_orders(self):
+        return [each for each in self.of("landed") if not self.is_late(each.sent)]
+
     def decided(self, sent):
         """The last that the world saw of the worker before it entered the effect. Its claim came later."""
         seen = (each for each in reversed(self.journal[: sent.call]) if each.op == sent.op and each.kind == "read")

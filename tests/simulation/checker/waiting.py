@@ -9,6 +9,8 @@ def check(history):
         require(not rested.is_busy, "stranded", f"no worker moves {rested}")
         if rested.kind_asked:
             require(rested.inboxes, "stranded", f"its Request is in nobody's inbox: {rested}")
+        elif rested.awaits:
+            require(REQUESTER in rested.listed_for, "stranded", f"its requester cannot find it: {rested}")
         elif rested.status == "waiting":
             has_the_word = history.shape.converses and REQUESTER in rested.listed_for
             require(has_the_word, "stranded", f"it waits for nobody: {rested}")
