@@ -55,7 +55,7 @@ def after_a_rollback(logs):
     """The first call that was acknowledged by the release that was rolled back to."""
     since = having(logs["deploys"], step="is newest")[-1]["at"]
     calls = [line for line in having(logs["clients"], event="acknowledged", release=2) if line["sent_at"] > since]
-    return calls[0]
+    return next(call for call in calls if call["case"].startswith("case-"))
 
 
 def older_code_accepts_a_call(logs):
@@ -79,9 +79,24 @@ def a_refused_call_changes_a_case(logs):
 
 
 def a_case_stalls(logs):
-    logs["clients"].append({**logs["clients"][0], "event": "stalled", "status": "running"})
+    logs["clients"].append({"case": "case-0", "n": 10**9, "event": "stalled", "status": "running"})
 
 
+def a_second_order_overtakes_a_payment(logs):
+    first = having(logs["orders"], event="accepted")[0]
+    logs["orders"].insert(0, first)
+
+
+def a_purchase_has_twice(kind):
+    return lambda logs: logs["endings"][-1]["trail"].append({"kind": kind, "by": None})
+
+
+def a_purchase_is_due_later(logs):
+    having(logs["clients"], domain="batches")[0]["task"]["due"] += 10**6
+
+
+IN_DUE_COURSE = "No purchase before its roles, its signal and its due date"
+COUNTED_ONCE = "Each signal, confirmation and child counted once"
 FORGERIES = [
     (lambda logs: logs["receivers"].append(logs["receivers"][0]), "No effect doubled"),
     (lambda logs: logs["receivers"][0].update(cents=-1), "No effect unapproved"),
@@ -96,6 +111,14 @@ FORGERIES = [
     (lambda logs: logs["endings"][0].update(status="running"), "Nothing waits unseen"),
     (forget("inboxes"), "Nothing waits unseen"),
     (a_case_stalls, "Nothing waits unseen"),
+    (forget("clients", roles=["legal"]), IN_DUE_COURSE),
+    (forget("clients", method="signal"), IN_DUE_COURSE),
+    (a_purchase_is_due_later, IN_DUE_COURSE),
+    (a_second_order_overtakes_a_payment, "One case at a time for each exclusive key"),
+    (lambda logs: logs["orders"].append(having(logs["orders"], event="paid")[0]), COUNTED_ONCE),
+    (lambda logs: having(logs["endings"], case="batch-0")[0]["results"]["summary"].popitem(), COUNTED_ONCE),
+    (a_purchase_has_twice("signalled"), COUNTED_ONCE),
+    (a_purchase_has_twice("confirmed"), COUNTED_ONCE),
     (a_refused_call_runs_a_tool, "A refused call changes nothing"),
     (a_refused_call_changes_a_case, "A refused call changes nothing"),
     (lambda logs: logs["receivers"][0].update(case="nobody's"), "Only started cases appear"),
@@ -113,7 +136,7 @@ def test_the_promises_hold_under_every_kind_of_fault(tmp_path, store, on_databas
     logs = run_script("benchmarks.chaos", tmp_path, f"--store={store}", "--cases=80", *counts, *SHORT)
 
     assert Counter(line["kind"] for line in logs["faults"]) == faults
-    kinds = {line["case"]: line["task"]["kind"] for line in having(logs["clients"], method="start")}
+    kinds = {line["case"]: line["task"]["kind"] for line in having(logs["clients"], domain="payments")}
     assert {kinds[line["case"]] for line in logs["receivers"]} == set(KINDS)
     assert {line["release"] for line in logs["clients"] if "release" in line} == set(RELEASES)
     assert recoveries(logs)["recovered"] and recoveries(logs)["effect_unknown"] and logs["woken"]

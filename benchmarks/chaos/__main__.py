@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from benchmarks.chaos.buyers import Buyers
 from benchmarks.chaos.clients import Clients, Desk
 from benchmarks.chaos.command import at_least, parser_for, run_and_report
 from benchmarks.chaos.deploys import Deploys
@@ -27,6 +28,7 @@ _FAULTS = {
     "failover": (1000, "crashes after which its standby takes over"),
 }
 """For how many cases there is one by default, and what it is."""
+_CASES_FOR_A_BATCH = 25
 
 
 def main(worker_module: str = "benchmarks.chaos.payments") -> int:
@@ -70,22 +72,28 @@ async def _storm(
 ) -> None:
     seed, times = options.seed, Times(options.lease, options.settle)
     fleet = Fleet(options.workers, worker_module, [journal.folder, store.url, times], seed, release=1)
-    # A case takes about 2.3 calls. The faults fall on the first two, which leaves each one time to land.
-    calls = 2 * options.cases - 40
+    batches = [f"batch-{number}" for number in range(options.cases // _CASES_FOR_A_BATCH)]
+    # A case takes about 2.3 calls, and a batch 16. The faults fall on fewer, which leaves each one time to land.
+    calls = 2 * options.cases + 8 * len(batches) - 40
     faults = Faults(fleet, journal, counts, calls=calls, seed=seed, times=times, on_database=store.faults)
-    world, deploys = World(journal, faults, seed), Deploys(fleet, journal)
-    clients = Clients(Desk(fleet, journal), world.receipts, faults.landing_late, seed=seed, times=times)
+    desk, deploys = Desk(fleet, journal), Deploys(fleet, journal)
+    world = World(desk, faults, seed)
+    clients = Clients(desk, world.receipts, faults.landing_late, seed=seed, times=times)
+    buyers = Buyers(desk, world.receipts, faults.landing_late, seed=seed, times=times)
     cases = [f"case-{number}" for number in range(options.cases)]
 
     async def scenario() -> None:
         rolling_out = fleet.tasks.create_task(deploys.roll_out(calls))
+        buying = fleet.tasks.create_task(buyers.run_batches(batches, calls))
         # Or a short run could be over before its faults and deploys have had their turn.
         await clients.run(cases, may_start=lambda: faults.can_land and not deploys.is_starting_workers)
         fleet.acknowledged = max(fleet.acknowledged, calls)  # In case so many went wrong that a deploy still waits.
-        await rolling_out
+        await asyncio.gather(rolling_out, buying)
         await faults.end()
         await asyncio.sleep(times.lease)  # A worker that has just woken gets its chance to do harm.
+        await world.bank.finish()
         await clients.close(cases)
+        await buyers.close_batches(batches)
 
     await fleet.run(world, scenario)
 

@@ -92,7 +92,8 @@ class Clients:
         desk, dice = self._desk, random.Random(f"{self._seed} {case}")
         task = {"kind": KINDS[number % len(KINDS)], "risk": dice.choice(RISKS), "has_choice": dice.random() < 0.2}
         verdict = dice.choices(["approve", "reject", None], [90, 7, 3])[0]
-        view = await self._pause(case, await desk.act(case, "start", REQUESTER, task=task, case_id=case), dice)
+        started = await desk.act(case, "start", REQUESTER, task=task, case_id=case, domain="payments")
+        view = await self._pause(case, started, dice)
         if view["pending"] and (dice.random() < 0.1 or number % 200 == 0):
             view = await self._intrude(view, dice, calls=12 if number % 200 == 0 else 1)
         while request := view["pending"]:
@@ -138,7 +139,9 @@ class Clients:
         found = {"performed": receipt is not None, "value": receipt, "reason": "Asked the receiver."}
         return await self._desk.act(case, "resolve", OPERATOR, request_id=request, **found)
 
-    async def _pause(self, case: str, view: Line | None, dice: random.Random) -> Line:
+    async def _pause(
+        self, case: str, view: Line | None, dice: random.Random, until: Callable[[Line], bool] = lambda view: False
+    ) -> Line:
         """Wait until a case asks someone, ends, or has stood still for so long that it never will."""
         view, wait, moved_at = view or await self._desk.look(case), self._lease / 2, time.monotonic()
         while time.monotonic() < moved_at + 3 * self._settle + 30 * self._lease:
@@ -146,7 +149,7 @@ class Clients:
             if view["status"] == "failed" and view["reason"].startswith("The worker died"):
                 # The loop takes a case whose workers keep dying for the cause. Here it is not.
                 view = await self._desk.act(case, "retry", OPERATOR, case_id=case, key=view["head"]) or view
-            elif view["pending"] or view["status"] not in ("running", "waiting"):
+            elif until(view) or view["pending"] or view["status"] not in ("running", "waiting"):
                 return view
             await asyncio.sleep(wait)
             if dice.random() < 0.3:  # Work may be due by now, which a refused call must leave to the workers.

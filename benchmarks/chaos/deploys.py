@@ -31,10 +31,10 @@ class Deploys:
         for slot in range(1, fleet.size, 2):
             fleet.replace(slot, release)
         # Its answer also shows that the new code has reached the store.
-        if "error" not in await fleet.call("rollback", on_release=release, by=STRANGER):
+        if "error" not in await fleet.call("rollback", on_release=release, by=STRANGER, domain="payments"):
             raise RuntimeError("A stranger rolled the domain back.")
         if release < self._newest:
-            await fleet.value("rollback", on_release=release, by=OPERATOR)
+            await fleet.value("rollback", on_release=release, by=OPERATOR, domain="payments")
         self._journal.write("deploys", step="is newest", release=release)
         self._newest, self.is_starting_workers = release, False
 

@@ -34,9 +34,10 @@ def read_logs(folder: Path) -> Logs:
 
 
 def by_case(lines: Iterable[Line]) -> Logs:
+    """A child's lines go with its parent's."""
     found: Logs = defaultdict(list)
     for line in lines:
-        found[line["case"]].append(line)
+        found[line["case"].partition("/~")[0]].append(line)
     return found
 
 

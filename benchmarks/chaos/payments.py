@@ -10,6 +10,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
+from benchmarks.chaos.purchases import build_batches
 from benchmarks.chaos.releases import KINDS, RELEASES, Release
 from benchmarks.chaos.times import Times
 from benchmarks.chaos.worker import Link, serve
@@ -85,6 +86,7 @@ def work(channel: socket.socket, logs: Path, store: str, times: Times, release: 
     def open_runtime(link: Link) -> Runtime:
         return Runtime(
             build(link, RELEASES[release], timedelta(seconds=times.settle)),
+            build_batches(link, _RETRY, timedelta(seconds=times.settle)),
             store=store,
             model=link.model(),
             chooser=lambda case, allowed: link.ask("chooser", case=case.id),

@@ -28,3 +28,6 @@ RELEASES = {
 }
 DEPLOYS = (2, 3, 2)
 """What is rolled out after the first release, in order. The last is a rollback."""
+
+PURCHASES, PURCHASE_ROLES = ("a", "b", "c"), ("legal", "finance")
+"""The keys of a batch's children, and who approves each, in order. No release changes them."""

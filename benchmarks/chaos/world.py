@@ -4,20 +4,23 @@ import random
 from collections import Counter
 from typing import Any
 
+from benchmarks.chaos.bank import Bank
+from benchmarks.chaos.clients import Desk
 from benchmarks.chaos.faults import Faults
 from benchmarks.chaos.fleet import Ask, Lost, Member, Refused
-from benchmarks.chaos.journal import Journal, Line
+from benchmarks.chaos.journal import Line
 
 _REFUSALS, _LOST_ANSWERS = 0.02, 0.02
 
 
 class World:
-    def __init__(self, journal: Journal, faults: Faults, seed: int) -> None:
-        self._journal, self._faults, self._seed = journal, faults, seed
+    def __init__(self, desk: Desk, faults: Faults, seed: int) -> None:
+        self._journal, self._faults, self._seed = desk.journal, faults, seed
         self._answers, self._tries = 0, Counter[str]()
         self._by_key: dict[str, str] = {}
         self.receipts: dict[str, str] = {}
         """By case: what an operator finds by asking the receiver."""
+        self.bank = Bank(desk, self.receipts, faults.landing_late, seed)
 
     async def __call__(self, ask: Ask) -> Any:
         self._journal.write("tools", case=ask.arguments["case"], tool=ask.service, call=ask.during)
@@ -55,6 +58,12 @@ class World:
         if luck < _REFUSALS + _LOST_ANSWERS:
             raise Lost("The connection was reset.")
         return receipt
+
+    async def _order(self, caller: Member, case: str, key: str) -> str:
+        await self._faults.passing(caller, "before effect", case)
+        reference = self._by_key[key] = self.bank.accept(case, key)
+        await self._faults.passing(caller, "after effect")
+        return reference
 
     async def _find(self, caller: Member, case: str, key: str) -> str:
         if key not in self._by_key:
