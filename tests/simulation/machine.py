@@ -75,6 +75,10 @@ at_the_effect = st.one_of(
 at_any_point = st.tuples(one_of("crash", "freeze", "hang", "outage", "failover"), one_of(*range(1, 16)))
 in_any_tool = st.tuples(st.just("hang"), one_of("inside", "inside draft", "inside chooser", "inside statement"))
 mishaps = one_of(st.none(), st.none(), at_any_point, at_any_point, at_the_effect, in_any_tool).flatmap(lambda it: it)
+_OF_A_PROCESS = ("children_started", "children_ended", "turn_taken", "key_held", "signalled", "confirmed")
+in_a_process = st.none() | st.tuples(
+    one_of("crash", "freeze", "outage", "failover"), one_of(1, 2, 3, 4, *_OF_A_PROCESS)
+)
 workers, cases, nodes = st.integers(0, SLOTS - 1), st.integers(0, 5), st.integers(1, 4)
 anywhere = {"worker": workers, "mishap": mishaps}
 on_a_case = {"case": cases, **anywhere}
@@ -86,6 +90,7 @@ moods = st.one_of(
 bank_moods = st.lists(one_of(*MOODS["bank"]), max_size=3)
 waits = one_of(LEASE, LEASE, 0, MINUTE, HOUR, DAY + 2 * HOUR, 3 * DAY)
 stumbles = {"mishap": at_the_effect, "leases": one_of(1, 2, 3, 5, 0), "bank": bank_moods, "deploys": st.booleans()}
+hurries = {**stumbles, "on_the_way": in_a_process}
 openings = {
     "bank": bank_moods,
     "mood": st.none() | moods,
@@ -193,14 +198,14 @@ class InstalmentMachine(Machine):
 
 
 class PurchaseMachine(Machine):
-    @initialize(shape=purchase_shapes, is_ready=one_of(True, True, False), stumble=st.fixed_dictionaries(stumbles))
-    def begin(self, shape, is_ready, stumble):
-        self.set_up(Purchases, shape, bank=[], mood=None, mishap=None, stumble=None)
-        if is_ready:
+    @initialize(shape=purchase_shapes, mishap=in_a_process, hurry=st.none() | st.fixed_dictionaries(hurries))
+    def begin(self, shape, mishap, hurry):
+        self.set_up(Purchases, shape, bank=[], mood=None, mishap=mishap, stumble=None)
+        if hurry:
             with self.judged():
-                self.simulation.hurry(**stumble)
+                self.simulation.hurry(**hurry)
 
-    hurry = move("hurry", case=cases, **stumbles)
+    hurry = move("hurry", case=cases, **hurries)
     deliver = move(
         "deliver",
         when=lambda simulation: simulation.shape.process.signal,
@@ -215,7 +220,8 @@ class PurchaseMachine(Machine):
         performed=st.booleans(),
         by_key=st.booleans(),
         by=one_of("bank", "bank", "bank", "olga"),
-        **anywhere,
+        mishap=in_a_process,
+        worker=workers,
     )
     suspend = move("suspend", case=cases, scope=one_of(*SCOPES), by=one_of("olga", "olga", "bo"), worker=workers)
     unsuspend = move("unsuspend", case=cases, scope=one_of(*SCOPES), by=one_of("olga", "olga", "bo"), worker=workers)

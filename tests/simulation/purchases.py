@@ -86,8 +86,10 @@ class Purchases(Simulation):
         for order in orders:
             self.world.settle(order)
         if "suspension" in awaits:
-            for scope in SCOPES:
-                self.unsuspend(case, scope)
+            for each in self.people.reader.suspensions():
+                self._switch(
+                    "unsuspend", "fay", each.tenant, {"domain": each.domain, "tool": each.tool}, {}, wait=False
+                )
         elif "confirmation" in awaits:
             self.confirm(self.world.landed.index(orders[-1]))
             self.tick(after=EXPIRES if self.people.get(view.id).waiting_for else 0)
@@ -110,11 +112,11 @@ class Purchases(Simulation):
     def _deliver_anew(self, case):
         self.deliver(case, number=_INCOMPLETE + next(self.world.serial))
 
-    def hurry(self, case=0, **stumble):
+    def hurry(self, case=0, on_the_way=None, **stumble):
         """Give a case all that it waits for, and then stumble. Chance alone seldom gets one that far."""
-        self.tick(after=DUE if self.shape.process.due_date and self.world.now < DUE else 0)
+        self.tick(after=DUE if self.shape.process.due_date and self.world.now < DUE else 0, mishap=on_the_way)
         if self.shape.process.signal:
-            self.deliver(case)
+            self.deliver(case, mishap=on_the_way)
         self.stumble(case, **stumble)
 
     # Other systems
@@ -139,18 +141,20 @@ class Purchases(Simulation):
     # Operators
 
     def suspend(self, case=0, scope="all", by="olga", **how):
-        self._switch("suspend", case, scope, by, {"reason": "an incident"}, how)
+        self._switch("suspend", by, self._tenant(case, scope), SCOPES[scope], how, reason="an incident")
 
     def unsuspend(self, case=0, scope="all", by="olga", **how):
-        self._switch("unsuspend", case, scope, by, {"wait": False}, how)
+        self._switch("unsuspend", by, self._tenant(case, scope), SCOPES[scope], how, wait=False)
 
-    def _switch(self, method, case, scope, by, options, how):
-        tenant = None if scope == "every tenant" else self.people.tenants[self.case_id(case)]
+    def _tenant(self, case, scope):
+        return None if scope == "every tenant" else self.people.tenants[self.case_id(case)]
 
+    def _switch(self, method, by, tenant, names, how, **options):
         def work(rt):
-            getattr(rt, method)(actor(by, tenant), **SCOPES[scope], **options)
+            getattr(rt, method)(actor(by, tenant), **names, **options)
 
-        self.call(None, method, by, work, given={"tenant": tenant, "names": SCOPES[scope]}, **how)
+        given = {"tenant": tenant, "domain": None, "tool": None, **names}
+        self.call(None, method, by, work, given=given, **how)
 
     # Other tenants
 

@@ -96,6 +96,7 @@ def cancel_only_the_parent(patch):
 
 def claim_while_suspended(patch):
     patch.setattr(commits, "unless_suspended", lambda send, value: ("?", [value]))
+    patch.setattr("firmloop.loop.suspensions.first_covering", lambda *arguments: None)
 
 
 def never_lift(patch):

@@ -24,8 +24,8 @@ MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
         ("refunds", "sqlite", 30),
         ("refunds", "postgres", 6),
         ("instalments", "sqlite", 12),
-        ("purchases", "sqlite", 16),
-        ("purchases", "postgres", 4),
+        ("purchases", "sqlite", 12),
+        ("purchases", "postgres", 5),
     ],
 )
 def test_no_promise_is_broken(domain, database, runs, request):
