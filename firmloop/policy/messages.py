@@ -43,18 +43,18 @@ def receive(plan: Plan, context: CaseContext, text: Ref, actor: Actor) -> list[C
     case, request = context.case, context.case.workflow.request
     is_requester = authority.requester(case).admits(actor)
     message = MessageReceived(text=text)
+    is_own = request and is_requester and not plan.converses and _is_own_approval(request, actor)
+    # The chooser gets to try again. Where no tool reads the message, the same is asked anew, for a second look.
+    is_replaced = is_own or (request and request.purpose == "choose")
+    replaced = requests.withdraw(context, "A new message arrived.") if is_replaced else []
     if plan.converses:
         # A model that was down must not end a conversation for good.
         retries = sorted(case.workflow.failures.keys() - {step.name for step in plan.of("effect")})
         message = replace(message, retries=retries, starts_turn=True)
     if plan.converses and is_requester:
         withdrawals, carried = _withdrawals(plan, context, actor)
-        return [replace(message, lifts=True, reopens=_reopened(plan, case), carried=carried), *withdrawals]
-    is_own = request and is_requester and request.purpose == "approve" and _is_own_approval(request, actor)
-    if is_own or (request and request.purpose == "choose"):
-        # No tool reads the message, so the same is asked again. Whoever wrote must look once more.
-        return [*requests.withdraw(context, "A new message arrived."), message]
-    return [message]
+        return [*replaced, replace(message, lifts=True, reopens=_reopened(plan, case), carried=carried), *withdrawals]
+    return [*replaced, message]
 
 
 def _withdrawals(plan: Plan, context: CaseContext, actor: Actor) -> tuple[list[CaseEvent], Ref | None]:
@@ -83,7 +83,7 @@ def _withdrawals(plan: Plan, context: CaseContext, actor: Actor) -> tuple[list[C
         events = [ApprovalDropped(tool=tool, fate="withdrawn", reason=reason)]
         events += versions.close(case, names, "withdrawn", reason, tool)
         proposals = [name for name in proposals if name not in names]
-    if request and not events and (request.purpose == "choose" or set(request.about) & set(proposals)):
+    if request and not events and set(request.about) & set(proposals):
         events = requests.withdraw(context, "A new message arrived.")
     events += versions.close(case, proposals, "withdrawn", reason, None)
     return events, None if carried is None else put_json(context, carried)

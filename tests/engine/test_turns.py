@@ -277,6 +277,13 @@ def test_a_case_is_not_completed_before_the_last_message_is_answered(world):
     assert (case.status, case.reply) == ("completed", "How can I help?")
 
 
+@sqlite_only
+def test_a_message_gives_a_chooser_that_gave_up_another_try(world):
+    rt, case = opened(world, Shop().domain, chooser=in_turn("?", "?", "?", "propose"))
+    assert rt.send(case.id, "Cancel A", by=ANN).pending.type == "CHOICE"
+    assert rt.send(case.id, "Cancel B", by=ANN).pending.arguments == {"order": "B"}
+
+
 # Confirming in words
 
 
