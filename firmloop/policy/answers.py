@@ -27,7 +27,7 @@ from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.request_types import InteractionType
 from firmloop.cases.sessions import OpenRequest, Question, Version, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
-from firmloop.policy import authority, budgets, parts, requests, settlement, versions
+from firmloop.policy import authority, budgets, parts, requests, settlement, substitutes, versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.plan import CHOOSER, Plan
 
@@ -109,6 +109,7 @@ def _approve(plan: Plan, context: CaseContext, request: OpenRequest, act: Act, a
         raise NotAuthorized(f"A later part needs {actor.name}, who can fill only one. Someone else must approve first.")
     if request.parts and not vote.parts:
         raise NotAuthorized(f"{actor.name}'s part is approved already. The request now needs {request.audience}.")
+    substitutes.check_voter(context, request, actor)
     return [vote, *parts.next_stage(request, vote)]
 
 

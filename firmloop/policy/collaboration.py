@@ -9,7 +9,7 @@ from firmloop.cases.events.requests import Reassigned, Requested, Retracted
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, checked_name, normalize_name
 from firmloop.cases.sessions import CaseState, OpenRequest
-from firmloop.policy import authority, requests
+from firmloop.policy import authority, requests, substitutes
 from firmloop.policy.answers import put_text
 from firmloop.policy.context import CaseContext
 from firmloop.policy.plan import Plan
@@ -40,6 +40,7 @@ def reassign(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[C
         return []
     if by_exception := not authority.awaits(request, to):
         _check_exception(plan, request, actor, to, involved)
+        substitutes.check_chooser(context, request, actor)
     _check_room(context, actor, act.reason)
     requester = authority.requester(case).users
     # Someone who is named gives way, unless the rule has parts or needs several: then they may still be needed.

@@ -44,6 +44,8 @@ def test_a_comment_changes_nothing_and_goes_with_erasure(world):
     for by in (EVE, Actor("al", {"auditor"})):
         with pytest.raises(NotAuthorized):
             rt.comment(case.id, "Hello", by=by)
+        with pytest.raises(NotAuthorized, match="may not edit"):
+            rt.edit(case.id, "refund", {"cents": 1}, by=by)
 
     rt.approve(case.pending.id, by=CY)
     assert rt.comment(case.id, "Thanks", by=ANN).status == "completed" and rt.replay().ok
@@ -161,3 +163,41 @@ def test_a_stand_in_can_only_fill_the_part_that_the_operator_meant(world):
         rt.reassign(request, to=CY, by=OPS)
     rt.reassign(request, to=DAN, by=OPS)
     assert rt.approve(request, by=DAN).status == "completed"
+
+
+@sqlite_only
+def test_one_operator_is_behind_at_most_one_vote(world):
+    rt, case = started(world, approval=TWO)
+    request, both = case.pending.id, replace(OPS, roles={"operator", "finance"})
+
+    def refused(call, **arguments):
+        with pytest.raises(NotAuthorized, match="cannot give or choose another"):
+            call(request, **arguments)
+
+    rt.approve(request, by=both)
+    refused(rt.reassign, to=DAN, by=both)
+    rt.retract(request, by=both)
+
+    rt.reassign(request, to=DAN, by=both)
+    rt.approve(request, by=DAN)
+    refused(rt.reassign, to=EVE, by=both)
+    refused(rt.approve, by=both)
+    rt.retract(request, by=DAN)
+
+    rt.reassign(request, to=EVE, by=both)
+    rt.approve(request, by=EVE)
+    refused(rt.approve, by=DAN)
+    assert world.payments == []
+    rt.reassign(request, to="kim", by=Actor("otto", {"operator"}))
+    assert rt.approve(request, by=Actor("kim")).status == "completed" and rt.replay().ok
+
+
+@sqlite_only
+def test_one_operator_does_not_fill_the_parts_one_after_another(world):
+    rt, case = started(world, approval=Approval.all(Approval(role="legal"), Approval(role="finance"), ordered=True))
+    request = case.pending.id
+    rt.reassign(request, to=DAN, by=OPS)
+    rt.approve(request, by=DAN)
+    with pytest.raises(NotAuthorized, match="cannot give or choose another"):
+        rt.reassign(request, to=EVE, by=OPS)
+    assert rt.approve(request, by=BO).status == "completed"

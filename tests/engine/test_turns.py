@@ -153,6 +153,17 @@ def test_votes_and_clock_carry_over_only_to_the_same_proposal_in_the_same_turn(w
     assert (rt.approve(second.id, by=CY).pending is None) is kept
 
 
+@sqlite_only
+def test_the_vote_of_an_operators_substitute_does_not_carry_over(world):
+    rt, case = opened(world, Shop(approval=Approval(role="finance", quorum=2)).domain)
+    first = rt.send(case.id, "Cancel A", by=ANN).pending
+    rt.reassign(first.id, to="dan", by=OPS)
+    rt.approve(first.id, by=Actor("dan"))
+    world.clock.advance(days=1)
+    second = rt.send(case.id, "Cancel A", by=ANN).pending
+    assert (second.approvers, second.expires_at) == ([], first.expires_at)
+
+
 def test_an_approvers_message_is_answered_and_leaves_the_approval_open(world):
     shop = Shop(approval=Approval(role="finance"))
     rt, case = opened(world, shop.domain)
