@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from firmloop.cases.commands import ANSWERS, Act, Start
-from firmloop.cases.errors import Conflict, FirmloopError, InvalidAnswer, NotFound, StaleRequest
+from firmloop.cases.errors import Conflict, FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StaleRequest
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import KeyedCommand
 from firmloop.cases.events.lifecycle import Cancelled, Commented, MessageReceived, Refused, Retried, Started
@@ -162,8 +162,9 @@ def _check_settled(context: CaseContext) -> None:
 
 def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:
     # First, since the other refusals tell of the case. A Result's editors need not be among its readers.
-    if not authority.is_editor(plan, (command.result or "").strip(), actor):
-        authority.check_reader(context.case, actor)
+    is_editor = authority.is_editor(plan, (command.result or "").strip(), actor)
+    if not is_editor and not context.case.workflow.readers.admits(actor):
+        raise NotAuthorized(f"{actor.name} may not edit anything in this case.")
     name, version = _result(context, command)
     _check_settled(context)
     authority.check_editor(plan, context.case, name, actor)
