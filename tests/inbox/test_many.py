@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from examples.expenses.bank import SampleBank
 from examples.expenses.batch import build_batches
 from examples.expenses.domain import build
-from firmloop import Actor, Problem
+from firmloop import Actor, Approval, Domain, Problem
 from tests.inbox.browsing import PHONE, SUPERVISOR, look, press, wait_for_poll
 from tests.support.refunds import ANN, BO, OPS, Refund
 
@@ -43,6 +43,26 @@ def test_select_all_leaves_out_a_warning_and_a_stale_one_stops_no_other(site, wo
     assert world.payments == []  # The page did not wait for them.
     runtime.tick()
     assert sorted(world.payments) == [10, 40]
+
+
+def test_select_all_ticks_only_what_the_page_shows(site, world):
+    orders = Domain("orders", goal="sent")
+
+    @orders.effect("sent", approval=Approval(role="finance"), preview=lambda task: list(range(task["rows"])))
+    def send(task: dict) -> bool:
+        return True
+
+    runtime = site.serve(world.runtime(orders))
+    for name, items, rows in [("shown", 70, 20), ("arguments", 300, 1), ("preview", 1, 300)]:
+        runtime.start({"items": [f"item-{at}" for at in range(items)], "rows": rows}, by=ANN, case_id=name)
+    page = site.open(BO, "/many")
+    expect(page.get_by_text("It is too long to show here")).to_have_count(2)
+    ticked = page.locator(".picking li", has=page.locator(":checked"))
+    expect(ticked.locator("summary")).to_have_text(["Preview", "Exact arguments"])
+    expect(ticked).to_contain_text("item-69")
+    press(page, "Approve selected")
+    runtime.tick()
+    assert [effect.case_id for effect in runtime.effects()] == ["shown"]
 
 
 def test_ticked_rows_outlast_an_update_and_are_rejected_where_approving_many_is_forbidden(site, world):

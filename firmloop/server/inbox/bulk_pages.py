@@ -15,10 +15,13 @@ from firmloop.server.errors import message_of
 from firmloop.server.inbox.context import CurrentPage, PageContext
 from firmloop.server.inbox.posted import posted_act, posted_action
 from firmloop.server.inbox.queries import WaitingQuery
+from firmloop.server.inbox.rendering import exceeds
 from firmloop.server.inbox.summaries import subject_of, summaries
 
 routes = APIRouter()
 _MAX_ROWS = 500
+_MAX_PARTS = 200
+"""Of the arguments, and of the preview, that one row shows."""
 _TICKED = "ticked/"
 _LISTED = "listed/"
 
@@ -26,7 +29,7 @@ _LISTED = "listed/"
 @routes.get("/many")
 def select_all(context: CurrentPage, query: Annotated[WaitingQuery, Query()]) -> Response:
     found = _of_approvals(query).read(context, _MAX_ROWS + 1)
-    ticked = [each.id for each in found if not each.bulk_exclusions]
+    ticked = [each.id for each in found if not _needs_closer_look(each)]
     return _review(context, query, found[:_MAX_ROWS], ticked, has_more=len(found) > _MAX_ROWS)
 
 
@@ -44,6 +47,14 @@ async def decide(context: CurrentPage, query: Annotated[WaitingQuery, Query()]) 
     except FirmloopError as refusal:
         return await asyncio.to_thread(_review_posted, context, query, refusal)
     return await asyncio.to_thread(_outcome, context, query, act.action, outcomes)
+
+
+def _is_too_long(request: Request) -> bool:
+    return exceeds(request.arguments, _MAX_PARTS) or exceeds(request.preview, _MAX_PARTS)
+
+
+def _needs_closer_look(request: Request) -> bool:
+    return bool(request.bulk_exclusions) or _is_too_long(request)
 
 
 def _of_approvals(query: WaitingQuery) -> WaitingQuery:
@@ -78,7 +89,7 @@ def _review(
     has_more: bool = False,
     closed: int = 0,
 ) -> Response:
-    requests = sorted(requests, key=lambda each: not each.bulk_exclusions)  # What needs a closer look comes first.
+    requests = sorted(requests, key=lambda each: not _needs_closer_look(each))
     selected = [each for each in requests if each.id in ticked]
     costs: dict[str, Decimal] = defaultdict(Decimal)  # Each domain counts in a unit of its own.
     for each in requests:
@@ -89,6 +100,7 @@ def _review(
         query=query,
         rows=list(zip(requests, summaries(list(map(subject_of, requests))), strict=True)),
         ticked=set(ticked),
+        too_long={each.id for each in requests if _is_too_long(each)},
         selected=selected,
         costs=costs,
         has_more=has_more,
