@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from firmloop import Domain
 from tests.inbox.browsing import ACME, PHONE, look, press, wait_for_poll
 from tests.support.refunds import ANN, BO, OPS
 
@@ -37,3 +38,18 @@ def test_a_tenants_suspension_is_not_shown_to_others(site, world):
     site.serve(world.runtime()).suspend(by=ACME, reason="Ours alone.")
     expect(site.open(ACME).locator(".suspension")).to_have_count(1)
     expect(site.open(BO).locator(".suspension")).to_have_count(0)
+
+
+def test_a_childs_pages_show_the_suspension_of_its_parents_domain(site, world):
+    batches = Domain("batches", goal="refunds")
+    batches.children("refunds", of=world.domain())(lambda: {"first": {}})
+    runtime = site.serve(world.runtime(batches))
+    batch, alone = (runtime.start({}, by=ANN, domain=domain) for domain in ("batches", "refunds"))
+    runtime.tick()
+    runtime.suspend(by=OPS, reason="The file was wrong.", domain="batches")
+    (child,) = runtime.cases(parent=batch.id)
+    page = site.open(BO, "/request", id=child.pending.id)
+    expect(page.locator(".suspension")).to_contain_text("The file was wrong.")
+    expect(page.locator("#consequence")).to_contain_text("once the suspension is lifted")
+    page.goto(site.url("/request", id=alone.pending.id))
+    expect(page.locator(".suspension")).to_have_count(0)

@@ -12,6 +12,7 @@ from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, N
 from firmloop.cases.events import Kind
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import ENDED, CaseState, Status
+from firmloop.cases.suspensions import Suspension
 from firmloop.cases.time import moment
 from firmloop.cases.views import Case, Event, event_view
 from firmloop.ledger.payloads import ERASED
@@ -45,11 +46,21 @@ class PageContext:
         status, error = (status_of(refusal), message_of(refusal)) if refusal else (200, None)
         now = moment(self.runtime.ledger.now())
         shown["confirmed"] = refusal.token if isinstance(refusal, Unconfirmed) else None
-        domain = shown["case"].domain if "case" in shown else None
-        shown["suspensions"] = self.runtime.suspensions(by=self.actor, domain=domain)
+        shown["suspensions"] = self._suspensions(shown.get("case"))
         response = page(self.request, template, status, error=error, now=now, posted=self.posted, **shown)
         response.headers.update(headers_of(refusal) if refusal else {})
         return response
+
+    def _suspensions(self, case: Case | None) -> list[Suspension]:
+        """List those that affect a page. A child case is also affected by those of the cases above it."""
+        in_force = self.runtime.suspensions(by=self.actor)
+        if case is None or not in_force:
+            return in_force
+        stored = self.runtime.ledger.load(case.id)
+        parent = stored.case.workflow.parent if stored else None
+        domains = {case.domain, *(parent.domains if parent else ())}
+        covering = [each for domain in domains for each in self.runtime.suspensions(by=self.actor, domain=domain)]
+        return [each for each in in_force if each in covering]
 
     def redirect(self, path: str, fragment: str = "", **query: str) -> Response:
         return redirect(address(self.request, path, **query) + fragment)
