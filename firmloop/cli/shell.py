@@ -20,7 +20,7 @@ from firmloop.cases.people import Actor
 from firmloop.cases.views import to_json
 from firmloop.cli.domains import Loaded, named, with_datafix
 from firmloop.cli.text import console, plain
-from firmloop.runtime.reader import Reader
+from firmloop.runtime.reader import Reader, TenantReader
 
 if TYPE_CHECKING:
     from firmloop.runtime.runtime import Runtime
@@ -68,9 +68,13 @@ class Shell:
         return Actor(name, self.roles or (), tenant=self.tenant)
 
     @property
+    def names_actor(self) -> bool:
+        return self.as_name is not None or bool(self.roles)
+
+    @property
     def viewer(self) -> Actor | None:
-        """Whose right to read is checked. With no one named, whoever holds the store's credentials reads it all."""
-        return None if self.as_name is None and not self.roles and self.tenant is None else self.actor
+        """Whose right to read is checked. With no one named, `reader` reads it all, or all of the tenant's."""
+        return self.actor if self.names_actor or self.tenant is not None else None
 
     @property
     def interactive(self) -> bool:
@@ -78,7 +82,8 @@ class Shell:
 
     def reader(self) -> Reader:
         """For commands that only read. It does not wait for LangGraph to import."""
-        return self.resources.enter_context(Reader(self.store))
+        kind = TenantReader if self.tenant is not None and not self.names_actor else Reader
+        return self.resources.enter_context(kind(self.store))
 
     def domains(self) -> list[Loaded]:
         """Those that `--domain` or FIRMLOOP_DOMAINS name, and datafix."""

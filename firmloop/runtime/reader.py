@@ -12,6 +12,7 @@ from firmloop.cases.views import (
     event_view,
 )
 from firmloop.ledger.ledger import Clock, Ledger
+from firmloop.loop.code_versions import known_domains
 from firmloop.operations.statistics.methods import Statistics
 from firmloop.runtime.listings import Listings
 
@@ -49,3 +50,10 @@ class Reader(Listings, Statistics):
         rows = self.ledger.events(case.id, ARTIFACT_KINDS)
         reader = self._fetch({(case.id, ref) for row in rows for ref in row.content.values()})
         return artifacts((row.typed() for row in rows), reader(case.id))
+
+
+class TenantReader(Reader):
+    """Lets `by` read every case of their tenant, as whoever holds the store's credentials can."""
+
+    def _domains_read_by(self, actor: Actor) -> list[str]:
+        return list(known_domains(self.ledger, self._loaded()))

@@ -36,6 +36,19 @@ def test_a_tenant_is_named_by_an_option(cli, world):
     assert case.json["id"] not in cli("export", "--tenant", "globex").out
 
 
+def test_a_tenant_alone_reads_all_of_that_tenants_cases_and_no_others(cli, world, monkeypatch):
+    monkeypatch.delenv("FIRMLOOP_ACTOR")
+    world.drafts = [10, 20]
+    acme = world.start("c", "--as", "kim", "--tenant", "acme")
+    world.start("d", "--as", "kim", "--tenant", "globex")
+    cli("approve", acme.request, *BO, "--tenant", "acme")
+    assert [each["id"] for each in cli("cases", "--tenant", "acme", "--json").json] == [acme.json["id"]]
+    assert len(cli("effects", "--csv", "--tenant", "acme").out.splitlines()) == 2
+    assert "approved" in cli("audit", "c", "--tenant", "acme").out
+    assert "no case" in cli("show", acme.json["id"], "--tenant", "globex").refusal
+    assert cli("cases", "--count", "--tenant", "acme", "--as", "eve").out == "0\n"
+
+
 def test_requests_are_approved_together_and_held_by_a_suspension(cli, world, requests):
     assert "no effect 'pya'" in cli("suspend", "--reason", "Incident", "--tool", "pya", *OPS).refusal
     cli("suspend", "--reason", "Incident", "--domain", "refunds", *OPS)

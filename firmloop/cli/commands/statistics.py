@@ -153,7 +153,7 @@ class _ProgressDisplay:
 
 def _selection(shell: Shell, since: str | None, until: str | None) -> dict[str, Any]:
     """With no `--as` or `--role`, whoever holds the store's credentials reads it all, or all of `--tenant`."""
-    by = shell.actor if shell.as_name is not None or shell.roles else None
+    by = shell.actor if shell.names_actor else None
     for option, text in (("--since", since), ("--until", until)):
         if text and re.fullmatch(r"\d+ *m", text.strip(), re.IGNORECASE):
             shell.note(f"{option} {text.strip()} is in minutes. For months, give days, such as 90d.")
