@@ -30,6 +30,9 @@ _MAGNITUDES = 2**15
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 # A UUID is one word. In scripts that put no spaces between words, each character is one.
 _WORDS = re.compile(rf"[0-9a-f]{{8}}-[0-9a-f]{{4}}-[0-9a-f-]*|[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_APOSTROPHES = re.compile("['\u2019\u02bc]")
+# These have no accent that Unicode can take off.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 
 
 class TermRow(NamedTuple):
@@ -86,9 +89,11 @@ def parent(case_id: str) -> bytes:
 
 
 def words(text: str) -> set[bytes]:
-    """Split text into terms, without regard to letter case or accents."""
+    """Split text into terms, without regard to letter case or accents. O'Brien gives `o`, `brien` and `obrien`."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
-    return {WORD + _encoded(word[:_LONGEST_WORD]) for word in _WORDS.findall(plain.casefold())}
+    plain = plain.casefold().translate(_PLAIN_LETTERS)
+    spellings = f"{_APOSTROPHES.sub(' ', plain)} {_APOSTROPHES.sub('', plain)}"
+    return {WORD + _encoded(word[:_LONGEST_WORD]) for word in _WORDS.findall(spellings)}
 
 
 def label(name: str, value: str) -> bytes:

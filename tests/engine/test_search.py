@@ -59,6 +59,9 @@ def test_search_takes_words_as_people_type_them(world):
     for text in ("%", "_", "jose initech", "'; --", "\0", "\ud800"):
         assert rt.cases(search=text) == [], text
     assert rt.count_cases(search=" ") == 2
+    submit(world, rt, "b", vendor="Søren O\u2019Brien", note="ŁÓDŹ Kad\u0131köy")
+    for text in ("soren", "SØREN", "obrien", "o'brien", "brien", "lodz", "kadikoy"):
+        assert ids(rt.cases(search=text)) == ["b"], text
 
 
 @one_driver
