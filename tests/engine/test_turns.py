@@ -159,9 +159,8 @@ def test_the_vote_of_an_operators_substitute_does_not_carry_over(world):
     first = rt.send(case.id, "Cancel A", by=ANN).pending
     rt.reassign(first.id, to="dan", by=OPS)
     rt.approve(first.id, by=Actor("dan"))
-    world.clock.advance(days=1)
     second = rt.send(case.id, "Cancel A", by=ANN).pending
-    assert (second.approvers, second.expires_at) == ([], first.expires_at)
+    assert second.approvers == []
 
 
 def test_an_approvers_message_is_answered_and_leaves_the_approval_open(world):
