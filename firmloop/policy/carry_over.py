@@ -9,7 +9,6 @@ from firmloop.cases.serialization import as_data, from_data
 from firmloop.cases.sessions import OpenRequest
 from firmloop.cases.time import Instant
 from firmloop.cases.votes import keep_votes
-from firmloop.policy import substitutes
 from firmloop.policy.context import CaseContext, read_json
 
 
@@ -29,12 +28,11 @@ class CarryOver:
 
 
 def from_withdrawn(context: CaseContext, request: OpenRequest, sender: Actor) -> object | None:
-    """Return what may be carried over, as JSON. Not a full approval, nor the sender's or a substitute's vote."""
+    """Return what may be carried over, as JSON. The sender's own vote is not among it, nor is a full approval."""
     is_open_approval = request.purpose == "approve" and len(request.approvers) < request.quorum
     if not is_open_approval or request.snapshot is None or request.expires_at is None:
         return None
-    chosen = substitutes.chosen_by(context, request) if request.approvers else {}
-    votes = [name for name in request.approvers if not sender.is_among([name]) and name not in chosen]
+    votes = [name for name in request.approvers if not sender.is_among([name])]
     timing = request.since, request.expires_at, request.reminders, request.escalated
     terms = _terms(context, request, request.escalated)
     carried: object = as_data(CarryOver(request.id, terms, *timing, votes, request.votes, request.stage_since))

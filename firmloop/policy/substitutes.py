@@ -13,7 +13,7 @@ from firmloop.cases.sessions import OpenRequest
 from firmloop.policy.context import CaseContext
 
 
-def chosen_by(context: CaseContext, request: OpenRequest) -> dict[str, str]:
+def _chosen_by(context: CaseContext, request: OpenRequest) -> dict[str, str]:
     """Map each substitute on a Request to the operator who chose them."""
     found: dict[str, str] = {}
     # A substitute is always named, so a rule that names nobody needs no read of the events.
@@ -27,7 +27,7 @@ def chosen_by(context: CaseContext, request: OpenRequest) -> dict[str, str]:
 
 def check_chooser(context: CaseContext, request: OpenRequest, operator: Actor) -> None:
     """Refuse a substitute from an operator who is behind a vote already."""
-    if request.approvers and operator.may_be_among(_behind_votes(request, chosen_by(context, request))):
+    if request.approvers and operator.may_be_among(_behind_votes(request, _chosen_by(context, request))):
         raise _second_vote(operator.name)
 
 
@@ -35,7 +35,7 @@ def check_voter(context: CaseContext, request: OpenRequest, voter: Actor) -> Non
     """Refuse a vote that would be the second with one operator behind it."""
     if not request.approvers:
         return
-    operators = chosen_by(context, request)
+    operators = _chosen_by(context, request)
     behind = _behind_votes(request, operators)
     if voter.may_be_among(behind):
         raise _second_vote(voter.name)
