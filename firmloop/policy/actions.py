@@ -212,15 +212,16 @@ def rejection(freshness: Freshness, step: Step, given: Given) -> DeclinedApprova
     """An earlier rejection of these very arguments."""
     if effect_of(step).compensates:
         return None
-    is_timeless, now = not step.reads.supplied & {"now", "conversation", "outcomes"}, None
+    dated, made = effect_of(step).dated_arguments, None
     for declined_approval in freshness.case.workflow.rejections:
         then = declined_approval.snapshot
-        if then.result == step.result:
-            # A hand-written effect does not say what it reads.
-            if now is None or not (is_timeless and freshness.plan.digest):
-                now = _arguments(freshness, step, given, then.as_of)
-            if now == then.arguments:
-                return declined_approval
+        if then.result != step.result:
+            continue
+        # Making the arguments anew for every rejection would cost their number times the conversation's length.
+        if made and dated is not None and any(then.arguments.get(name) != made[name] for name in made.keys() - dated):
+            continue
+        if (made := _arguments(freshness, step, given, then.as_of)) == then.arguments:
+            return declined_approval
     return None
 
 

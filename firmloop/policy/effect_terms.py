@@ -42,6 +42,8 @@ class Effect:
     """Gives the key for which only one case at a time may run an effect, or None."""
     refusals: tuple[type[Exception], ...] = ()
     """The exceptions that mean that the receiver refused it, and changed nothing."""
+    dated_arguments: frozenset[str] | None = None
+    """The arguments that depend on the time, the conversation or the outcomes. None if any may."""
     hands_over: bool = False
     """It only passes a conversation to a person, so it may run while another effect is not settled."""
 

@@ -225,6 +225,7 @@ class Registry:
             self._reconcilers[name] = describe(options["reconcile"], f"The reconcile= of {name}")
             checks.reconciler(self._reconcilers[name], arguments.function)
 
+        dated = arguments.reads.supplied & {"now", "conversation", "outcomes"}
         direct = arguments.reads | Reads((per,) if per else ())
         effect = Effect(
             inputs=direct.results,
@@ -242,6 +243,7 @@ class Registry:
             not_before=not_before,
             exclusive=exclusive,
             refusals=checked_refusals(f"The refusals= of {name}", options.get("refusals", ())),
+            dated_arguments=None if dated and "arguments" in options else dated,
             hands_over=options.get("hands_over", False),
             confirmed_by=next(iter(role_names(f"The confirmed_by= of {name}", options.get("confirmed_by"))), None),
         )

@@ -378,9 +378,14 @@ def test_explore_reports_a_message_that_can_go_unanswered():
 @sqlite_only
 def test_a_draft_is_compared_with_earlier_rejections_without_making_its_arguments_for_each(world):
     made, counts = [], []
-    shop = Shop(approval=Approval(role="finance"), arguments=lambda order: made.append(order) or {"order": order})
+    shop = Shop(
+        approval=Approval(role="finance"),
+        arguments=lambda order: made.append(order) or {"order": order},
+        preview=lambda conversation: len(conversation),
+    )
     rt, case = opened(world, shop.domain)
     for number in range(8):
         rt.reject(rt.send(case.id, f"Cancel {number}", by=ANN).pending.id, by=BO)
         counts.append(made.count(str(number)))
     assert counts[1] == counts[-1]
+    assert [rt.send(case.id, f"Cancel {number}", by=ANN).reply for number in (0, 5)] == ["0 rejected", "5 rejected"]
