@@ -19,6 +19,8 @@ def check(history):
 def _looks_the_same(history, op):
     seen = history.of("seen", case=op.case)
     before = next((each.view for each in reversed(seen) if each.n < op.n), None)
-    following = next((each.n for each in history.of("op") if each.n > op.n), len(history.journal))
+    # Only the look straight after the call counts. By the next, a thawed worker may have started the case.
+    later = (each.n for each in history.journal[op.ended + 1 :] if each.kind not in ("seen", "filed"))
+    following = next(later, len(history.journal))
     after = next((each.view for each in seen if op.n < each.n < following), None)
     require(before == after, "refusal changed a case", f"{op} found {before} and left {after}")
