@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from firmloop.cases.errors import StoreError
 from firmloop.ledger.database import Database
 from firmloop.ledger.format_1_index import index_format_1_cases
 
+FORMAT = 2
 DEFAULT_STORE = "sqlite:///.firmloop/firmloop.db"
 
 
@@ -37,8 +37,9 @@ def open_database(url: str | Path | None, connections: int = 10) -> Database:
 
 
 def migrations() -> list[str]:
-    scripts = sorted((files("firmloop.ledger") / "migrations").iterdir(), key=lambda script: script.name)
-    return [script.read_text(encoding="utf-8") for script in scripts if script.name.endswith(".sql")]
+    """The SQL that leads to each format from the one before: the files in the folder of that number, in order."""
+    folders = (Path(__file__).parent / "migrations" / str(number) for number in range(1, FORMAT + 1))
+    return ["".join(each.read_text(encoding="utf-8") for each in sorted(folder.glob("*.sql"))) for folder in folders]
 
 
 def migrate(database: Database) -> str:

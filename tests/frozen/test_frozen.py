@@ -1,11 +1,7 @@
 """A store that an earlier Firmloop wrote opens, verifies and resumes. If not, migrate it: never rewrite a dump."""
 
-import sqlite3
-from contextlib import closing
 from datetime import timedelta
-from pathlib import Path
 
-import psycopg
 import pytest
 
 from firmloop import Conflict, NotPerformed, Runtime
@@ -15,9 +11,10 @@ from firmloop.cases.fold import apply_new
 from firmloop.cases.sessions import CaseState
 from firmloop.operations.export import verify_export
 from tests.engine.test_other_threads import application
-from tests.frozen.desk import ANN, AUDIT_KEYS, BO, BOSS, CY, OPS, QUESTIONS, REFUSED, Claim, Desk
+from tests.frozen.desk import ANN, BO, BOSS, CY, OPS, QUESTIONS, REFUSED, Claim, Desk
+from tests.frozen.dumps import FORMATS, restore
 
-FORMATS = sorted(Path(__file__).parent.glob("format-*"))
+format_1_only = pytest.mark.parametrize("folder", FORMATS[:1], ids=["format-1"])
 ASKED = [f"question-{type_}" for type_ in QUESTIONS]
 STANDING = {
     ("waiting", "approval"): ["approval", "escalated", "half-approved"],
@@ -26,7 +23,6 @@ STANDING = {
     ("waiting", None): ["conversation", "effect-retry", "lookup-retry", "resend"],
     ("running", None): ["died-drafting", "died-paying"],
     ("cancelled", "approval"): ["compensation"],
-    ("blocked", None): ["blocked"],
     ("failed", None): ["failed"],
     ("completed", None): ["completed", "erased", "pruned"],
 }
@@ -39,25 +35,18 @@ def folder(request):
 
 @pytest.fixture
 def thawed(folder, store, monkeypatch):
-    database = "sqlite" if store.startswith("sqlite") else "postgres"
-    dump = (folder / f"{database}.sql").read_text(encoding="utf-8")
-    if database == "sqlite":
-        with closing(sqlite3.connect(store.removeprefix("sqlite:///"))) as connection:
-            connection.executescript(dump)
-    else:
-        with psycopg.connect(store) as connection:
-            connection.execute(dump)
-    monkeypatch.setenv("FIRMLOOP_AUDIT_KEY", AUDIT_KEYS[database])
+    restore(folder, "", store, monkeypatch)
     desk = Desk()
     desk.now += timedelta(days=2, seconds=1)
     with desk.runtime(store) as rt:
         yield desk, rt
 
 
-def test_it_opens_verifies_and_replays(thawed):
+def test_it_opens_verifies_and_replays(thawed, folder):
     _, rt = thawed
     found = {case.id: (case.status, case.pending and case.pending.kind) for case in rt.cases()}
-    assert found == {case_id: standing for standing, ids in STANDING.items() for case_id in ids}
+    after_rejection = {"blocked": ("blocked" if folder == FORMATS[0] else "rejected", None)}
+    assert found == after_rejection | {case_id: standing for standing, ids in STANDING.items() for case_id in ids}
     assert rt.get("approval").results["task"].value == Claim()
     assert {request.case_id for request in rt.inbox(CY)} == {"approval", "escalated", "half-approved", "compensation"}
     paused = rt.graph.get_state({"configurable": {"thread_id": "approval"}})
@@ -119,6 +108,7 @@ def keys_sent(rt, case_id):
     return [event.data["key"] for event in rt.events(case_id) if event.kind == "effect_claimed"]
 
 
+@format_1_only
 def test_a_case_that_a_rejection_blocked_ends_when_it_is_next_run(thawed):
     _, rt = thawed
     assert (
@@ -129,6 +119,7 @@ def test_a_case_that_a_rejection_blocked_ends_when_it_is_next_run(thawed):
     assert rt.verify().ok and rt.replay().ok
 
 
+@format_1_only
 def test_a_stored_key_is_kept_for_automatic_attempts_until_a_person_retries(thawed):
     desk, rt = thawed
     request = rt.get("approval").pending
@@ -142,6 +133,7 @@ def test_a_stored_key_is_kept_for_automatic_attempts_until_a_person_retries(thaw
     assert (first, second, len(first), len(renewed)) == (request.key, request.key, 64, 40)
 
 
+@format_1_only
 def test_a_claim_with_no_terms_goes_to_a_person_if_the_domain_has_another_version(thawed, store):
     desk, _ = thawed
     domain = desk._payments("resent", idempotent=True)
@@ -152,7 +144,7 @@ def test_a_claim_with_no_terms_goes_to_a_person_if_the_domain_has_another_versio
     assert desk.done == []
 
 
-@pytest.mark.parametrize("folder", FORMATS[:1], ids=["format-1"])
+@format_1_only
 def test_erasing_removes_the_checkpoints_of_format_1_and_no_others(thawed, store):
     _, rt = thawed
     thread = {"configurable": {"thread_id": "completed"}}

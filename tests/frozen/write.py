@@ -1,18 +1,20 @@
 """Write the frozen stores: `python -m tests.frozen.write`.
 
-Once a format is released its dumps never change. For a new format, pass a new folder: `python -m tests.frozen.write 2`.
+They go in the folder of today's format. Once a format is released its dumps never change.
 """
 
 import os
+import re
 import sqlite3
 import subprocess
-import sys
 import tempfile
 from contextlib import closing, suppress
 from datetime import timedelta
 from pathlib import Path
 
 from firmloop import NotPerformed
+from firmloop.ledger.stores import FORMAT
+from tests.frozen import payables
 from tests.frozen.desk import ANN, AUDIT_KEYS, BO, OPS, QUESTIONS, REFUSED, Claim, Desk
 from tests.support.postgres import Postgres
 
@@ -21,8 +23,7 @@ class Died(BaseException):
     """Leaves the ledger as a killed worker would."""
 
 
-def fill(store, database):
-    os.environ["FIRMLOOP_AUDIT_KEY"] = AUDIT_KEYS[database]
+def fill(store):
     desk = Desk()
     with desk.runtime(store) as rt:
 
@@ -61,29 +62,33 @@ def fill(store, database):
             approved("died-paying", "resent", troubles={"pay": Died()})
 
 
-def write_sqlite(folder):
+def write_sqlite(folder, prefix, fill):
+    os.environ["FIRMLOOP_AUDIT_KEY"] = AUDIT_KEYS["sqlite"]
     with tempfile.TemporaryDirectory() as scratch:
         store = f"sqlite:///{scratch}/frozen.db"
-        fill(store, "sqlite")
+        fill(store)
         with closing(sqlite3.connect(f"{scratch}/frozen.db")) as connection:
-            (folder / "sqlite.sql").write_text("\n".join(connection.iterdump()) + "\n", encoding="utf-8")
-        with Desk().runtime(store) as rt, (folder / "export.jsonl").open("wb") as file:
-            rt.export(file, "completed", "erased", "pruned")
+            (folder / f"{prefix}sqlite.sql").write_text("\n".join(connection.iterdump()) + "\n", encoding="utf-8")
+        if not prefix:
+            with Desk().runtime(store) as rt, (folder / "export.jsonl").open("wb") as file:
+                rt.export(file, "completed", "erased", "pruned")
 
 
-def write_postgres(folder):
+def write_postgres(folder, prefix, fill):
+    os.environ["FIRMLOOP_AUDIT_KEY"] = AUDIT_KEYS["postgres"]
     with Postgres() as server, server.database() as url:
-        fill(url, "postgres")
+        fill(url)
         program = Path(server.process.args[0]).with_name("pg_dump")
         command = [program, "--inserts", "--no-owner", "--no-privileges", "--encoding=UTF8", url]
         dump = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
     # Settings and psql's own commands differ between versions of PostgreSQL.
-    kept = [line for line in dump.split("\n") if line and not line.startswith(("--", "SET ", "SELECT pg_", "\\"))]
-    (folder / "postgres.sql").write_text("\n".join(kept) + "\n", encoding="utf-8")
+    kept = [line for line in dump.split("\n") if not line.startswith(("--", "SET ", "SELECT pg_", "\\"))]
+    (folder / f"{prefix}postgres.sql").write_text(re.sub(r";\n+", ";\n", "\n".join(kept).lstrip()), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    target = Path(__file__).parent / f"format-{sys.argv[1] if sys.argv[1:] else 1}"
+    target = Path(__file__).parent / f"format-{FORMAT}"
     target.mkdir(exist_ok=True)
-    write_sqlite(target)
-    write_postgres(target)
+    for write in (write_sqlite, write_postgres):
+        write(target, "", fill)
+        write(target, "payables-", payables.fill)
