@@ -46,25 +46,6 @@ def build(airline: Airline) -> Domain:
                 raise NotPerformed(f"{requester} is not a customer of this airline.", retry=False)
             return books.account(user.user_id)
 
-    @support.say
-    def reply(
-        account: Account,
-        conversation: list[Message],
-        new_outcomes: list[Outcome],
-        intent: str | None,
-        model: BaseChatModel,
-        timetable: list[Offers] | None = None,
-        receipt: Receipt | None = None,
-        transfer: Transfer | None = None,
-    ) -> str:
-        """Write to the customer: answer, ask for a missing detail, refuse, or report an outcome."""
-        verdicts = [verdict(each) for each in new_outcomes if each.result.removesuffix("_draft") in ACTIONS]
-        if transfer is not None:
-            return "\n".join([*verdicts, HANDED_OVER])
-        facts = {"account": account, "timetable": timetable, "outcomes": new_outcomes, "latest_receipt": receipt}
-        prose = model.invoke(prompts.prompt(prompts.REPLY, conversation, hint=intent, **facts)).text
-        return "\n".join([*verdicts, prose])
-
     @support.generate("search", on_request=True, when=is_open)
     def search_flights(account: Account, conversation: list[Message], model: BaseChatModel) -> Search:
         """Look up flights, times and fares between airports on given days."""
@@ -120,6 +101,26 @@ def build(airline: Airline) -> Domain:
         hands_over=True,
         result="transfer",
     )
+
+    @support.say
+    def reply(
+        account: Account,
+        conversation: list[Message],
+        new_outcomes: list[Outcome],
+        intent: str | None,
+        model: BaseChatModel,
+        timetable: list[Offers] | None = None,
+        receipt: Receipt | None = None,
+        transfer: Transfer | None = None,
+    ) -> str:
+        """Only talk: answer a question, ask for a missing detail, or report an outcome. It changes nothing."""
+        verdicts = [verdict(each) for each in new_outcomes if each.result.removesuffix("_draft") in ACTIONS]
+        if transfer is not None:
+            return "\n".join([*verdicts, HANDED_OVER])
+        facts = {"account": account, "timetable": timetable, "outcomes": new_outcomes, "latest_receipt": receipt}
+        prose = model.invoke(prompts.prompt(prompts.REPLY, conversation, hint=intent, **facts)).text
+        return "\n".join([*verdicts, prose])
+
     return support
 
 

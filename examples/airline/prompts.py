@@ -26,7 +26,9 @@ The airline's terms:
 - Refuse what these terms forbid. Hand over only what they do not cover."""
 
 DRAFT = "Copy ids from the facts."
-CHOOSE = "If the customer asks for a change and has given its details, draft it: code checks whether it is allowed."
+CHOOSE = """\
+Read the customer's last message. If it asks to book, change or cancel something, pick the draft action for that, such
+as draft_cancellation to cancel. Code checks whether it is allowed. Pick reply only if there is nothing to draft."""
 SEARCH = "List the journeys whose flights the customer needs to see. For a city, list each airport that they accept."
 HAND_OVER = "Sum up what the customer needs, for the colleague who takes over."
 REPLY = """\
