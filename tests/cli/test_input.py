@@ -83,7 +83,7 @@ def test_a_bad_task_is_refused_and_starts_nothing(cli, content, cause):
         ("answer nothing yes", "no request 'nothing'"),
         ("cases --status open", "waiting"),
         ("cases --older-than 5", "such as 30s"),
-        ("cases --before nothing", "no case 'nothing'"),
+        ("cases --before nothing", "cannot go on from 'nothing'"),
         ("retry c --spend 1,5", "plain number"),
         ("retry c --spend nan", "plain number"),
         ("retry c --steps -1", "not negative"),
@@ -197,4 +197,4 @@ def test_sql_that_notepad_saved_as_txt_is_sql(cli, customers, tmp_path):
 def test_a_shared_option_before_the_command_is_told_its_place(cli):
     ran = cli("--as", "bo", "inbox")
     assert ran.code == 2
-    assert "after the command" in ran.err
+    assert "after the command" in " ".join(ran.err.replace("│", "").split())
