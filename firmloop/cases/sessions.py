@@ -101,6 +101,8 @@ class Version:
     """It equals the version before it, which was denied or rejected."""
     target: Target | None = None
     """For an answer, the version of another Result that it is about."""
+    withdrawal_deferred: bool = False
+    """The requester wrote while an effect had claimed it. It is withdrawn if that effect is not performed."""
 
     @property
     def is_judgement(self) -> bool:

@@ -12,6 +12,7 @@ from firmloop.policy import (
     children,
     failed_outcomes,
     meanwhile,
+    messages,
     missing_values,
     picks,
     settlement,
@@ -62,13 +63,14 @@ def _decide(policy: Policy, context: CaseContext) -> Next:
         return Fail("stuck", read_json(context, workflow.reason), rejected=True)
     try:
         failed = failed_outcomes.after_last_attempt(plan, context) if workflow.failures else None
-        decision = failed or _stop_after_failures(context) or _next_step(policy, context)
+        closed = failed or messages.deferred_withdrawals(context)
+        decision = closed or _stop_after_failures(plan, context) or _next_step(policy, context)
     except DomainError as error:
         return Fail("rule", str(error))
     return decision if isinstance(decision, list) else budgets.within(plan, context, decision)
 
 
-def _stop_after_failures(context: CaseContext) -> Decision | None:
+def _stop_after_failures(plan: Plan, context: CaseContext) -> Decision | None:
     workflow = context.case.workflow
     if workflow.crashes >= MAX_CRASHES:
         return Fail("crashes", f"The worker died {workflow.crashes} times in a row while running this case.")
@@ -79,6 +81,8 @@ def _stop_after_failures(context: CaseContext) -> Decision | None:
             "mismatch", f"{read_json(context, workflow.mismatch)} That is {workflow.mismatches} times in a row."
         )
     for tool, failure in workflow.failures.items():
+        if workflow.consent and tool in plan.steps and plan.steps[tool].kind == "say":
+            continue  # A reply that fails must not hold up what was approved.
         if failure.retry_at is None and failure.count == 0:
             return Fail("stuck", read_json(context, failure.error))
         if failure.retry_at is None and tool != CHOOSER:

@@ -63,6 +63,8 @@ def _owes_reply(case: CaseState) -> bool:
     turn, workflow = case.domain.turn, case.workflow
     if turn is None or workflow.lease or workflow.cancelled or workflow.crashes > 1 or not is_waiting(case):
         return False
+    if workflow.consent and workflow.consent.request and turn.answered_seq <= workflow.consent.request.seq:
+        return True  # The last that the customer heard was the Request, and their yes must not meet with silence.
     return turn.answered_seq < max(turn.seq, workflow.claim.seq if workflow.claim else 0)
 
 

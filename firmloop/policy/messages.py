@@ -53,14 +53,15 @@ def receive(plan: Plan, context: CaseContext, text: Ref, actor: Actor) -> list[C
         message = replace(message, retries=retries, starts_turn=True)
     if plan.converses and is_requester:
         withdrawals, carried = _withdrawals(plan, context, actor)
-        return [*replaced, replace(message, lifts=True, reopens=_reopened(plan, case), carried=carried), *withdrawals]
+        message = replace(message, lifts=True, reopens=_reopened(plan, case), carried=carried)
+        return [*replaced, replace(message, deferred=_claimed_proposals(plan, case)), *withdrawals]
     return [*replaced, message]
 
 
 def _withdrawals(plan: Plan, context: CaseContext, actor: Actor) -> tuple[list[CaseEvent], Ref | None]:
     """Make the events that withdraw all that is proposed and not claimed. Also return what may be carried over."""
     case, request, consent = context.case, context.case.workflow.request, context.case.workflow.consent
-    reason = put_json(context, f"{actor.name} sent a message before it was carried out.")
+    reason = _reason(context, actor.name)
     claimed = {name for claim in case.workflow.claims for name in claim.snapshot.results}
     proposals = [name for name in plan.proposals if name not in claimed and _is_open(case, name)]
 
@@ -79,14 +80,45 @@ def _withdrawals(plan: Plan, context: CaseContext, actor: Actor) -> tuple[list[C
             proposals = [name for name in proposals if name not in names]
             carried = carry_over.from_withdrawn(context, request, actor)
     elif consent and not case.workflow.claims and is_repeated(names := proposed_in(consent.snapshot)):
-        tool = consent.snapshot.tool
-        events = [ApprovalDropped(tool=tool, fate="withdrawn", reason=reason)]
-        events += versions.close(case, names, "withdrawn", reason, tool)
+        events = _withdraw_approved(case, consent.snapshot.tool, names, reason)
         proposals = [name for name in proposals if name not in names]
     if request and not events and set(request.about) & set(proposals):
         events = requests.withdraw(context, "A new message arrived.")
     events += versions.close(case, proposals, "withdrawn", reason, None)
     return events, None if carried is None else put_json(context, carried)
+
+
+def _reason(context: CaseContext, sender: str) -> Ref:
+    return put_json(context, f"{sender} sent a message before it was carried out.")
+
+
+def _withdraw_approved(case: CaseState, tool: str, names: list[str], reason: Ref) -> list[CaseEvent]:
+    dropped = ApprovalDropped(tool=tool, fate="withdrawn", reason=reason)
+    return [dropped, *versions.close(case, names, "withdrawn", reason, tool)]
+
+
+def _claimed_proposals(plan: Plan, case: CaseState) -> list[str]:
+    """Name the repeated proposals whose claimed version is still the current one."""
+    return [
+        name
+        for snapshot in (claim.snapshot for claim in case.workflow.claims)
+        for name in versions.proposal_of(plan, case, snapshot.tool, snapshot.uses)
+        if plan.repeats(name) and case.basis([name]) == {name: snapshot.results[name][0]}
+    ]
+
+
+def deferred_withdrawals(context: CaseContext) -> list[CaseEvent]:
+    """Make the events that withdraw what was claimed when the requester wrote, and was then not performed."""
+    case, consent = context.case, context.case.workflow.consent
+    if case.domain.turn is None or case.workflow.claims or case.workflow.cancelled:
+        return []
+    names = [name for name, version in case.domain.results.items() if version.withdrawal_deferred and version.is_open]
+    if not names:
+        return []
+    reason = _reason(context, case.workflow.requester)
+    if consent and set(names) & set(consent.snapshot.uses):
+        return _withdraw_approved(case, consent.snapshot.tool, names, reason)
+    return versions.close(case, names, "withdrawn", reason, None)
 
 
 def _is_open(case: CaseState, name: str) -> bool:

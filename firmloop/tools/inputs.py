@@ -32,7 +32,8 @@ def conversation(context: CaseContext, count: int | None = None, start: int = 0)
         Message(
             "user" if isinstance(event, MessageReceived) else "assistant",
             read_json(context, event.text),
-            event.actor,
+            # The requester has one name here, however it was spelled in the call.
+            context.case.workflow.requester if isinstance(event, MessageReceived) and event.lifts else event.actor,
         )
         for event in events
     ]

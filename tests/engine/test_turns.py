@@ -250,6 +250,14 @@ def test_a_customer_is_established_once_after_a_wrong_try_and_stays_so_when_they
     assert [each.fate for each in rt.artifacts(case.id) if each.result == "zip"][-1] == "done"
 
 
+@sqlite_only
+def test_tools_can_tell_the_requesters_messages_however_the_name_was_spelled(world):
+    domain = Domain("shop", goal=lambda: False)
+    domain.say(lambda conversation, requester: str(conversation[-1].by == requester))
+    rt, case = opened(world, domain)
+    assert [rt.send(case.id, "Hello", by=by).reply for by in (Actor(ANN.name.upper()), OPS)] == ["True", "False"]
+
+
 # Budgets
 
 

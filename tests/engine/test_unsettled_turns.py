@@ -5,9 +5,9 @@ from datetime import timedelta
 
 import pytest
 
-from firmloop import Actor, Conflict, DomainError, NotPerformed, Pending
+from firmloop import Actor, Changed, Conflict, DomainError, NotPerformed, Pending
 from firmloop.tools.registry import Registry
-from tests.engine.helpers import after, in_turn, one_driver, opened, sqlite_only
+from tests.engine.helpers import AUTOMATIC, after, in_turn, one_driver, opened, sqlite_only
 from tests.engine.shop import Shop
 from tests.support.refunds import ANN, OPS, kinds
 
@@ -45,11 +45,45 @@ def test_a_hand_over_runs_and_the_case_ends_only_once_the_outcome_is_known(world
 
 
 @sqlite_only
-def test_after_a_hand_over_an_effect_that_was_not_performed_keeps_its_approval_and_key(world):
+@pytest.mark.parametrize(("text", "status"), [("No, keep it", "waiting"), ("human", "completed")])
+def test_an_effect_that_was_not_performed_is_withdrawn_if_the_customer_has_written_since(world, text, status):
     shop, rt, case = in_doubt(world)
-    rt.send(case.id, "human", by=ANN)
-    assert (resolved(rt, case, performed=False).status, shop.cancelled) == ("completed", ["A"])
-    assert shop.keys[0] == shop.keys[2]
+    rt.send(case.id, text, by=ANN)
+    case = resolved(rt, case, performed=False)
+    assert (case.status, case.reply, shop.cancelled) == (status, "A withdrawn", [])
+    assert rt.verify().ok and rt.replay().ok
+
+
+@sqlite_only
+@one_driver
+def test_after_someone_elses_message_an_effect_that_was_not_performed_keeps_its_approval_and_key(world):
+    shop, rt, case = in_doubt(world)
+    rt.send(case.id, "I am looking into it.", by=OPS)
+    assert (resolved(rt, case, performed=False).reply, shop.keys) == ("A done", [shop.keys[0]] * 2)
+
+
+@sqlite_only
+@one_driver
+@pytest.mark.parametrize(
+    ("error", "fate"),
+    [
+        (NotPerformed("Busy."), "withdrawn"),
+        (Changed("Moved."), "withdrawn"),
+        (NotPerformed("No.", retry=False), "failed"),
+    ],
+    ids=["retry", "changed", "refused"],
+)
+def test_a_message_during_a_call_that_does_nothing_stops_the_next_attempt(world, error, fate):
+    shop = Shop(approval=AUTOMATIC)
+    rt, case = opened(world, shop.domain)
+
+    def interrupted():
+        rt.send(case.id, "No, keep it", by=ANN)
+        raise error
+
+    shop.on_cancel = in_turn(interrupted)
+    rt.send(case.id, "Cancel A", by=ANN)
+    assert (after(world, rt, case, minutes=1).reply, len(shop.keys)) == (f"A {fate}", 1)
 
 
 @sqlite_only
@@ -139,6 +173,36 @@ def test_a_message_is_answered_while_the_effect_is_suspended(world):
     rt.suspend(by=OPS, reason="An incident.")
     rt.approve(rt.send(case.id, "Cancel A", by=ANN).pending.id, by=ANN)
     assert (rt.send(case.id, "Any news?", by=OPS).reply, rt.replay().differences) == ("A pending", [])
+
+
+@sqlite_only
+@one_driver
+def test_a_yes_is_answered_when_its_effect_has_to_wait(world):
+    shop = Shop()
+    shop.on_cancel = in_turn(NotPerformed("Busy."))
+    rt, case = opened(world, shop.domain)
+
+    def confirmed(text):
+        return rt.send(case.id, "Yes", by=ANN, answers=rt.send(case.id, text, by=ANN).pending.id)
+
+    assert (confirmed("Cancel A").reply, after(world, rt, case, minutes=1).reply) == ("A pending", "A done")
+    rt.suspend(by=OPS, reason="An incident.")
+    assert confirmed("Cancel B").reply == "B pending"
+    rt.unsuspend(by=OPS)
+    assert (rt.get(case.id).reply, shop.cancelled, rt.replay().differences) == ("B done", ["A", "B"], [])
+
+
+@sqlite_only
+@one_driver
+def test_a_reply_that_keeps_failing_does_not_stop_an_approved_effect_that_waits(world):
+    shop = Shop()
+    shop.on_reply = in_turn(*[ValueError("The model is down.")] * 3)
+    rt, case = opened(world, shop.domain)
+    rt.suspend(by=OPS, reason="An incident.")
+    rt.approve(rt.send(case.id, "Cancel A", by=ANN).pending.id, by=ANN)
+    assert [after(world, rt, case, minutes=11).status for _ in range(3)] == ["waiting"] * 3
+    rt.unsuspend(by=OPS)
+    assert (rt.get(case.id).reply, rt.replay().differences) == ("A done", [])
 
 
 def test_a_hand_over_cannot_be_one_that_waits():

@@ -79,6 +79,8 @@ class MessageReceived(ConversationEvent, KeyedCommand):
     """The Results whose declined versions are therefore open again."""
     carried: Content | None = None
     """The clock and votes of the Request that it withdraws."""
+    deferred: list[str] = field(default_factory=list)
+    """The proposals that it would have withdrawn, had they not been claimed."""
 
 
 @dataclass(frozen=True, kw_only=True)

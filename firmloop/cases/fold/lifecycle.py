@@ -166,6 +166,8 @@ def _message(case: CaseState, event: MessageReceived) -> None:
         workflow.rejections = [each for each in workflow.rejections if each.needs_operator]
         workflow.carried = event.carried or workflow.carried
         _reopen(case, event.reopens)
+    for name in event.deferred:
+        domain.results[name].withdrawal_deferred = True
 
 
 @on(Replied)
