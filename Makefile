@@ -12,9 +12,10 @@ INSTALL = $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BI
 demo: .venv/core.installed
 	@$(BIN)/firmloop demo
 
+# Four workers even on two cores, since many tests wait for a server.
 # For a part of the suite: make test ARGS="tests/test_docs.py -x"
 test: dev
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check .
