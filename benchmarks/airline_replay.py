@@ -2,7 +2,7 @@
 
     python -m benchmarks.airline_replay FOLDER
 
-FOLDER holds db.json, tasks.jsonl and proposals.jsonl; docs/airline.md describes them. No model is called. The
+FOLDER holds db.json, tasks.jsonl and proposals.jsonl; docs/examples/airline.md describes them. No model is called. The
 customer confirms whatever is shown, so a write that is stopped is stopped by the Policy alone.
 """
 

@@ -1,7 +1,7 @@
 """The states of an effect, and which event takes it from which to which.
 
 A case has at most one effect under way. Its state is not stored: `effect_state` reads it off the folded case. Each new
-event is checked against `TRANSITIONS` as it is recorded, and the picture in docs/effects.md is drawn from that table.
+event is checked against `TRANSITIONS` as it is recorded, which also draws the picture in docs/concepts/effects.md.
 
 To add a state, name it in `EffectState`, recognise it in `effect_state`, and give it rows in `TRANSITIONS`.
 """
