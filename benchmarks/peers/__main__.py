@@ -88,16 +88,18 @@ def main():
     options = parse_options()
     os.environ.update(LANGSMITH_TRACING="false", LANGSMITH_TRACING_V2="false")
     available = workloads(options.cases, options.at_once, options.steps)
-    results = defaultdict(lambda: defaultdict(list))
+    results = {}
     with Postgres(fsync=True) as server, delaying_proxy(server.port) as proxy_port:
-        heading = setting(server, proxy_port, options.rounds)
-        for number in range(options.rounds):
-            for workload in (available[name] for name in options.workloads):
-                names = [name for name in options.contenders if workload.only in (None, name)]
+        print(setting(server, proxy_port, options.rounds), flush=True)
+        for workload in (available[name] for name in options.workloads):
+            if not (names := [name for name in options.contenders if workload.only in (None, name)]):
+                continue
+            trials = results[workload.title] = defaultdict(list)
+            for number in range(options.rounds):
                 for name in reversed(names) if number % 2 else names:  # Nobody always goes first.
                     print(f"Round {number + 1}: {workload.title}: {CONTENDERS[name].title}", file=sys.stderr)
-                    results[workload.title][name].append(trial(server, proxy_port, name, workload))
-    print(f"{heading}\n\n{report.markdown(results)}")
+                    trials[name].append(trial(server, proxy_port, name, workload))
+            print(f"\n{report.markdown(workload.title, trials)}", flush=True)
     if options.svg:
         options.svg.write_text(report.svg(results), encoding="utf-8")
 

@@ -13,6 +13,12 @@ class Entry:
     """Whether a kill in the next step leaves the model's answer recorded."""
     target: str
     options: dict = field(default_factory=dict)
+    rival: str | None = None
+    """For an interface of Firmloop's, the peer that it is compared with. By default, the fastest step-durable one."""
+
+    @property
+    def is_firmloop(self):
+        return self.title.startswith("Firmloop")
 
     def open(self, url, world):
         # Imported late, so that a contender's process loads no rival's code.
@@ -20,7 +26,11 @@ class Entry:
 
 
 CONTENDERS = {
-    "firmloop": Entry("Firmloop", True, "with_firmloop:Loop"),
+    "firmloop": Entry("Firmloop, Runtime", True, "with_firmloop:Loop"),
+    "firmloop-graph": Entry("Firmloop, rt.graph", True, "with_firmloop:Graph", rival="agent-sync"),
+    "firmloop-middleware": Entry(
+        "Firmloop, middleware", True, "with_middleware:GatedAgent", {"durability": "sync"}, rival="agent-sync"
+    ),
     "graph": Entry("Hand-written graph, sync", True, "with_langgraph:HandWritten", {"durability": "sync"}),
     "dbos": Entry("DBOS, steps", True, "with_dbos:Workflow"),
     "dbos-transaction": Entry("DBOS, transaction", True, "with_dbos:Workflow", {"transaction": True}),

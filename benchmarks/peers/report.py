@@ -11,7 +11,7 @@ _COLUMNS = (
     "Contender",
     "Step-durable",
     "Cases/s (range)",
-    "Firmloop's speed",
+    "Runtime's speed",
     "CPU ms, Python + database",
     "Approval to effect ms, median / p99",
     "Commits",
@@ -20,12 +20,22 @@ _COLUMNS = (
 )
 
 
-def markdown(results):
-    sections = []
-    for title, trials in results.items():
-        rows = [_COLUMNS, ["---"] * len(_COLUMNS), *(_row(name, trials) for name in trials)]
-        sections.append(f"### {title}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows))
-    return "\n\n".join(sections)
+def markdown(title, trials):
+    """Write one workload's table, and under it how each of Firmloop's interfaces compares with its rival."""
+    rows = [_COLUMNS, ["---"] * len(_COLUMNS), *(_row(name, trials) for name in trials)]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join(filter(None, [f"### {title}", table, "\n".join(_comparisons(trials))]))
+
+
+def _comparisons(trials):
+    peers = [name for name in trials if CONTENDERS[name].step_durable and not CONTENDERS[name].is_firmloop]
+    fastest = max(peers, key=lambda name: _rate(trials[name]), default=None)
+    for name, runs in trials.items():
+        entry = CONTENDERS[name]
+        if entry.is_firmloop and (rival := entry.rival or fastest) in trials:
+            note = "" if entry.rival else " (the fastest step-durable peer here)"
+            ratio = _rate(runs) / _rate(trials[rival])
+            yield f"- {entry.title}: **{ratio:.2f}x** the speed of {CONTENDERS[rival].title}{note}."
 
 
 def svg(results):
@@ -38,7 +48,7 @@ def svg(results):
         for name in sorted(rates, key=rates.get, reverse=True):
             y += 22
             entry, width = CONTENDERS[name], 440 * rates[name] / max(rates.values())
-            fill = "#0b62d6" if name == "firmloop" else "#8b949e" if entry.step_durable else "none"
+            fill = "#0b62d6" if entry.is_firmloop else "#8b949e" if entry.step_durable else "none"
             shapes += [
                 f'<text x="200" y="{y}" text-anchor="end">{escape(entry.title)}</text>',
                 f'<rect x="208" y="{y - 12}" width="{width:.1f}" height="15" fill="{fill}" stroke="#8b949e"/>',

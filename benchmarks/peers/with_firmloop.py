@@ -1,6 +1,7 @@
 """The job as a Firmloop domain, with default settings."""
 
 from langchain_core.language_models import BaseChatModel
+from langgraph.types import Command
 from pydantic import BaseModel
 
 from benchmarks.peers.job import Contender, Document, WorkNotDone, draft
@@ -71,6 +72,26 @@ class Loop(Contender):
 
     def _start(self, case, until):
         return expect(until, self.runtime.start(Task(case=case), by=AUTHOR, case_id=case))
+
+
+class Graph(Loop):
+    """The same domains through `rt.graph`, with its own checkpointer."""
+
+    def start(self, case):
+        (pause,) = self._invoke(case, {"task": {"case": case}}, AUTHOR, until="waiting")["__interrupt__"]
+        return Document(**pause.value["arguments"]["document"]), pause.value["id"]
+
+    def approve(self, case, handle):
+        self._invoke(case, Command(resume={"request": handle, "action": "approve"}), EDITOR, until="completed")
+
+    def run(self, case):
+        self._invoke(case, {"task": {"case": case}}, AUTHOR, until="completed")
+
+    def _invoke(self, case, value, by, until):
+        state = self.runtime.graph.invoke(value, {"configurable": {"thread_id": case}}, context={"actor": by})
+        if state["status"] != until:
+            raise WorkNotDone(f"{case} is {state['status']}, not {until}")
+        return state
 
 
 def expect(status, case):

@@ -32,9 +32,9 @@ class Checkpointed(Contender):
     def build(self, checkpointer):
         raise NotImplementedError
 
-    def invoke(self, case, value):
+    def invoke(self, case, value, context=None):
         config = {"configurable": {"thread_id": case}, "recursion_limit": 2 * self.world.job.documents + 10}
-        return self.graph.invoke(value, config, durability=self.durability)
+        return self.graph.invoke(value, config, context=context, durability=self.durability)
 
     def close(self):
         self.pool.close()
@@ -108,8 +108,10 @@ class Agent(Checkpointed):
                 world.require_valid(Document(**call["args"]))
             return response
 
-        approval = [HumanInTheLoopMiddleware(interrupt_on={"publish": True})] if gated else []
-        return create_agent(world.model, [publish], middleware=[validate, *approval], checkpointer=checkpointer)
+        return create_agent(world.model, [publish], middleware=[validate, *self.approval()], checkpointer=checkpointer)
+
+    def approval(self):
+        return [HumanInTheLoopMiddleware(interrupt_on={"publish": True})] if self.world.job.gated else []
 
     def start(self, case):
         (pause,) = self.run(case)["__interrupt__"]
