@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any
 
-from rapidfuzz.distance import Indel
-
 MAX_CHANGES = 50
 _LONGEST_SHOWN = 2000
 _LONGEST_KEY = 200
@@ -99,6 +97,8 @@ def _differing_runs(old: Sequence[str], new: Sequence[str], gap: int = 0) -> lis
         old_end, new_end = old_end - 1, new_end - 1
     if max(old_end, new_end) - start > _MAX_ALIGNED:
         return [(range(start, old_end), range(start, new_end))]
+    from rapidfuzz.distance import Indel  # Slow to import, and most commands compare nothing.
+
     # RapidFuzz compares hashes. Numbering the items keeps a collision from hiding a change.
     numbers = {item: number for number, item in enumerate([*old, *new])}
     runs: list[tuple[range, range]] = []

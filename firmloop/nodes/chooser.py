@@ -6,9 +6,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from langchain_core.messages import AIMessage
-from langchain_core.runnables import RunnableLambda
-from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel, Field, create_model
 
 from firmloop.cases.errors import DomainError, InvalidAnswer
@@ -75,6 +72,9 @@ def _proposal(run: Run, reply: Reply) -> CaseEvent:
 
 def _picked(answer: Any) -> tuple[object, object, object]:
     """The action, the intent and `then_reply` in what a model or a function answered."""
+    from langchain_core.messages import AIMessage  # Slow to import, and most domains have no chooser.
+    from langchain_core.utils.json import parse_json_markdown
+
     if isinstance(answer, AIMessage):
         answer = answer.tool_calls[0]["args"] if answer.tool_calls else answer.text
     if isinstance(answer, str):
@@ -102,6 +102,8 @@ def _choice(allowed: Sequence[str], *, may_reply: bool) -> type[BaseModel]:
 
 
 def _structured(model: Any, choice: type[BaseModel]) -> Any:
+    from langchain_core.runnables import RunnableLambda
+
     try:
         model = model.with_structured_output(choice)
     except NotImplementedError:

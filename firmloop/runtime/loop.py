@@ -1,10 +1,9 @@
 """The plain loop, which drives the nodes for `Runtime`, the CLI, the inbox and workers. It writes no checkpoint."""
 
 import asyncio
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from langchain_core.runnables.config import var_child_runnable_config
 
 from firmloop.cases.errors import OutdatedCode
 from firmloop.cases.sessions import Status
@@ -63,6 +62,11 @@ def _reset_timer(run: Run) -> None:
 @contextmanager
 def _outside_any_graph() -> Iterator[None]:
     """Called from another graph's node, a tool's own graph or model must not be taken for part of that one."""
+    if "langchain_core.runnables.config" not in sys.modules:  # So no graph is running, and the import is slow.
+        yield
+        return
+    from langchain_core.runnables.config import var_child_runnable_config
+
     token = var_child_runnable_config.set(None)
     try:
         yield

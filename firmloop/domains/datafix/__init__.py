@@ -8,7 +8,7 @@ from firmloop.domains.datafix.values import Diff, Receipt, Statement, Task
 if TYPE_CHECKING:
     from firmloop.domains.datafix.domain import datafix
 else:
-    # The process of each dry run imports this package, and must not wait for LangChain.
+    # The process of each dry run imports this package, and must not wait for the engine.
     def __getattr__(name: str) -> Any:
         if name != "datafix":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

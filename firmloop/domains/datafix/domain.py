@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-
-from langchain_core.language_models import BaseChatModel
+from typing import TYPE_CHECKING
 
 from firmloop import Approval, Changed, Domain, Invalid, NotPerformed, Problem
 from firmloop.domains.datafix import drafting, operations
@@ -13,6 +12,9 @@ from firmloop.domains.datafix.errors import BadStatement, Unavailable
 from firmloop.domains.datafix.isolation import ask_to_commit, run_isolated
 from firmloop.domains.datafix.recovery import was_applied
 from firmloop.domains.datafix.values import Diff, Receipt, Statement, Task
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 SELF_APPROVED_ROWS = 100
 
@@ -39,7 +41,7 @@ def read_schema() -> str:
 
 
 @datafix.generate("statement", when=has_instruction)
-def draft_sql(task: Task, schema: str, model: BaseChatModel) -> Statement:
+def draft_sql(task: Task, schema: str, model: "BaseChatModel") -> Statement:
     return drafting.draft(model, task, schema)
 
 
@@ -54,7 +56,7 @@ def dry_run(statement: Statement) -> Diff:
 
 @datafix.repair("statement", when=has_instruction, attempts=2)
 def repair_sql(
-    task: Task, schema: str, statement: Statement, problems: list[Problem], model: BaseChatModel
+    task: Task, schema: str, statement: Statement, problems: list[Problem], model: "BaseChatModel"
 ) -> Statement:
     return drafting.redraft(model, task, schema, statement, [problem.message for problem in problems])
 
