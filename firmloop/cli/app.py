@@ -1,12 +1,16 @@
 """The Typer app: every module of commands, in the order that `--help` lists them."""
 
+import gc
 import io
 import sys
 from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from firmloop.cli.command_group import Commands
 
 # Each has `commands = Commands(...)`. None may import LangGraph until one of its commands runs.
 _MODULES = [
@@ -22,9 +26,23 @@ _MODULES = [
     "server",
 ]
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _name in _MODULES:
-    app.add_typer(import_module(f"firmloop.cli.commands.{_name}").commands.typer)
+
+def build_app(command: str | None = None) -> typer.Typer:
+    """Build the app with only this command, which is quicker, or with all of them if there is no such command."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for commands in map(_commands_in, sorted(_MODULES, key=lambda module: module == "demo")):
+        if command in commands.names:
+            commands.register(app, [command])
+            return app
+    for commands in map(_commands_in, _MODULES):
+        commands.register(app, commands.names)
+    return app
+
+
+def _commands_in(module: str) -> "Commands":
+    commands: Commands = import_module(f"firmloop.cli.commands.{module}").commands
+    return commands
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,7 +59,6 @@ def _too_early(given: bool) -> None:
 _EARLY = typer.Option("--store", "--as", "--role", "--tenant", "--domain", "--json", callback=_too_early, hidden=True)
 
 
-@app.callback()
 def _root(
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
     _early: Annotated[bool, _EARLY] = False,
@@ -53,5 +70,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot encode every script.
+    # What the imports make lives as long as the process, so searching it for garbage would only take time.
+    gc.disable()
+    app = build_app(sys.argv[1] if sys.argv[1:] else None)
+    gc.freeze()
+    gc.enable()
     # On Windows, Typer would expand `*`, `~` and `%NAME%` in arguments, and so change a task or a reason.
-    app(prog_name="firmloop", windows_expand_args=False)
+    try:
+        app(prog_name="firmloop", windows_expand_args=False)
+    finally:
+        gc.freeze()  # Or Python would search all that is left for garbage as it exits.

@@ -3,7 +3,7 @@
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Annotated, Any, Concatenate, ParamSpec, TextIO
 
@@ -55,20 +55,34 @@ class Commands:
     """One panel of `--help`. Decorate a function with `add`; its first parameter is given the `Shell`."""
 
     def __init__(self, panel: str) -> None:
-        self.typer, self._panel = typer.Typer(), panel
+        self._panel, self._functions = panel, dict[str, Callable[..., None]]()
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._functions)
 
     def add(self, function: Callable[Concatenate[Shell, P], None]) -> Callable[Concatenate[Shell, P], None]:
-        def run(*args: Any, **given: Any) -> None:
-            with ExitStack() as resources:
-                stdout = resources.enter_context(_reserved_stdout()) if given["as_json"] else sys.stdout
-                shell = Shell(resources, stdout, **{each.name: given.pop(each.name) for each in _SHARED})
-                try:
-                    function(shell, *args, **given)
-                except FirmloopError as error:
-                    shell.fail(str(error))
-
-        parameters = [*list(inspect.signature(function).parameters.values())[1:], *_SHARED]
-        run.__dict__["__signature__"] = inspect.Signature(parameters)
-        name = function.__name__.rstrip("_").replace("_", "-")
-        self.typer.command(name, help=inspect.getdoc(function), rich_help_panel=self._panel)(run)
+        self._functions[function.__name__.rstrip("_").replace("_", "-")] = function
         return function
+
+    def register(self, app: typer.Typer, names: Iterable[str]) -> None:
+        for name in names:
+            function = self._functions[name]
+            app.command(name, help=inspect.getdoc(function), rich_help_panel=self._panel)(_with_shell(function))
+
+
+def _with_shell(function: Callable[..., None]) -> Callable[..., None]:
+    """Return a function that takes the shared options in place of the `Shell`."""
+
+    def run(*args: Any, **given: Any) -> None:
+        with ExitStack() as resources:
+            stdout = resources.enter_context(_reserved_stdout()) if given["as_json"] else sys.stdout
+            shell = Shell(resources, stdout, **{each.name: given.pop(each.name) for each in _SHARED})
+            try:
+                function(shell, *args, **given)
+            except FirmloopError as error:
+                shell.fail(str(error))
+
+    parameters = [*list(inspect.signature(function).parameters.values())[1:], *_SHARED]
+    run.__dict__["__signature__"] = inspect.Signature(parameters)
+    return run

@@ -1,6 +1,5 @@
 """One run of a command: who acts, on which store and domains, and where its output goes."""
 
-import gc
 import getpass
 import json
 import os
@@ -9,20 +8,21 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, TextIO, TypeVar
 
 import typer
-from rich.console import RenderableType
-from rich.text import Text
 
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor
 from firmloop.cases.views import to_json
 from firmloop.cli.domains import Loaded, named, with_datafix
-from firmloop.cli.text import console, plain
 from firmloop.runtime.reader import Reader, TenantReader
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from firmloop.cli.text import Terminal
     from firmloop.runtime.runtime import Runtime
 
 T = TypeVar("T")
@@ -51,13 +51,19 @@ class Shell:
     tenant: str | None = None
 
     def __post_init__(self) -> None:
-        self.out, self.err = console(self.stdout), console(sys.stderr)
         # `--role a,b` is two roles, but a directory's `cn=a,ou=b` is one.
         self.roles = [role for each in self.roles or () for role in ([each] if "=" in each else each.split(","))]
         if self.as_name is None:
             self.as_name = os.environ.get("FIRMLOOP_ACTOR", "").strip() or None
         if self.tenant is None:
             self.tenant = os.environ.get("FIRMLOOP_TENANT", "").strip() or None
+
+    @cached_property
+    def terminal(self) -> "Terminal":
+        """Where text goes. A command that prints only JSON never asks for it, and so does not import Rich."""
+        from firmloop.cli.text import Terminal
+
+        return Terminal(self.stdout, sys.stderr)
 
     @property
     def actor(self) -> Actor:
@@ -93,19 +99,18 @@ class Shell:
         """By default with `domains()`."""
         from firmloop.runtime.runtime import Runtime
 
-        gc.freeze()  # What the imports made lives as long as the process, and walking it again slows the exit.
         return self.resources.enter_context(Runtime(*(loaded or self.domains()), store=self.store, **options))
 
-    def emit(self, view: T, render: Callable[[T], RenderableType]) -> None:
+    def emit(self, view: T, render: Callable[[T], "RenderableType"]) -> None:
         """Print a command's result: as JSON with `--json`, else as `render` draws it."""
         if self.as_json:
             print(json.dumps(to_json(view), indent=2 if self.stdout.isatty() else None), file=self.stdout, flush=True)
         else:
-            self.out.print(drawn := render(view), soft_wrap=isinstance(drawn, str | Text))
+            self.terminal.show(render(view))
 
     def note(self, message: str) -> None:
-        self.err.print(plain(message, "dim"), soft_wrap=True)
+        self.terminal.note(message)
 
     def fail(self, message: str, code: int = ExitCode.REFUSED) -> NoReturn:
-        self.err.print(Text.assemble(("Error: ", "bold red"), plain(message)), soft_wrap=True)
+        self.terminal.error(message)
         raise typer.Exit(code)

@@ -3,10 +3,24 @@
 from collections.abc import Iterable
 from typing import TextIO
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.text import Text
 
 from firmloop.presentation.formatting import visible
+
+
+class Terminal:
+    def __init__(self, stdout: TextIO, stderr: TextIO) -> None:
+        self.out, self.err = console(stdout), console(stderr)
+
+    def show(self, drawn: RenderableType = "") -> None:
+        self.out.print(drawn, soft_wrap=isinstance(drawn, str | Text))
+
+    def note(self, message: str) -> None:
+        self.err.print(plain(message, "dim"), soft_wrap=True)
+
+    def error(self, message: str) -> None:
+        self.err.print(Text.assemble(("Error: ", "bold red"), plain(message)), soft_wrap=True)
 
 
 def console(stream: TextIO) -> Console:

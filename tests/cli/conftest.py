@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from firmloop.cli.app import app
+from firmloop.cli.app import build_app
 from firmloop.cli.shell import Shell
 from tests.cli.customers import Customers
 from tests.support.refunds import World
@@ -44,7 +44,8 @@ def cli(tmp_path, monkeypatch):
         monkeypatch.delenv(f"FIRMLOOP_{name}", raising=False)
 
     def run(*arguments, stdin=None):
-        result = CliRunner().invoke(app, list(map(os.fspath, arguments)), input=stdin, catch_exceptions=False)
+        words = list(map(os.fspath, arguments))
+        result = CliRunner().invoke(build_app(*words[:1]), words, input=stdin, catch_exceptions=False)
         return Ran(result.exit_code, result.stdout, result.stderr)
 
     return run

@@ -8,12 +8,12 @@ from jsonschema import Draft202012Validator
 from typer.main import get_command
 
 from firmloop.cases.commands import ACT_SCHEMA, ACTION_FIELDS, Act, Action
-from firmloop.cli.app import app
+from firmloop.cli.app import build_app
 
 
 @pytest.mark.parametrize("action", get_args(Action))
 def test_each_action_has_a_command_with_the_fields_that_it_takes(action):
-    parameters = {each.name for each in get_command(app).commands[action.replace("_", "-")].params}
+    parameters = {each.name for each in get_command(build_app()).commands[action.replace("_", "-")].params}
     offered = {each.name for each in fields(Act)} & parameters | ({"budget"} if "steps" in parameters else set())
     # `edit` names its case, and so needs no Request.
     assert offered == set(ACTION_FIELDS[action]) - ({"request"} if action == "edit" else set())

@@ -54,9 +54,9 @@ def test_help_and_reading_do_not_import_langgraph(cli, customers, store):
     cli("start", "datafix", "--sql", RENAME, "--case-id", "c", "--store", store)
     script = """
 import sys
-from firmloop.cli.app import app
+from firmloop.cli.app import build_app
 for words in (["--help"], ["inbox"], ["cases"], ["show", "c"], ["audit", "c"], ["judgements", "c"]):
-    assert not app([*words, *(sys.argv[1:] if words != ["--help"] else ())], standalone_mode=False)
+    assert not build_app()([*words, *(sys.argv[1:] if words != ["--help"] else ())], standalone_mode=False)
 sys.exit(", ".join(name for name in sys.modules if name.startswith(("langgraph", "langchain"))) or 0)
 """
     ran = subprocess.run([sys.executable, "-c", script, "--store", store], capture_output=True, text=True)
@@ -132,3 +132,72 @@ def test_at_a_terminal_keys_pressed_before_the_diff_is_drawn_approve_nothing(cli
             os.close(theirs)
     assert b'\x1b[32m"United States"' in screen
     assert customers.countries == ["USA", "USA", "Chile"]
+
+
+PLAIN = """
+from firmloop import Approval, Domain
+
+plain = Domain("plain", task=int, goal="done")
+
+@plain.generate("double")
+def draft(task: int) -> int:
+    return 2 * task
+
+@plain.effect("done", approval=Approval(role="editor"))
+def work(double: int) -> bool:
+    return True
+"""
+LISTING_MODULES = """
+import atexit, sys
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+from firmloop.cli import main
+main()
+"""
+NEVER_NEEDED = (
+    *("langchain", "langgraph", "langsmith", "openai", "rich", "rapidfuzz", "fastapi", "opentelemetry.sdk"),
+    *("firmloop.server", "firmloop.graph", "firmloop.domains", "firmloop.testing", "firmloop.cli.commands.queries"),
+)
+
+
+def test_starting_and_approving_import_only_what_they_need(cli, store, tmp_path):
+    (tmp_path / "plain.py").write_text(PLAIN)
+    unwanted = (*NEVER_NEEDED, "psycopg" if store.startswith("sqlite") else "firmloop.ledger.sqlite")
+
+    def run(*words):
+        command = [sys.executable, "-c", LISTING_MODULES, *words, "--json", "--store", store, "--domain", "plain.py"]
+        ran = subprocess.run(command, capture_output=True, text=True, check=True)
+        assert "firmloop.runtime.runtime" in ran.stderr
+        assert [name for name in ran.stderr.split() if name.startswith(unwanted)] == []
+        return json.loads(ran.stdout)
+
+    request = run("start", "plain", "--task", "1", "--as", "ann")["pending"]["id"]
+    assert run("approve", request, "--as", "bo", "--role", "editor")["status"] == "completed"
+
+
+LATE_MODEL = """
+import sys
+from firmloop import Domain
+
+late = Domain("late", task=int, goal="text")
+
+@late.generate("text")
+def draft(task: int) -> str:
+    assert "langchain_core" not in sys.modules
+    from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+    from langchain_core.messages import AIMessage
+
+    used = {"input_tokens": 3, "output_tokens": 4, "total_tokens": 7}
+    return GenericFakeChatModel(messages=iter([AIMessage("hi", usage_metadata=used)])).invoke("Greet").text
+"""
+
+
+def test_tokens_are_counted_for_a_tool_that_is_the_first_to_import_langchain(cli, tmp_path):
+    (tmp_path / "late.py").write_text(LATE_MODEL)
+    command = [sys.executable, "-m", "firmloop", "start", "late.py", "--task", "1", "--json"]
+    case = json.loads(subprocess.check_output(command))
+    assert (case["status"], case["used"]["tokens"]) == ("completed", "7")
+
+
+def test_a_datafix_case_can_be_answered_while_other_domains_are_named(cli, customers, world):
+    request = cli("start", "datafix", "--sql", RENAME, "--as", "ann", "--json").request
+    assert cli("approve", request, "--as", "ann", "--domain", "shop:refunds", "--json").json["status"] == "completed"

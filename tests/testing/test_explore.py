@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from typer.testing import CliRunner
 
 from firmloop import Approval, Domain, DomainError, Interaction, Invalid, Problem
-from firmloop.cli.app import app
+from firmloop.cli.app import build_app
 from firmloop.testing import ScriptedModel, explore
 from firmloop.testing.samples import invented
 from tests.support.refunds import Order, Refund, World
@@ -198,7 +198,7 @@ def test_values_are_made_up_for_common_types(annotation):
 
 
 def check(*arguments):
-    return CliRunner().invoke(app, ["check", f"{__name__}:desk", "--paths", "6", *map(str, arguments)])
+    return CliRunner().invoke(build_app(), ["check", f"{__name__}:desk", "--paths", "6", *map(str, arguments)])
 
 
 def test_the_command_fails_on_an_error_and_on_a_warning_only_when_strict(tmp_path):

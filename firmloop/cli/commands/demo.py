@@ -146,4 +146,4 @@ class _Tour:
 
     def _print(self, *lines: Text) -> None:
         if not self._shell.as_json:
-            self._shell.out.print(joined(lines), soft_wrap=True)
+            self._shell.terminal.show(joined(lines))

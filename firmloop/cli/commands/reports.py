@@ -45,7 +45,7 @@ def confirm(
     reason: OptionalReason = None,
 ) -> None:
     """Report how an effect that was pending ended."""
-    runner, given = Runner(shell), _optional_value("--value", value, file)
+    runner, given = Runner(shell, shell.domains()), _optional_value("--value", value, file)
     case = runner.run(
         lambda: runner.runtime.confirm(reference, performed=performed, by=shell.actor, value=given, reason=reason)
     )

@@ -133,7 +133,9 @@ class _ProgressDisplay:
 
     def __init__(self, shell: Shell, *, ask: bool) -> None:
         self._shell, self._ask = shell, ask
-        self._bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=shell.err, transient=True)
+        self._bar = Progress(
+            *Progress.get_default_columns(), MofNCompleteColumn(), console=shell.terminal.err, transient=True
+        )
         self._task = self._bar.add_task("Writing drafts")
 
     def __call__(self, done: int, plan: ModelBacktest) -> None:
@@ -143,11 +145,11 @@ class _ProgressDisplay:
             shell.note(reports.plan_text(plan))
             if self._ask and plan.calls:
                 typer.confirm("Go on?", default=True, abort=True)
-            if shell.err.is_terminal and plan.drafts:
+            if shell.terminal.err.is_terminal and plan.drafts:
                 shell.resources.enter_context(self._bar)
-        elif not shell.err.is_terminal and done * 10 // plan.drafts > (done - 1) * 10 // plan.drafts:
+        elif not shell.terminal.err.is_terminal and done * 10 // plan.drafts > (done - 1) * 10 // plan.drafts:
             shell.note(f"{done:,} of {plan.drafts:,} written.")
-        if done == plan.drafts and shell.err.is_terminal:
+        if done == plan.drafts and shell.terminal.err.is_terminal:
             self._bar.stop()
 
 
