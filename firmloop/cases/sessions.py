@@ -150,6 +150,8 @@ class Turn:
     """The Result, value and fate of each outcome, but for withdrawals."""
     skipped: list[str] = field(default_factory=list)
     """Tools that are not tried again before the next message."""
+    unavailable: list[str] = field(default_factory=list)
+    """The Results whose lookups have failed for good. Only a reply may go ahead without one."""
     then_reply: bool = False
     """The chooser has said that only a reply follows its pick."""
 
@@ -385,6 +387,8 @@ class Failure:
     error: Ref
     retry_at: Instant | None = None
     """None once no attempt is left."""
+    refused: bool = False
+    """The error is the receiver's own no to an effect, which a customer may be told."""
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from firmloop.cases.events.lifecycle import Completed, Waiting, WoundUp
 from firmloop.cases.sessions import Status
 from firmloop.cases.values import storable
 from firmloop.loop.run import Run
+from firmloop.policy import fallback
 from firmloop.policy.context import Interruption, put_json
 from firmloop.policy.decisions import Complete, Fail, Wait
 from firmloop.tools.masking import masked
@@ -37,3 +38,5 @@ def record_stop(run: Run, stop: Stop) -> None:
         if stop.cause == "decision" and reason:
             run.record([PolicyBlocked(cause="decision", reason=reason)])
         run.record([stop.event(reason)])
+    if run.case.domain.turn:
+        run.record(fallback.on_stop(run.plan, run, stop))

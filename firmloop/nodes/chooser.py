@@ -12,7 +12,7 @@ from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Proposed
 from firmloop.cases.values import as_json, storable, write
-from firmloop.cases.views import to_json
+from firmloop.cases.views import Message, to_json
 from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.judgements import ask_model
@@ -22,7 +22,8 @@ from firmloop.policy import budgets, requests
 from firmloop.policy.context import put_json
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.freshness import Freshness
-from firmloop.policy.plan import CHOOSER
+from firmloop.policy.plan import CHOOSER, Plan
+from firmloop.tools.drafting import is_from_other
 from firmloop.tools.inputs import conversation, outcomes
 
 LONGEST_INTENT = 200
@@ -34,7 +35,7 @@ You may add an intent: one short hint for the tool that carries it out.
 
 Allowed actions:
 {actions}"""
-_THEN_REPLY = "True if this action covers all that the user has asked for, so that only a reply follows it."
+_THEN_REPLY = "True if only a reply follows this action. False if the user has asked for more than it covers."
 _AS_TEXT = 'Answer with JSON alone: {"action": "...", "intent": "..."}'
 
 
@@ -55,19 +56,27 @@ def chooser(run: Run, decision: CallTool) -> Calls[None]:
         case = run.case
         return case.basis(case.domain.results), case.domain.change_count, case.domain.messages, case.workflow.pick
 
-    yield from ask_model(run, CHOOSER, function, rests_on, _proposal, plain=not is_model)
+    yield from ask_model(run, CHOOSER, function, rests_on, partial(_proposal, is_model=is_model), plain=not is_model)
 
 
-def _proposal(run: Run, reply: Reply) -> CaseEvent:
+def _proposal(run: Run, reply: Reply, *, is_model: bool) -> CaseEvent:
     if reply.error is not None:
         return failed(run, CHOOSER, reply)
     action, intent, then_reply = _picked(reply.value)
+    action = storable(str(action), 200).strip()
+    # Most messages ask for one thing, so a model is not asked again unless it says that there is more.
+    if then_reply is None and is_model:
+        then_reply = _drafts_an_action(run.plan, action)
     proposal: dict[str, object] = {
-        "action": storable(str(action), 200).strip(),
+        "action": action,
         "intent": storable(str(intent or ""))[:LONGEST_INTENT],
         **({"then_reply": True} if then_reply is True else {}),
     }
     return Proposed(tool=CHOOSER, proposal=put_json(run, proposal))
+
+
+def _drafts_an_action(plan: Plan, name: str) -> bool:
+    return name in plan.steps and plan.steps[name].on_request and plan.steps[name].result in plan.proposals
 
 
 def _picked(answer: Any) -> tuple[object, object, object]:
@@ -90,7 +99,7 @@ def _may_reply(run: Run, allowed: Sequence[str]) -> bool:
 
 
 def _choice(allowed: Sequence[str], *, may_reply: bool) -> type[BaseModel]:
-    follows: dict[str, Any] = {"then_reply": (bool, Field(False, description=_THEN_REPLY))} if may_reply else {}
+    follows: dict[str, Any] = {"then_reply": (bool | None, Field(None, description=_THEN_REPLY))} if may_reply else {}
     # The list guides the model but does not bind the parser: a pick outside it must reach the Policy, and be recorded.
     return create_model(
         "Choice",
@@ -128,7 +137,8 @@ def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
             for each in outcomes(run, start=-_RECENT_OUTCOMES)
         ],
         "conversation": [
-            {each.role: _cut(each.text, _LONGEST_MESSAGE)} for each in conversation(run, start=-_RECENT_MESSAGES)
+            {_speaker(run, each): _cut(each.text, _LONGEST_MESSAGE)}
+            for each in conversation(run, start=-_RECENT_MESSAGES)
         ],
     }
     again = "\nYour last pick was not one of these." if run.case.workflow.refused_picks else ""
@@ -136,6 +146,10 @@ def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
     own = "".join(f"{note}\n" for note in notes if note)
     instructions = _INSTRUCTIONS.format(domain=run.plan.name, notes=own, actions=actions) + again
     return [("system", instructions), ("human", json.dumps(view, ensure_ascii=False))]
+
+
+def _speaker(run: Run, message: Message) -> str:
+    return f"{message.by}, who is not the user" if is_from_other(message, run.case.workflow.requester) else message.role
 
 
 def _view(run: Run) -> object:

@@ -1,11 +1,11 @@
 """Which generators, questions, replies and effects are allowed, and which Results they still need."""
 
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import AsOf, CaseState, DeclinedApproval, Performed, Version
+from firmloop.cases.sessions import AsOf, CaseState, DeclinedApproval, Performed, Snapshot, Version
 from firmloop.policy import budgets
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.freshness import Freshness, Given
-from firmloop.policy.plan import COMPLETE, Step
+from firmloop.policy.plan import CHOOSER, COMPLETE, Plan, Step
 
 MOST_DECLINED_IN_A_ROW = 5
 
@@ -67,8 +67,10 @@ def has_yet_to_run(freshness: Freshness, step: Step) -> bool:
 
 def _gets_another_try(case: CaseState, step: Step, version: Version) -> bool:
     """Whether a generator's version was declined, as a mistyped login is, and the requester has written since."""
-    if case.domain.turn is None or version.is_usable or not step.redrafts:
+    if case.domain.turn is None or version.is_usable:
         return False
+    if not step.redrafts:
+        return version.fate == "failed"
     is_rejected = any(step.result in each.snapshot.uses for each in case.workflow.rejections)
     seen = case.domain.generations.get(step.name, {}).get("~conversation")
     return not is_rejected and seen != case.domain.user_messages
@@ -138,11 +140,12 @@ def allowed(freshness: Freshness) -> list[str]:
     offered = [] if freshness.case.workflow.awaits_message else narrowed(freshness, steps)
     names = [step.name for step in offered]
     turn = freshness.case.domain.turn
-    reply_is_next = turn is not None and turn.then_reply and any(step.kind == "say" for step in offered)
+    is_decided = turn is not None and (CHOOSER in turn.skipped or (turn.then_reply and _replies(offered)))
     if (
         not freshness.case.workflow.cancelled
         and not any(step.effect for step in steps)
-        and not reply_is_next
+        and not (is_decided and offered)
+        and not freshness.lacks(freshness.plan.goal.reads.results)
         and freshness.is_met(freshness.plan.goal)
     ):
         names.append(COMPLETE)
@@ -160,11 +163,27 @@ def narrowed(freshness: Freshness, steps: list[Step]) -> list[Step]:
 
     lacking = {name for step in plan.of("effect") if has_draft(step) for name in step.reads.needs}
     questions = [step for step in steps if step.kind == "ask" and step.result in lacking]
-    if proposed := list(filter(has_draft, steps)) or questions:
+    proposed, replies = list(filter(has_draft, steps)) or questions, _replies(steps)
+    if CHOOSER in turn.skipped:  # With nobody to choose, the customer must still be able to reach a person.
+        to_person = [] if budgets.turn_is_ending(plan, case) else towards_hand_over(plan)
+        return [*proposed, *(step for step in steps if step in to_person), *replies][:1]
+    if proposed:
         return proposed
     has_had_pick = turn.then_reply and case.workflow.pick not in [step.name for step in steps]
-    replies = [step for step in steps if step.kind == "say"]
     return replies if replies and (has_had_pick or budgets.turn_is_ending(plan, case)) else steps
+
+
+def _replies(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if step.kind == "say"]
+
+
+def towards_hand_over(plan: Plan, *, but: Snapshot | None = None) -> list[Step]:
+    """List the hand-overs and the generators of their inputs, without those that the effect `but` has claimed."""
+    tool, taken = (but.tool, set(but.results)) if but else (None, set())
+    effects = [step for step in plan.of("effect") if effect_of(step).hands_over and step.name != tool]
+    needed = plan.through_lookups(name for step in effects for name in step.reads.needs)
+    generators = [step for name in needed if name not in taken for step in plan.of("generate", name)]
+    return [*generators, *(step for step in effects if not taken & set(plan.proposals_for(step)))]
 
 
 def may_run(freshness: Freshness, step: Step) -> bool:
@@ -174,6 +193,9 @@ def may_run(freshness: Freshness, step: Step) -> bool:
 
 def is_allowed(freshness: Freshness, step: Step) -> bool:
     if not has_yet_to_run(freshness, step) or (given := inputs(freshness, step)) is None:
+        return False
+    # An optional input that could not be read is not one that is absent.
+    if step.kind != "say" and freshness.lacks(step.watches):
         return False
     if step.effect:
         if any(map(freshness.is_invalid, freshness.dependencies_of(step.watches))):

@@ -109,7 +109,9 @@ def _next_step(policy: Policy, context: CaseContext) -> Next:
     if workflow.proposal:
         return [picks.checked(context, allowed)]
     if decision == CallTool(CHOOSER, "choose", allowed) and picks.has_given_up(context.case):
-        return Ask("choose", CHOOSER, allowed, allowed=allowed)
+        return failed_outcomes.instead_of_choice(policy.plan, context) or Ask(
+            "choose", CHOOSER, allowed, allowed=allowed
+        )
     return decision
 
 

@@ -110,7 +110,14 @@ class Freshness:
         return check if check.basis == self.basis(validator, given) else None
 
     def _validator_inputs(self, validator: Step) -> Given | None:
-        return self.inputs(validator.reads, self.is_current) if self.is_current(validator.result) else None
+        if not self.is_current(validator.result) or self.lacks(validator.reads.results):
+            return None
+        return self.inputs(validator.reads, self.is_current)
+
+    def lacks(self, names: Iterable[str]) -> bool:
+        """Whether any of these Results rests on a lookup that has failed for good in this turn."""
+        turn = self.case.domain.turn
+        return bool(turn and turn.unavailable and set(turn.unavailable) & set(self.dependencies_of(names)))
 
     def inputs(self, reads: Reads, usable: Callable[[str], bool]) -> Given | None:
         """The Results to pass to a function, or None if it lacks one that it needs."""
@@ -164,7 +171,7 @@ class Freshness:
             checks = map(self.verdict, self.plan.checks_before(name, source))
             return all(check and not set(check.fixes) - {"warn"} for check in checks)
 
-        for step in self.plan.of("lookup", name):
+        for step in () if self.lacks([name]) else self.plan.of("lookup", name):
             # A lookup that is made from this one is left out, or the two would never both be fresh.
             optional = tuple(
                 each for each in step.reads.optional if each == name or name not in self.plan.through_lookups([each])

@@ -12,7 +12,18 @@ from firmloop.cases.events.effects import Confirmed, LateAnswer
 from firmloop.cases.events.turns import ClaimResumed, ClaimSetAside, ToolSkipped
 from firmloop.cases.sessions import CaseState, Claim, SetAside, Snapshot
 from firmloop.cases.views import Outcome, arguments_view
-from firmloop.policy import actions, budgets, default, failed_outcomes, gate, picks, requests, settlement, versions
+from firmloop.policy import (
+    actions,
+    budgets,
+    default,
+    failed_outcomes,
+    fallback,
+    gate,
+    picks,
+    requests,
+    settlement,
+    versions,
+)
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import CallTool, Fail, Next, Wait
 from firmloop.policy.freshness import Freshness
@@ -41,7 +52,7 @@ def _answer_or(plan: Plan, context: CaseContext, wait: Wait) -> Next:
         if tool in plan.steps and plan.steps[tool].effect:
             continue
         if failure.retry_at is None and tool != CHOOSER:
-            return [ToolSkipped(tool=tool, aside=True)]
+            return [ToolSkipped(tool=tool, aside=True), *fallback.reply(plan, context)]
         if failure.retry_at is not None and context.now < failure.retry_at:
             return replace(wait, until=min(failure.retry_at, wait.until or failure.retry_at))
     try:
@@ -88,7 +99,7 @@ def _next_step(freshness: Freshness) -> CallTool | list[CaseEvent] | None:
         return [picks.checked(context, allowed)]
     decision = default.choose(freshness, allowed)
     if isinstance(decision, CallTool) and decision.mode == "choose" and picks.has_given_up(context.case):
-        decision = default.choose(freshness, tuple(step.name for step in replies[:1]))
+        return failed_outcomes.instead_of_choice(plan, context)
     if decision is None or isinstance(decision, CallTool):
         return decision
     assert workflow.claim is not None and decision.decided.subject is not None
@@ -100,11 +111,7 @@ def _towards_hand_over(freshness: Freshness) -> list[Step]:
     plan, workflow, turn = freshness.plan, freshness.case.workflow, freshness.case.domain.turn
     if workflow.claim is None or workflow.set_aside or turn is None or turn.seq < workflow.claim.seq:
         return []
-    snapshot = workflow.claim.snapshot
-    effects = [step for step in plan.of("effect") if actions.effect_of(step).hands_over and step.name != snapshot.tool]
-    inputs = plan.through_lookups(name for step in effects for name in step.reads.needs)
-    generators = [step for name in inputs if name not in snapshot.results for step in plan.of("generate", name)]
-    return [*generators, *(step for step in effects if not set(plan.proposals_for(step)) & set(snapshot.results))]
+    return actions.towards_hand_over(plan, but=workflow.claim.snapshot)
 
 
 def _needs_nobody(freshness: Freshness, step: Step) -> bool:

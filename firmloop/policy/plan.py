@@ -161,6 +161,8 @@ class Plan:
     signals: Mapping[str, Signal] = field(default_factory=dict)
     answers_messages: bool = False
     """The Loop may call its replies, and close what has failed, without asking the Adapter."""
+    fallback_reply: str | None = None
+    """What the customer is told when no reply can be made."""
     yeses: frozenset[str] = frozenset(YESES)
     briefing: Briefing = Briefing()
 

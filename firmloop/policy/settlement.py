@@ -111,6 +111,7 @@ def not_performed(
         attempt=failed.attempt,
         error=failed.error,
         retry_at=context.now if may_end else failed.retry_at,
+        refused=not again,
         claim=claim.seq,
         decision=claim.seq,
     )

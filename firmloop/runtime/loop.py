@@ -55,7 +55,9 @@ def _reset_timer(run: Run) -> None:
     due_at = schedule.next_timer(run.case, run.services.lease)
     if due_at is not None and not isinstance(run.refusal, OutdatedCode):  # Newer code must get it at once.
         due_at = max(due_at, run.now + 1, run.renewed_until if run.case.workflow.status == Status.RUNNING else 0)
-        due_at = run.now + span(RECHECK_AFTER) if is_held(run.case) else due_at
+        if is_held(run.case):
+            timers = run.now + span(RECHECK_AFTER), run.case.workflow.wake_at, run.case.workflow.deadline_at
+            due_at = min(at for at in timers if at is not None and at > run.now)
     run.services.ledger.reset_timer(run.case, due_at, queue.name if (queue := run.places.waits_in) else None)
 
 

@@ -77,18 +77,18 @@ class Action:
 
     def _drafter(self, prompter: Function, needs: dict[str, Parameter]) -> Callable[..., Any]:
         def draft(**values: Any) -> Any:
-            said = values["conversation"], values["outcomes"], values["intent"]
+            said = _chat(values), values["outcomes"], values["intent"]
             return drafting.draft(values["model"], self._schema, _call(prompter, values), *said)
 
-        taken = dict.fromkeys(("model", "conversation", "outcomes", "intent"), Parameter())
+        taken = dict.fromkeys(("model", "conversation", "requester", "outcomes", "intent"), Parameter())
         return _with_signature(draft, _parameters(prompter) | needs | taken, self._schema | None)
 
     def _repairer(self, prompter: Function) -> Callable[..., Any]:
         def repair(**values: Any) -> Any:
-            said = values["conversation"], values[self._draft], values["problems"]
+            said = _chat(values), values[self._draft], values["problems"]
             return drafting.repair(values["model"], self._schema, _call(prompter, values), *said)
 
-        taken = dict.fromkeys(("model", "conversation", "problems", self._draft), Parameter())
+        taken = dict.fromkeys(("model", "conversation", "requester", "problems", self._draft), Parameter())
         return _with_signature(repair, _parameters(prompter) | taken, self._schema)
 
     def _arguments_for(self, run: Function) -> Callable[..., Any]:
@@ -153,6 +153,10 @@ def _parameters(function: Function) -> dict[str, Parameter]:
         name: Parameter(ABSENT if name in _FROM_LOOP else function.resolve(each.annotation), each.default)
         for name, each in function.parameters.items()
     }
+
+
+def _chat(values: dict[str, Any]) -> drafting.Chat:
+    return drafting.chat(values["conversation"], values["requester"])
 
 
 def _call(function: Function, values: dict[str, Any]) -> Any:

@@ -156,6 +156,7 @@ class Domain:
         starters: str | Collection[str] | None = None,
         readers: str | Collection[str] | None = None,
         yeses: Collection[str] = YESES,
+        fallback_reply: str | None = "Sorry, I cannot give you an answer right now.",
         title: str | Callable[..., Any] | None = None,
         labels: Mapping[str, Any] | Callable[..., Mapping[str, Any]] | None = None,
         bulk_approval: bool = True,
@@ -165,6 +166,7 @@ class Domain:
             version: Part of every snapshot: changing it makes people approve waiting effects afresh.
             readers: Roles that may read every case of the domain in their tenant, old ones too, and change none.
             yeses: The texts that approve when they are sent with `answers=`.
+            fallback_reply: What a customer is told when no `say` tool can answer them. With None they hear nothing.
             title: A pure function of Results that names a case in lists. `search` covers it.
             labels: A pure function of Results that gives names and values to filter lists by.
             bulk_approval: False makes `approve_many` refuse this domain's Requests, so that each is opened.
@@ -181,6 +183,9 @@ class Domain:
         self.signals: dict[str, tuple[Any, Signal]] = {}
         """Each signal's type and terms."""
         self.yeses = checked_yeses(yeses)
+        if fallback_reply is not None and not (isinstance(fallback_reply, str) and fallback_reply.strip()):
+            raise DomainError(f"fallback_reply= must be a sentence or None, not {fallback_reply!r:.80}.")
+        self.fallback_reply = fallback_reply
         self.actions: list[Action] = []
         self.chooser_instructions = ""
         self.chooser_view: Callable[..., Any] | None = None

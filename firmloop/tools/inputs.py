@@ -27,7 +27,8 @@ OPEN_OUTCOMES = "~open_outcomes"
 
 
 def conversation(context: CaseContext, count: int | None = None, start: int = 0) -> list[Message]:
-    events = context.events(MessageReceived, Replied)[start:count] if context.case.domain.messages else []
+    events = context.events(MessageReceived, Replied) if context.case.domain.messages else []
+    events = [each for each in events if not (isinstance(each, Replied) and each.fallback)][start:count]
     return [
         Message(
             "user" if isinstance(event, MessageReceived) else "assistant",

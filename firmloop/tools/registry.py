@@ -77,6 +77,7 @@ class Registry:
             bulk_approval=domain.bulk_approval,
             signals={name: terms for name, (_, terms) in domain.signals.items()},
             answers_messages=any(step.kind == "say" for step in steps.values()),
+            fallback_reply=domain.fallback_reply,
             yeses=domain.yeses,
             briefing=self._briefing(domain),
         )

@@ -34,14 +34,19 @@ def confirmed(rt, case, text):
 
 
 @pytest.mark.parametrize(
-    "errors", [[NotPerformed("Picked.", retry=False)], [NotPerformed("Picked.")] * 3, [KeyError()]]
+    ("errors", "reason"),
+    [
+        ([NotPerformed("Picked.", retry=False)], "Picked."),
+        ([NotPerformed("Port 80 is shut.")] * 3, "It could not be carried out."),
+        ([KeyError()], "KeyError"),
+    ],
 )
-def test_a_refused_effect_is_an_outcome_and_the_next_request_is_served(world, errors):
+def test_a_refused_effect_is_an_outcome_and_the_next_request_is_served(world, errors, reason):
     shop = Shop(retry=AT_ONCE, refusals=LookupError)
     shop.on_cancel = in_turn(*errors)
     rt, case = opened(world, shop.domain)
     case = confirmed(rt, case, "Cancel A")
-    assert (case.status, case.reply, shop.told[0].reason) == ("waiting", "A failed", str(errors[0]) or "KeyError")
+    assert (case.status, case.reply, shop.told[0].reason) == ("waiting", "A failed", reason)
     assert (confirmed(rt, case, "Cancel B").reply, confirmed(rt, case, "Cancel A").reply) == ("B done", "A done")
     assert (shop.cancelled, len(set(shop.keys)), rt.verify().ok, rt.replay().ok) == (["B", "A"], 3, True, True)
 
@@ -100,7 +105,7 @@ def test_a_generator_that_keeps_failing_is_an_outcome_and_gets_its_attempts_agai
     domain.effect("receipt", per="order", approval=Approval())(lambda order: None)
     domain.say(lambda new_outcomes: new_outcomes[0].reason)
     rt, case = opened(world, domain)
-    assert rt.send(case.id, "Cancel A", by=ANN).reply == "ValueError: Not JSON."
+    assert rt.send(case.id, "Cancel A", by=ANN).reply == "It could not be drafted."
     assert rt.send(case.id, "Try again", by=ANN).pending.arguments == {"order": "A"}
 
 
@@ -114,6 +119,19 @@ def test_a_valid_draft_goes_to_its_approval_with_no_second_choice(world):
     assert rt.send(case.id, "Cancel A", by=ANN).pending.arguments == {"order": "A"}
     assert rt.send(case.id, "No! Cancel B", by=ANN).pending.arguments == {"order": "B"}
     assert offered == [["propose", "reply"]] * 2
+
+
+@sqlite_only
+def test_a_chooser_that_picks_the_reply_after_a_withdrawal_is_heeded_and_strands_no_draft(world):
+    domain = Domain("shop", goal=lambda: False)
+    domain.generate("order", on_request=True)(lambda conversation: said_last(conversation)[-1])  # It trusts the pick.
+    domain.effect("receipt", per="order", approval=Approval())(lambda order: None)
+    domain.say(lambda new_outcomes: new_outcomes[-1].fate)
+    rt, case = opened(world, domain, chooser=in_turn("generate_order", "say", "generate_order"))
+    assert rt.send(case.id, "Cancel A", by=ANN).pending.arguments == {"order": "A"}
+    case = rt.send(case.id, "Stop", by=ANN)
+    assert (case.reply, case.pending) == ("withdrawn", None)
+    assert rt.send(case.id, "Cancel B", by=ANN).pending.arguments == {"order": "B"}
 
 
 def test_the_requesters_message_withdraws_what_a_role_was_to_approve(world):
@@ -267,7 +285,7 @@ def test_the_default_budget_is_for_a_turn_and_a_stated_one_for_the_case(world, b
     rt, case = opened(world, Shop(budget=budget).domain)
     for _ in range(30):
         rt.send(case.id, "Hello", by=ANN)
-    assert kinds(rt, case).count("replied") == replies
+    assert sum("fallback" not in each.data for each in recorded(rt, case, "replied")) == replies
 
 
 @sqlite_only
@@ -282,10 +300,11 @@ def test_a_runaway_model_is_stopped_and_the_customer_is_still_answered(world):
 
 
 @sqlite_only
-def test_a_chooser_that_says_only_a_reply_follows_is_asked_once(world):
-    model = ScriptedModel({"action": "propose", "then_reply": True})
+@pytest.mark.parametrize(("more", "calls"), [({}, 1), ({"then_reply": True}, 1), ({"then_reply": False}, 2)])
+def test_a_model_chooses_once_for_a_turn_unless_it_says_that_more_was_asked_for(world, more, calls):
+    model = ScriptedModel({"action": "propose", **more}, {"action": "reply"})
     rt, case = opened(world, Shop().domain, chooser=model)
-    assert (confirmed(rt, case, "Cancel A").reply, model.calls) == ("A done", 1)
+    assert (confirmed(rt, case, "Cancel A").reply, model.calls) == ("A done", calls)
 
 
 @sqlite_only
@@ -298,7 +317,7 @@ def test_a_case_is_not_completed_before_the_last_message_is_answered(world):
 @sqlite_only
 def test_a_message_gives_a_chooser_that_gave_up_another_try(world):
     rt, case = opened(world, Shop().domain, chooser=in_turn("?", "?", "?", "propose"))
-    assert rt.send(case.id, "Cancel A", by=ANN).pending.type == "CHOICE"
+    assert rt.send(case.id, "Cancel A", by=ANN).reply == "chooser failed"
     assert rt.send(case.id, "Cancel B", by=ANN).pending.arguments == {"order": "B"}
 
 

@@ -131,6 +131,9 @@ class EffectFailed(ClaimEvent, AttemptFailed):
 
     kind = Kind.EFFECT_FAILED
 
+    refused: bool = False
+    """The receiver said no, and the error is its reason."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReferenceGiven(ClaimEvent):

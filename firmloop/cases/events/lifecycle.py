@@ -85,7 +85,7 @@ class MessageReceived(ConversationEvent, KeyedCommand):
 
 @dataclass(frozen=True, kw_only=True)
 class Replied(ConversationEvent, ToolEvent):
-    """A `say` tool answered."""
+    """A `say` tool answered, or the domain's fixed sentence was given in its place."""
 
     kind = Kind.REPLIED
 
@@ -93,6 +93,12 @@ class Replied(ConversationEvent, ToolEvent):
     """The case's `change_count` that the reply covers."""
     aside: bool = False
     """The case was waiting for something else, and goes on when that comes."""
+    fallback: bool = False
+    """No tool could answer, so this is the fixed sentence. The real reply is still owed."""
+
+    @property
+    def is_passive(self) -> bool:
+        return self.fallback
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,6 +30,8 @@ class ToolSkipped(ToolEvent):
 
     aside: bool = False
     """It was to answer while the case waits for something else. Only that answer is given up."""
+    unavailable: str | None = None
+    """For a lookup that rests on no draft, the Result that the turn must do without."""
 
 
 @dataclass(frozen=True, kw_only=True)

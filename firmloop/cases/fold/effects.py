@@ -112,6 +112,7 @@ def _claim(case: CaseState) -> Claim:
 def _effect_failed(case: CaseState, event: EffectFailed) -> None:
     _release(case)
     note_failure(case, event)
+    case.workflow.failures[event.tool].refused = event.refused
     case.workflow.crashes = 0
     if case.workflow.set_aside is None:
         case.workflow.exclusive = None

@@ -124,7 +124,7 @@ def _retried(case: CaseState, event: Retried) -> None:
         _reopen(case, event.reopens)
         _ask_again(case)
         if turn := case.domain.turn:
-            turn.skipped = []
+            turn.skipped, turn.unavailable = [], []
 
 
 def _reopen(case: CaseState, names: list[str]) -> None:
@@ -173,7 +173,10 @@ def _message(case: CaseState, event: MessageReceived) -> None:
 @on(Replied)
 def _replied(case: CaseState, event: Replied) -> None:
     domain, workflow = case.domain, case.workflow
-    domain.messages, domain.reply = domain.messages + 1, event.text
+    domain.reply = event.text
+    if event.fallback:
+        return
+    domain.messages += 1
     if turn := domain.turn:
         turn.answered_seq, turn.reported, turn.then_reply = event.seq, domain.outcomes, False
     if not event.aside:

@@ -27,6 +27,8 @@ def _tool_skipped(case: CaseState, event: ToolSkipped) -> None:
         turn.answered_seq = event.seq
     else:
         turn.skipped.append(event.tool)
+        turn.unavailable += [event.unavailable] if event.unavailable else []
+        case.domain.generations.pop(event.tool, None)  # In the next turn it may run on the same inputs.
         drop_pick(case)
 
 

@@ -1,0 +1,40 @@
+"""The fixed sentence that a customer gets when the domain's own tools cannot answer them."""
+
+from datetime import timedelta
+
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.lifecycle import Replied
+from firmloop.cases.time import span
+from firmloop.policy.context import CaseContext, put_json
+from firmloop.policy.decisions import Fail, Wait
+from firmloop.policy.plan import Plan
+
+_LONGEST_SILENCE = timedelta(minutes=1)
+
+
+def reply(plan: Plan, context: CaseContext) -> list[CaseEvent]:
+    """Make the event that says the sentence, unless something has been said since the last message."""
+    domain = context.case.domain
+    if plan.fallback_reply is None or domain.reply is not None:
+        return []
+    text = put_json(context, plan.fallback_reply)
+    return [Replied(tool="fallback_reply", change_count=domain.change_count, text=text, fallback=True)]
+
+
+def on_stop(plan: Plan, context: CaseContext, stop: Wait | Fail) -> list[CaseEvent]:
+    """Say the sentence if the case comes to a stop while its customer waits to hear from it."""
+    workflow, turn = context.case.workflow, context.case.domain.turn
+    if turn is None or not plan.answers_messages or workflow.cancelled:
+        return []
+    if isinstance(stop, Wait) and _retries_soon(plan, context):
+        return []
+    # A Request counts as the answer to a message. Once it is approved, the customer is waiting again.
+    is_held_up = isinstance(stop, Fail) or workflow.consent or workflow.claim
+    return reply(plan, context) if not turn.is_answered or is_held_up else []
+
+
+def _retries_soon(plan: Plan, context: CaseContext) -> bool:
+    """Whether a tool that failed on the way to the real reply is about to be tried again."""
+    effects, latest = {step.name for step in plan.of("effect")}, context.now + span(_LONGEST_SILENCE)
+    failures = (failure for tool, failure in context.case.workflow.failures.items() if tool not in effects)
+    return any(each.retry_at is not None and each.retry_at <= latest for each in failures)
