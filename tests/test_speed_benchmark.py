@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.peers.job import Job, WorkNotDone, World, draft
 from benchmarks.peers.lineup import CONTENDERS
-from benchmarks.peers.measure import play
+from benchmarks.peers.measure import play, play_parent
 
 
 @pytest.mark.parametrize("job", [Job(gated=True), Job(gated=False, documents=3)], ids=["gated", "long"])
@@ -19,6 +19,16 @@ def test_each_contender_does_the_work(postgres_url, name, job):
     with closing(World(postgres_url, job)) as world, closing(CONTENDERS[name].open(postgres_url, world)) as contender:
         play(contender, world, "case-1")
         world.check_finished(["case-1"])
+
+
+@pytest.mark.parametrize("name", [name for name, entry in CONTENDERS.items() if entry.parent])
+def test_each_parent_does_the_work(postgres_url, name):
+    with (
+        closing(World(postgres_url, Job(gated=True))) as world,
+        closing(CONTENDERS[name].open(postgres_url, world, as_parent=True)) as contender,
+    ):
+        play_parent(contender, world, "parent", ["case-1", "case-2"])
+        world.check_finished(["case-1", "case-2"])
 
 
 @pytest.mark.parametrize(

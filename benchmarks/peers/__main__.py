@@ -34,6 +34,7 @@ def parse_options():
         "--cases": (200, "gated cases in a trial; a quarter as many for 'network'"),
         "--at-once": (16, "callers in the concurrent workloads"),
         "--steps": (200, "steps in 'long', an even number; ten times as many in 'longer', which is Firmloop's alone"),
+        "--children": (1000, "children of the parent in 'children'"),
         "--rounds": (3, "trials of each contender, of which the median is reported"),
     }
     for option, (default, meaning) in sizes.items():
@@ -87,12 +88,12 @@ def setting(server, proxy_port, rounds):
 def main():
     options = parse_options()
     os.environ.update(LANGSMITH_TRACING="false", LANGSMITH_TRACING_V2="false")
-    available = workloads(options.cases, options.at_once, options.steps)
+    available = workloads(options.cases, options.at_once, options.steps, options.children)
     results = {}
     with Postgres(fsync=True) as server, delaying_proxy(server.port) as proxy_port:
         print(setting(server, proxy_port, options.rounds), flush=True)
         for workload in (available[name] for name in options.workloads):
-            if not (names := [name for name in options.contenders if workload.only in (None, name)]):
+            if not (names := [name for name in options.contenders if workload.is_for(name)]):
                 continue
             trials = results[workload.title] = defaultdict(list)
             for number in range(options.rounds):

@@ -4,6 +4,9 @@ A *gated* case: the model drafts one document, it is validated, and the call ret
 A second call approves it, and one row is inserted.
 
 A *long* case takes turns between the model and the insert, each a step, with no person. Every draft stays in the case.
+
+A *parent* has many gated cases as its children. One call starts it and returns what each child shows its approver.
+A second approves them all, and returns once the parent has their results.
 """
 
 import json
@@ -21,6 +24,8 @@ from pydantic import BaseModel, Field
 
 POOL_SIZE = 20
 """Connections for each pool that the benchmark opens. It is also DBOS's default."""
+CHILDREN_AT_ONCE = 10
+"""How many of a parent's children may run at once. Any number may wait for their approval."""
 
 _letters = random.Random(0)
 _WORDS = ["".join(_letters.choices(string.ascii_lowercase, k=_letters.randint(4, 10))) for _ in range(5000)]
@@ -150,6 +155,21 @@ class Contender(ABC):
     @abstractmethod
     def run(self, case):
         """Run a long case to its end."""
+
+    @abstractmethod
+    def close(self): ...
+
+
+class Parent(ABC):
+    """One way to run gated cases as the children of one parent. It is built like a Contender."""
+
+    @abstractmethod
+    def start(self, parent, cases):
+        """Run every child to its approval. Return the Documents shown, and whatever `approve` needs."""
+
+    @abstractmethod
+    def approve(self, parent, handle):
+        """Approve them all. Return the parent's result: each case, with the number that its insert gave."""
 
     @abstractmethod
     def close(self): ...

@@ -33,28 +33,37 @@ class Cost(NamedTuple):
 class Trial(NamedTuple):
     per_case: Cost
     approval_to_effect: list[float]
+    phases: tuple[float, ...] = ()
+    """For a parent, the seconds until all its children wait, and from their approval until it has their results."""
 
 
 def measure(entry, workload, url, direct_url, server_pid):
     """The contender and the receiver use `url`, which may be a proxy's. Nothing else may be using the server."""
-    warm_up = [f"warm-{number}" for number in range(5 * workload.at_once if workload.job.gated else 1)]
+    warm_cases = 20 if workload.has_parent else 5 * workload.at_once if workload.job.gated else 1
+    warm_up = [f"warm-{number}" for number in range(warm_cases)]
     cases = [f"case-{number}" for number in range(workload.cases)]
     with (
         psycopg.connect(direct_url, autocommit=True) as database,
         closing(World(url, workload.job)) as world,
-        closing(entry.open(url, world)) as contender,
+        closing(entry.open(url, world, workload.has_parent)) as contender,
         ThreadPoolExecutor(workload.at_once) as callers,
     ):
-        list(callers.map(lambda case: play(contender, world, case), warm_up))
+
+        def play_all(name, cases):
+            if workload.has_parent:
+                return play_parent(contender, world, name, cases)
+            return list(callers.map(lambda case: play(contender, world, case), cases)), ()
+
+        play_all("warm", warm_up)
         gc.collect()  # Or the collection that the imports made due falls inside some trials and not others.
         totals, server_cpu = database.execute(_DATABASE_TOTALS, [World.TABLE]).fetchone(), _cpu_seconds(server_pid)
         before = Cost(time.perf_counter(), time.process_time(), server_cpu, *totals)
-        waits = list(callers.map(lambda case: play(contender, world, case), cases))
+        waits, phases = play_all("parent", cases)
         clocks = time.perf_counter(), time.process_time(), _cpu_seconds(server_pid)
         after = Cost(*clocks, *database.execute(_DATABASE_TOTALS, [World.TABLE]).fetchone())
         world.check_finished(warm_up + cases)
     per_case = Cost(*((end - start) / len(cases) for start, end in zip(before, after, strict=True)))
-    return Trial(per_case, waits if workload.job.gated else [])
+    return Trial(per_case, waits if workload.job.gated else [], phases)
 
 
 def play(contender, world, case):
@@ -69,6 +78,23 @@ def play(contender, world, case):
     if case not in world.published_at:
         raise WorkNotDone(f"{case} was approved but not published")
     return world.published_at[case] - approved_at
+
+
+def play_parent(contender, world, parent, cases):
+    """Run one parent. Return the seconds from the approval to each child's effect, and those of its two phases."""
+    began = time.perf_counter()
+    shown, handle = contender.start(parent, cases)
+    by_case = {document.case: document for document in shown}
+    if len(shown) != len(cases) or by_case.keys() != set(cases):
+        raise WorkNotDone(f"{len(shown)} documents were shown, not one for each of {len(cases)} children")
+    for case in cases:
+        world.check_pause(case, by_case[case])
+    approved_at = time.perf_counter()
+    results = contender.approve(parent, handle)
+    phases = approved_at - began, time.perf_counter() - approved_at
+    if results != dict.fromkeys(cases, 1) or not world.published_at.keys() >= set(cases):
+        raise WorkNotDone(f"{parent} did not end with the result of each child's insert")
+    return [world.published_at[case] - approved_at for case in cases], phases
 
 
 def _cpu_seconds(pid):

@@ -18,11 +18,14 @@ _COLUMNS = (
     "KB stored",
     "KB of WAL",
 )
+_PHASES = ("Until all wait, s", "Approval to parent's end, s")
 
 
 def markdown(title, trials):
     """Write one workload's table, and under it how each of Firmloop's interfaces compares with its rival."""
-    rows = [_COLUMNS, ["---"] * len(_COLUMNS), *(_row(name, trials) for name in trials)]
+    has_phases = any(runs[0].phases for runs in trials.values())
+    columns = [*_COLUMNS, *(_PHASES if has_phases else ())]
+    rows = [columns, ["---"] * len(columns), *(_row(name, trials) for name in trials)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join(filter(None, [f"### {title}", table, "\n".join(_comparisons(trials))]))
 
@@ -81,6 +84,7 @@ def _row(name, trials):
         f"{cost.commits:,.1f}",
         _figure(cost.stored_bytes / 1000),
         _figure(cost.log_bytes / 1000),
+        *(_figure(median(seconds)) for seconds in zip(*(run.phases for run in runs), strict=True)),
     ]
 
 

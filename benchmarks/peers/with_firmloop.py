@@ -4,8 +4,9 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from benchmarks.peers.job import Contender, Document, WorkNotDone, draft
-from firmloop import Actor, Approval, Budget, Domain, Problem, Runtime
+from benchmarks.peers.job import CHILDREN_AT_ONCE, Contender, Document, Parent, WorkNotDone, draft
+from firmloop import Actor, Approval, Budget, Child, Domain, Problem, Runtime
+from firmloop.runtime.batches import MAX_BATCH
 
 AUTHOR = Actor("ann")
 EDITOR = Actor("bo", roles={"editor"})
@@ -38,6 +39,20 @@ def long_domain(world):
         return draft(model, task.case, document.number + 1 if document else 1)
 
     return checked_and_published(domain, world, approval=Approval.automatic("No review"), per="document")
+
+
+def parent_domain(world):
+    domain = Domain("parent", task=list[str], goal="receipts")
+
+    @domain.children("documents", of=gated_domain(world), concurrency=CHILDREN_AT_ONCE)
+    def split(task: list[str]) -> dict[str, Task]:
+        return {case: Task(case=case) for case in task}
+
+    @domain.generate("receipts")
+    def collect(documents: dict[str, Child]) -> dict[str, int]:
+        return {case: child.results["receipt"] for case, child in documents.items()}
+
+    return domain
 
 
 def checked_and_published(domain, world, **options):
@@ -92,6 +107,26 @@ class Graph(Loop):
         if state["status"] != until:
             raise WorkNotDone(f"{case} is {state['status']}, not {until}")
         return state
+
+
+class Children(Parent):
+    def __init__(self, url, world):
+        self.runtime = Runtime(parent_domain(world), store=url, model=world.model)
+
+    def start(self, parent, cases):
+        self.runtime.start(cases, by=AUTHOR, case_id=parent, domain="parent")
+        self.runtime.tick(CHILDREN_AT_ONCE)
+        requests = self.runtime.inbox(EDITOR, limit=len(cases))
+        return [Document(**each.arguments["document"]) for each in requests], [each.id for each in requests]
+
+    def approve(self, parent, handle):
+        for first in range(0, len(handle), MAX_BATCH):
+            self.runtime.approve_many(handle[first : first + MAX_BATCH], by=EDITOR)
+        self.runtime.tick(CHILDREN_AT_ONCE)
+        return expect("completed", self.runtime.get(parent)).results["receipts"].value
+
+    def close(self):
+        self.runtime.close()
 
 
 def expect(status, case):

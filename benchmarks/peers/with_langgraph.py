@@ -10,15 +10,15 @@ from langchain_core.tools import tool
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.types import Command, Send, interrupt
 from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
 from typing_extensions import TypedDict
 
-from benchmarks.peers.job import POOL_SIZE, Contender, Document, draft, prompt
+from benchmarks.peers.job import CHILDREN_AT_ONCE, POOL_SIZE, Contender, Document, Parent, draft, prompt
 
 
-class Checkpointed(Contender):
+class Checkpointed:
     """A compiled graph on the stock Postgres checkpointer, over a pool."""
 
     def __init__(self, url, world, durability=None):
@@ -32,9 +32,9 @@ class Checkpointed(Contender):
     def build(self, checkpointer):
         raise NotImplementedError
 
-    def invoke(self, case, value, context=None):
+    def invoke(self, case, value, context=None, **settings):
         config = {"configurable": {"thread_id": case}, "recursion_limit": 2 * self.world.job.documents + 10}
-        return self.graph.invoke(value, config, context=context, durability=self.durability)
+        return self.graph.invoke(value, config | settings, context=context, durability=self.durability)
 
     def close(self):
         self.pool.close()
@@ -54,7 +54,7 @@ class DeltaState(TypedDict):
     drafts: Annotated[list, DeltaChannel(extend)]
 
 
-class HandWritten(Checkpointed):
+class HandWritten(Checkpointed, Contender):
     """Written with care: resumed by interrupt id, with an idempotency key, and no superstep that it can spare."""
 
     def build(self, checkpointer):
@@ -90,7 +90,43 @@ class HandWritten(Checkpointed):
         return self.invoke(case, {"case": case})
 
 
-class Agent(Checkpointed):
+class ParentState(TypedDict):
+    cases: list
+    receipts: Annotated[dict, operator.or_]
+
+
+class FanOut(Checkpointed, Parent):
+    """Each child is a chain of `Send`s in the parent's own graph, which spares it a subgraph's checkpoints."""
+
+    def build(self, checkpointer):
+        world = self.world
+
+        def write(case):
+            document = draft(world.model, case, 1)
+            world.require_valid(document)
+            return Command(goto=Send("review", document.model_dump()))
+
+        def review(drafted):
+            return Command(goto=Send("publish", drafted)) if interrupt(drafted) == "approve" else None
+
+        def publish(drafted):
+            document = Document(**drafted)
+            return {"receipts": {document.case: world.publish(document, key=f"{document.case}/{document.number}")}}
+
+        graph = StateGraph(ParentState).add_node(write).add_node(review).add_node(publish)
+        graph.add_conditional_edges(START, lambda state: [Send("write", case) for case in state["cases"]])
+        return graph.compile(checkpointer=checkpointer)
+
+    def start(self, parent, cases):
+        pauses = self.invoke(parent, {"cases": cases}, max_concurrency=CHILDREN_AT_ONCE)["__interrupt__"]
+        return [Document(**pause.value) for pause in pauses], [pause.id for pause in pauses]
+
+    def approve(self, parent, handle):
+        resume = Command(resume=dict.fromkeys(handle, "approve"))
+        return self.invoke(parent, resume, max_concurrency=CHILDREN_AT_ONCE)["receipts"]
+
+
+class Agent(Checkpointed, Contender):
     def build(self, checkpointer):
         world, gated = self.world, self.world.job.gated
 
