@@ -23,7 +23,7 @@ PAGE = 50
 _NAMING_COLUMNS = {
     "firmloop_cases": "id",
     **dict.fromkeys(("firmloop_events", "firmloop_payloads", "firmloop_inbox", "firmloop_readers"), "case_id"),
-    "firmloop_terms": "case_id",
+    **dict.fromkeys(("firmloop_states", "firmloop_terms"), "case_id"),
     **dict.fromkeys(("checkpoints", "checkpoint_writes", "writes"), "thread_id"),
 }
 

@@ -6,8 +6,8 @@ import re
 import secrets
 
 from firmloop.cases.events import Kind
-from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Status
+from firmloop.ledger import states
 from firmloop.ledger.ledger import Ledger
 
 _GATED_CALL = re.compile("call-[0-9a-f]{48}")
@@ -25,11 +25,8 @@ def shared_secret(ledger: Ledger, name: str) -> str:
 def cases_between(ledger: Ledger, first_id: str, last_id: str, status: Status | None = None) -> list[CaseState]:
     """Return the cases whose ids lie in a range, oldest first."""
     condition, values = (" AND status = ?", [str(status)]) if status else ("", [])
-    rows = ledger.database.query(
-        f"SELECT state FROM firmloop_cases WHERE id BETWEEN ? AND ?{condition} ORDER BY started_at, id",
-        *(first_id, last_id, *values),
-    )
-    return [STATE.validate_json(state) for (state,) in rows]
+    where = f"id BETWEEN ? AND ?{condition} ORDER BY started_at, id"
+    return states.load_where(ledger.database, where, first_id, last_id, *values)
 
 
 def note_paused_thread(ledger: Ledger, case_id: str, thread_id: str, owner: str | None) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
+from firmloop.ledger import states
 from firmloop.ledger.database import Violation
 from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.queues import FIRST_UNENDED
@@ -51,8 +51,8 @@ def is_sealed(ledger: Ledger, case_id: str) -> bool:
 def pages(ledger: Ledger, group: str, total: int) -> Iterator[list[CaseState]]:
     for after in range(0, total, _A_PAGE):
         rows = ledger.database.query(
-            "SELECT (SELECT state FROM firmloop_cases WHERE id = case_id) FROM firmloop_children "
-            "WHERE group_id = ? AND position > ? AND position <= ? ORDER BY position",
+            f"SELECT id, seq, {states.SAVED} FROM firmloop_children CROSS JOIN firmloop_cases "
+            "WHERE id = case_id AND group_id = ? AND position > ? AND position <= ? ORDER BY position",
             *(group, after, after + _A_PAGE),
         )
-        yield [STATE.validate_json(state) for (state,) in rows]
+        yield states.current(ledger.database, rows)

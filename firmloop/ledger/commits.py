@@ -11,13 +11,12 @@ from firmloop.cases.events.kinds import ANSWER_KINDS
 from firmloop.cases.hashing import Ref, canonical
 from firmloop.cases.people import Actor
 from firmloop.cases.queues import NO_PLACES, Places
-from firmloop.cases.serialization import as_text
 from firmloop.cases.sessions import CaseState, Draw, Status
 from firmloop.cases.suspensions import Send
 from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import Instant
-from firmloop.ledger import queues, terms
-from firmloop.ledger.database import Statement
+from firmloop.ledger import queues, states, terms
+from firmloop.ledger.database import Statement, values
 from firmloop.ledger.suspensions import unless_suspended
 
 REOPENING = (Kind.RETRIED, Kind.REVISION_REQUESTED)
@@ -63,7 +62,7 @@ def statements(commit: Commit) -> list[Statement]:
         for each in events
     ]
     # The events go first: a writer that lost the race stops at their key, and so no row is quoted in a server's log.
-    found = [_insert("firmloop_events", rows), _swap(commit)]
+    found = [_insert("firmloop_events", rows), _swap(commit), *states.statements(case, events[0].seq - 1)]
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
         found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
@@ -92,23 +91,17 @@ def _text(data: Any) -> str:
 
 
 def _insert(table: str, rows: Sequence[Sequence[Any]], conflict: str = "") -> Statement:
-    return f"INSERT INTO {table} VALUES {_values(rows)} {conflict}", [each for row in rows for each in row]
-
-
-def _values(rows: Sequence[Sequence[Any]]) -> str:
-    return ",".join([f"({','.join('?' * len(rows[0]))})"] * len(rows))
+    return f"INSERT INTO {table} VALUES {values(rows)} {conflict}", [each for row in rows for each in row]
 
 
 def _swap(commit: Commit) -> Statement:
     case, workflow, expected = commit.case, commit.case.workflow, commit.events[0].seq - 1
-    state = as_text(case)
     # As with the swap below, a suspension writes NULL.
     shown = str(workflow.shown_status)
     status, status_values = unless_suspended(commit.send, shown) if commit.send else ("?", [shown])
-    changing = [case.seq, *status_values, commit.events[-1].at, commit.due_at, commit.overdue_at, state]
-    changing.append(workflow.code)
+    changing = [case.seq, *status_values, commit.events[-1].at, commit.due_at, commit.overdue_at, workflow.code]
     if not expected:
-        columns = "seq, status, changed_at, due_at, overdue_at, state, code, id, domain, started_at, salt, tenant"
+        columns = "seq, status, changed_at, due_at, overdue_at, code, id, domain, started_at, salt, tenant"
         fixed = [case.id, workflow.domain, workflow.started_at, commit.salt, workflow.tenant or ""]
         rest = ", ?" * (columns.count(",") - 1)
         return f"INSERT INTO firmloop_cases ({columns}) VALUES (?, {status}{rest})", [*changing, *fixed]
@@ -116,7 +109,7 @@ def _swap(commit: Commit) -> Statement:
     # Losing the compare-and-swap writes NULL, which the column refuses, and that undoes the whole commit.
     return (
         f"UPDATE firmloop_cases SET seq = CASE WHEN seq = ? THEN ? END, status = {status}, changed_at = ?, due_at = ?, "
-        f"overdue_at = ?, state = ?, code = ?{paused} WHERE id = ?",
+        f"overdue_at = ?, code = ?{paused} WHERE id = ?",
         [expected, *changing, case.id],
     )
 
@@ -208,6 +201,6 @@ def _outbox(case: CaseState, events: Sequence[StoredEvent]) -> Statement:
     rows = [(event.seq, str(event.kind)) for event in events]
     return (
         "INSERT INTO firmloop_outbox (subscriber, case_id, seq, kind, due_at) SELECT subscriber, ?, column1, kind, ? "
-        f"FROM firmloop_subscriptions JOIN (VALUES {_values(rows)}) AS recorded ON column2 = kind",
+        f"FROM firmloop_subscriptions JOIN (VALUES {values(rows)}) AS recorded ON column2 = kind",
         [case.id, events[-1].at, *(each for row in rows for each in row)],
     )

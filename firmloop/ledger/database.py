@@ -30,6 +30,10 @@ def marks(items: Collection[Any]) -> str:
     return ",".join("?" * len(items))
 
 
+def values(rows: Sequence[Sequence[Any]]) -> str:
+    return ",".join([f"({marks(rows[0])})"] * len(rows))
+
+
 @lru_cache(maxsize=512)
 def is_write(sql: str) -> bool:
     return bool(re.match(r"\s*(WITH\b.*?)?\b(INSERT|UPDATE|DELETE)\b", sql, re.DOTALL))

@@ -14,7 +14,7 @@ from firmloop.cases.sessions import CaseState
 from firmloop.ledger import commits, terms
 from firmloop.ledger.database import Database, Row, Statement
 
-_PAGE = "SELECT id, state FROM firmloop_cases WHERE id > ? ORDER BY id LIMIT 200"
+_PAGE = "SELECT case_id, state FROM firmloop_states WHERE case_id > ? ORDER BY case_id LIMIT 200"
 _EVENTS_UP_TO_LAST_EFFECT = (
     "SELECT case_id, seq, kind, at, actor, decision, data, content FROM firmloop_events AS e "
     "WHERE case_id BETWEEN ? AND ? AND EXISTS (SELECT 1 FROM firmloop_events AS later "

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-import orjson
-
 from firmloop.cases.errors import NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
@@ -15,7 +13,7 @@ from firmloop.cases.people import Actor, checked_case_id
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import Instant
-from firmloop.ledger import queues
+from firmloop.ledger import queues, states
 from firmloop.ledger.commits import keys_of
 from firmloop.ledger.database import Database, Query, Row, marks
 from firmloop.ledger.ledger import Ledger
@@ -25,7 +23,8 @@ _EVENTS_A_PAGE = 5000
 _BYTES_A_PAGE = 16 << 20
 _OLDER = "(started_at, id) < (?, ?) ORDER BY started_at DESC, id DESC"
 _INBOX_COLUMNS = "audience, urgency, domain, kind, cost, hidden_from"
-_EVENTS = "SELECT case_id, seq, kind, at, actor, decision, data, content, hash FROM firmloop_events"
+_TABLES_OF_CASES = ("events", "states", "payloads", "inbox", "terms")
+_EVENTS = f"SELECT case_id, {states.EVENT_COLUMNS} FROM firmloop_events"
 
 
 class CaseRow(NamedTuple):
@@ -38,8 +37,8 @@ class CaseRow(NamedTuple):
     due_at: Instant | None
     overdue_at: Instant | None
     salt: str
-    state: str
     tenant: str
+    saved_state: str | None
 
 
 class Payload(NamedTuple):
@@ -63,8 +62,11 @@ class CaseHistory:
     _query: Query
 
     def events(self) -> Iterator[StoredEvent]:
-        for _, seq, kind, at, actor, decision, data, content, hash_ in self._events:
-            yield StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
+        return (states.read_event(row[1:]) for row in self._events)
+
+    def state(self) -> CaseState:
+        """The state as a run would load it."""
+        return states.folded(self._query, [(self.row.id, self.row.seq, self.row.saved_state)])[0]
 
     def read(self, ref: Ref) -> bytes | None:
         body = self._bodies.get(ref)
@@ -174,7 +176,7 @@ def _select(database: Database, wanted: CaseFilter) -> Iterator[Row]:
 def orphaned_ids(ledger: Ledger) -> Iterator[str]:
     """Yield the ids of cases that have no row, though other rows refer to them."""
     lost = "WHERE case_id > ? AND NOT EXISTS (SELECT 1 FROM firmloop_cases WHERE id = case_id)"
-    parts = [f"SELECT case_id FROM firmloop_{table} {lost}" for table in ("events", "payloads", "inbox", "terms")]
+    parts = [f"SELECT case_id FROM firmloop_{table} {lost}" for table in _TABLES_OF_CASES]
     after = ""
     with ledger.database.snapshot(slow=True) as query:
         while rows := query(f"{' UNION '.join(parts)} ORDER BY case_id LIMIT 50000", [after] * len(parts)):
@@ -196,7 +198,7 @@ def read_page(ledger: Ledger, ids: list[str]) -> Iterator[CaseHistory]:
     """Read these cases as of one moment. Otherwise a commit between two reads would look like tampering."""
     with ledger.database.snapshot() as query:
         among = f"IN ({marks(ids)})"
-        columns = ", ".join(CaseRow._fields)
+        columns = ", ".join([*CaseRow._fields[:-1], states.SAVED])
         rows = [
             CaseRow(*row) for row in query(f"SELECT {columns} FROM firmloop_cases WHERE id {among} ORDER BY id", ids)
         ]

@@ -8,17 +8,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from firmloop.cases.errors import DomainError, NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
-from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, Draw
 from firmloop.cases.tenants import scoped_id, tenant_prefix
 from firmloop.cases.time import Instant, instant, span
-from firmloop.ledger import commits, queues
+from firmloop.ledger import commits, queues, states
 from firmloop.ledger.clock import DatabaseClock, local_time
 from firmloop.ledger.database import Statement, Violation, marks
 from firmloop.ledger.stores import migrate, open_database
@@ -81,19 +78,20 @@ class Ledger:
 
     def load(self, case_id: str, *, with_payloads: bool = False) -> Stored | None:
         """`with_payloads` saves a short case a second round trip, by bringing its small payloads along."""
-        columns = f"state, salt, leased_until, running_until, {self.database.now}, NULL"
+        columns = f"seq, {states.SAVED}, salt, leased_until, running_until, {self.database.now}, NULL"
         query = f"SELECT {columns} FROM firmloop_cases WHERE id = ?"
         small = (
-            " UNION ALL SELECT NULL, ref, NULL, NULL, NULL, body FROM firmloop_payloads WHERE case_id = ? "
+            " UNION ALL SELECT NULL, NULL, ref, NULL, NULL, NULL, body FROM firmloop_payloads WHERE case_id = ? "
             "AND length(body) <= 16384 AND (SELECT seq FROM firmloop_cases WHERE id = ?) <= 32"
         )
         statement = (query + small, case_id, case_id, case_id) if with_payloads else (query, case_id)
         asked_at, rows = local_time(), self.database.query(*statement)
-        payloads = {ref: body for state, ref, *_, body in rows if state is None}
-        for state, salt, leased_until, running_until, now, _ in rows:
-            if state is not None:
+        payloads = {ref: body for seq, _, ref, *_, body in rows if seq is None}
+        for seq, saved, salt, leased_until, running_until, now, _ in rows:
+            if seq is not None:
                 self._shared_clock.note(now, asked_at)
-                return Stored(STATE.validate_json(state), salt, leased_until, running_until, payloads)
+                (case,) = states.current(self.database, [(case_id, seq, saved)])
+                return Stored(case, salt, leased_until, running_until, payloads)
         return None
 
     def load_for(self, case_id: str, actor: Actor | None, *, with_payloads: bool = False) -> Stored | None:
@@ -123,14 +121,10 @@ class Ledger:
         """A case's events in order, from the sequence number `since` on."""
         where = f"case_id = ? AND seq >= ?{f' AND kind IN ({marks(kinds)})' if kinds else ''}"
         rows = self.database.query(
-            "SELECT seq, kind, at, actor, decision, data, content, hash FROM firmloop_events "
-            f"WHERE {where} ORDER BY seq LIMIT ?",
+            f"SELECT {states.EVENT_COLUMNS} FROM firmloop_events WHERE {where} ORDER BY seq LIMIT ?",
             *(case_id, since, *map(str, kinds), 2**62 if limit is None else limit),
         )
-        return [
-            StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content), hash_)
-            for seq, kind, at, actor, decision, data, content, hash_ in rows
-        ]
+        return [states.read_event(row) for row in rows]
 
     def commit(self, commit: commits.Commit, transaction: Any = None) -> None:
         database, statements = self.database, commits.statements(commit)

@@ -9,10 +9,9 @@ import orjson
 
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
-from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState, RequestKind, Status
 from firmloop.cases.time import Instant
-from firmloop.ledger import terms
+from firmloop.ledger import states, terms
 from firmloop.ledger.commits import keys_of
 from firmloop.ledger.database import Database, marks
 from firmloop.ledger.histories import Scope
@@ -124,10 +123,8 @@ def _with(lookup: Lookup, *wanted: bytes) -> Lookup:
     return replace(lookup, key="term", keys=wanted)
 
 
-def states(database: Database, hits: Sequence[Hit]) -> dict[str, CaseState]:
-    ids = list({hit.case_id for hit in hits})
-    rows = database.query(f"SELECT id, state FROM firmloop_cases WHERE id IN ({marks(ids)})", *ids) if ids else []
-    return {case_id: STATE.validate_json(state) for case_id, state in rows}
+def cases_of(database: Database, hits: Sequence[Hit]) -> dict[str, CaseState]:
+    return {case.id: case for case in states.load(database, {hit.case_id for hit in hits})}
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from firmloop.cases.errors import StoreError
 from firmloop.ledger.database import Database
 from firmloop.ledger.format_1_index import index_format_1_cases
 
-FORMAT = 2
+FORMAT = 3
 DEFAULT_STORE = "sqlite:///.firmloop/firmloop.db"
 
 

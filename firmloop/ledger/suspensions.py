@@ -6,6 +6,7 @@ from firmloop.cases.sessions import Status
 from firmloop.cases.suspensions import Send, Suspension
 from firmloop.cases.time import Instant, instant, moment
 from firmloop.ledger.database import Database, Row, Statement, marks
+from firmloop.ledger.states import SAVED
 
 _SELECT = "SELECT id, tenant, domain, tool, operators, suspended_by, reason, at, lifted_by, lifted_at"
 _IN_FORCE = "FROM firmloop_suspensions WHERE lifted_at IS NULL"
@@ -57,7 +58,7 @@ def lift(database: Database, ids: Collection[str], by: str, now: Instant) -> Non
 
 def wake_held_cases(database: Database, tenant: str | None, now: Instant) -> list[str]:
     """Make a tenant's held cases due, or everyone's. Returns their ids, the oldest first."""
-    held = "status IN (?, ?) AND state LIKE ? AND ? IN ('', tenant)"
+    held = f"status IN (?, ?) AND {SAVED} LIKE ? AND ? IN ('', tenant)"
     values = str(Status.WAITING), str(Status.CANCELLED), '%"kind":"suspension"%', tenant or ""
     rows = database.query(f"UPDATE firmloop_cases SET due_at = ? WHERE {held} RETURNING started_at, id", now, *values)
     return [case_id for _, case_id in sorted(rows)]

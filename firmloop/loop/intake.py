@@ -32,8 +32,8 @@ def open_run(run: Run, *, from_breakpoint: bool = False) -> bool:
         return False
     if run.late is not None:
         run.hold(run.late, urgent=True)
-    elif run.picked_up and run.case.workflow.status == Status.RUNNING and run.now < run.renewed_until:
-        return False  # Its process is alive, in a long call.
+    elif run.picked_up and _is_running_elsewhere(run):
+        return False
     elif run.commands:
         run.hold(partial(_take_in, from_breakpoint=from_breakpoint))
     else:
@@ -42,6 +42,13 @@ def open_run(run: Run, *, from_breakpoint: bool = False) -> bool:
         # Committed before any user code, so that a case that kills its worker is counted each time.
         run.hold(lambda run: None, urgent=True)
     return True
+
+
+def _is_running_elsewhere(run: Run) -> bool:
+    """Whether another process has committed or sent a heartbeat for the case within its lease."""
+    if run.case.workflow.status != Status.RUNNING:
+        return False
+    return run.now < max(run.renewed_until, schedule.next_timer(run.case, run.services.lease) or 0)
 
 
 def take_over(run: Run) -> None:

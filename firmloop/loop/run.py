@@ -269,7 +269,7 @@ class Run:
     def write(self, transaction: Any = None) -> list[CaseEvent]:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
-        timers = schedule.next_timer(case, self.services.lease), schedule.overdue_from(case)
+        timers = schedule.timer_to_store(case, self.services.lease), schedule.overdue_from(case)
         sent = next((event.tool for event in events if isinstance(event, EffectClaimed | EffectResent)), None)
         references = confirmations.index_entries(case.workflow.tenant, events, self.read)
         places = places_of(case, self.read)

@@ -12,7 +12,6 @@ from firmloop.cases.events.stored import KEYED, MALFORMED, link
 from firmloop.cases.fold import apply
 from firmloop.cases.hashing import Ref, reference
 from firmloop.cases.queues import places_of
-from firmloop.cases.serialization import STATE
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger import queues, terms
 from firmloop.ledger.commits import inbox_rows, reader_rows
@@ -176,6 +175,6 @@ class Inspection:
 
 def stored_state(history: CaseHistory) -> CaseState | None:
     try:
-        return STATE.validate_json(history.row.state)
-    except ValueError:
+        return history.state()
+    except MALFORMED:
         return None

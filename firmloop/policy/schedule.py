@@ -89,6 +89,14 @@ def next_timer(case: CaseState, lease: timedelta) -> Instant | None:
     return min((at for at in times if at is not None), default=None)
 
 
+def timer_to_store(case: CaseState, lease: timedelta) -> Instant | None:
+    """Round a running case's timer down, so that most of its commits change no indexed column."""
+    due_at = next_timer(case, lease)
+    if due_at is None or case.workflow.status != Status.RUNNING:
+        return due_at
+    return due_at - due_at % max(span(lease / 60), 1)
+
+
 def overdue_from(case: CaseState) -> Instant | None:
     """From when an unfinished case is late: by its deadline, by its Request, or with an approval left unused."""
     workflow = case.workflow

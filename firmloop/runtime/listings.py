@@ -184,7 +184,7 @@ class Listings(Operations):
         """Yield what a search finds. An index only finds cases: it is their folded state that admits to them."""
         size = min(size, _LARGEST_PAGE)
         while size > 0 and (hits := search.page(after, size)):
-            cases = lists.states(self.ledger.database, hits)
+            cases = lists.cases_of(self.ledger.database, hits)
             yield from ((hit, case) for hit in hits if (case := cases.get(hit.case_id)) and scope.admits(case))
             after, size = hits[-1], size if len(hits) == size else 0
 

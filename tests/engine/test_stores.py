@@ -117,10 +117,11 @@ def test_no_effect_runs_on_a_file_that_was_deleted(tmp_path, is_replaced):
     assert world.payments == []
 
 
-def test_the_commits_of_format_1_no_longer_work(world):
+@pytest.mark.parametrize("column", ["updated_at", "state"], ids=["format-1", "format-2"])
+def test_the_commits_of_earlier_formats_no_longer_work(world, column):
     rt, case = started(world)
-    with pytest.raises(StoreError, match="updated_at"):
-        rt.ledger.write([("UPDATE firmloop_cases SET seq = seq + 1, updated_at = ? WHERE id = ?", [0, case.id])])
+    with pytest.raises(StoreError, match=column):
+        rt.ledger.write([(f"UPDATE firmloop_cases SET seq = seq + 1, {column} = ? WHERE id = ?", [0, case.id])])
 
 
 def test_a_missing_database_is_named_without_its_password(postgres_url):

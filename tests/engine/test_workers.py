@@ -158,7 +158,7 @@ def test_an_idle_tick_does_the_same_work_however_many_cases_are_parked(world):
     with connect(world.store) as database:
         database.execute(
             "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 20000) "
-            "INSERT INTO firmloop_cases (id, domain, status, seq, started_at, changed_at, due_at, code, salt, state) "
-            "SELECT n, domain, status, seq, started_at, changed_at, due_at, code, salt, '' FROM copy, firmloop_cases"
+            "INSERT INTO firmloop_cases (id, domain, status, seq, started_at, changed_at, due_at, code, salt) "
+            "SELECT n, domain, status, seq, started_at, changed_at, due_at, code, salt FROM copy, firmloop_cases"
         )
     assert 0 < instructions_in_a_tick() <= few

@@ -76,7 +76,8 @@ def rewrite(rt, case_id, change):
         row = [case_id, event.seq, event.at, event.decision, event.kind, event.actor, *texts, event.hash]
         sql(rt, "INSERT INTO firmloop_events VALUES (?,?,?,?,?,?,?,?,?)", *row)
     case = fold(case_id, events)
-    changed = [case.seq, str(case.workflow.shown_status), as_text(case), events[-1].at]
-    sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, state = ?, changed_at = ? WHERE id = ?", *changed, case_id)
+    changed = [case.seq, str(case.workflow.shown_status), events[-1].at]
+    sql(rt, "UPDATE firmloop_cases SET seq = ?, status = ?, changed_at = ? WHERE id = ?", *changed, case_id)
+    sql(rt, "UPDATE firmloop_states SET state = ? WHERE case_id = ?", as_text(case), case_id)
     sql(rt, "DELETE FROM firmloop_terms WHERE case_id = ?", case_id)
     rt.ledger.write([add_terms(case_id, [*terms.case_rows(case), *terms.all_effect_rows(case_id, events)])])
