@@ -68,7 +68,7 @@ class GraphRun:
         self.run.last_call = None
         self._stop = yield from run_tool_node(self.run, self._route)
         try:
-            self.run.before_user_code()  # The run may end here, and a tool's answer must not end with it.
+            self.run.commit_held()  # The run may end here, and a tool's answer must not end with it.
         except Reloaded:
             self._stop = None
         return self._go(POLICY, self.display.after_tool())

@@ -72,7 +72,6 @@ def read_again(
 @contextmanager
 def without_request(run: RecordingContext, consent: Consent | None = None) -> Iterator[None]:
     """Show the Adapter the case as if its open Request had been approved, or had not been made."""
-    run.before_user_code()  # Or the case could be committed as it is shown.
     workflow = run.case.workflow
     actual = workflow.request, workflow.consent
     workflow.request, workflow.consent = None, consent

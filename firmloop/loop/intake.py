@@ -1,5 +1,6 @@
 """Opening a run: load the case, catch up with the clock and the code, and take in what the caller brought."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from firmloop.cases.people import Actor
 from firmloop.cases.sessions import ENDED, Status
 from firmloop.ledger.commits import REOPENING
 from firmloop.loop import lineage, refusals
-from firmloop.loop.run import Run
+from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import record_stop
 from firmloop.policy import commands, schedule
 from firmloop.policy.decide import decide
@@ -31,7 +32,7 @@ def open_run(run: Run, *, from_breakpoint: bool = False) -> bool:
         run.refusal = error
         return False
     if run.late is not None:
-        run.hold(run.late, urgent=True)
+        run.hold(run.late)
     elif run.picked_up and _is_running_elsewhere(run):
         return False
     elif run.commands:
@@ -40,15 +41,15 @@ def open_run(run: Run, *, from_breakpoint: bool = False) -> bool:
         _take_in(run, from_breakpoint=from_breakpoint)
     if run.case.workflow.crashes and run.refusal is None and run.late is None:
         # Committed before any user code, so that a case that kills its worker is counted each time.
-        run.hold(lambda run: None, urgent=True)
+        with suppress(Reloaded):
+            run.commit()
     return True
 
 
 def _is_running_elsewhere(run: Run) -> bool:
-    """Whether another process has committed or sent a heartbeat for the case within its lease."""
-    if run.case.workflow.status != Status.RUNNING:
-        return False
-    return run.now < max(run.renewed_until, schedule.next_timer(run.case, run.services.lease) or 0)
+    """Whether a running case's process is alive in a long call, or has a moment of its lease left."""
+    is_renewed = run.case.workflow.status == Status.RUNNING and run.now < run.renewed_until
+    return is_renewed or schedule.is_early(run.case, run.services.lease, run.now)
 
 
 def take_over(run: Run) -> None:

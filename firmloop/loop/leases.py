@@ -91,7 +91,7 @@ def call_recorded(run: Run, event: LeaseTaken, function: Bound, outcome: Outcome
     except (NotPerformed, TimeoutError) as error:
         give_up = recorder(Reply(Usage(), error=error))
         run.load()
-        run.hold(lambda run: give_up(run) if holds_lease(run, lease) else None, urgent=True)
+        run.hold(lambda run: give_up(run) if holds_lease(run, lease) else None)
         return
     # Other calls are simply made again once their lease is over. An effect would be left in doubt.
     cancelled = Reply(Usage(), error=NotPerformed("its caller was cancelled before the call"))
@@ -99,7 +99,7 @@ def call_recorded(run: Run, event: LeaseTaken, function: Bound, outcome: Outcome
     checked = _with_check(check_lease, function) if is_effect else function
     reply = yield make_call(run, lease.tool, checked, late, on_not_made, is_effect=is_effect)
     run.read_clock()
-    run.hold(recorder(reply), urgent=True, on_store_error=partial(in_background, late, reply))
+    run.hold(recorder(reply), on_store_error=partial(in_background, late, reply))
 
 
 def _with_check(check: Callable[[], None], function: Bound) -> Bound:

@@ -111,7 +111,6 @@ class Run:
         self.labelled_from: object = None
         """The Results from which this run last worked out the title and labels."""
         self._history: dict[frozenset[type[CaseEvent]], list[Any]] = {}
-        self._urgent = False
         self.recent.clear()
         self.begin(None)
 
@@ -189,10 +188,6 @@ class Run:
                 self._history[frozenset(classes)] = found
         return found
 
-    def before_user_code(self) -> None:
-        if self._urgent:
-            self.commit()
-
     # Recording
 
     def begin(self, decision: Decision | None) -> None:
@@ -219,13 +214,12 @@ class Run:
                 if type(event) in classes:
                     found.append(event)
 
-    def hold(
-        self, recorder: Recorder, *, urgent: bool = False, on_store_error: Callable[[], None] | None = None
-    ) -> None:
+    def hold(self, recorder: Recorder, *, on_store_error: Callable[[], None] | None = None) -> None:
         """Record what must not be lost: if the commit loses a race, it is recorded again on the newer case.
 
+        Pure rules may run before it is committed. No tool may.
+
         Args:
-            urgent: Commit it before even a pure rule of the domain runs.
             on_store_error: Told if the store fails before it is committed.
         """
         self._held.append(recorder)
@@ -233,9 +227,8 @@ class Run:
         try:
             recorder(self)
         except StoreError:
-            self._report_store_error()
+            self.report_store_error()
             raise
-        self._urgent = urgent
 
     def commit_held(self) -> None:
         if self._held:
@@ -255,13 +248,13 @@ class Run:
                     self.rewind()
                     raise
         except StoreError:
-            self._report_store_error()
+            self.report_store_error()
             raise
-        self._held, self._urgent, self._on_store_error = [], False, None
+        self._held, self._on_store_error = [], None
         if reloaded:
             raise Reloaded
 
-    def _report_store_error(self) -> None:
+    def report_store_error(self) -> None:
         report, self._on_store_error = self._on_store_error, None
         if report is not None:
             report()

@@ -44,7 +44,6 @@ def chooser(run: Run, decision: CallTool) -> Calls[None]:
     is_model = hasattr(model, "with_structured_output")
     if is_model and (exhausted := budgets.for_model_call(run.plan, run.case)):
         raise Halt(exhausted)
-    run.before_user_code()
     run.last_call = ToolCall(CHOOSER, {}, {"allowed": allowed}, run.case.seq)
     if is_model:
         choice = _choice(allowed, may_reply=_may_reply(run, allowed))

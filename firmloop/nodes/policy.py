@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from firmloop.cases.errors import DomainError, NotPerformed, OutdatedCode
+from firmloop.cases.errors import DomainError, NotPerformed, OutdatedCode, StoreError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import PolicyBlocked
@@ -56,12 +56,14 @@ def policy(run: Run, stop: Stop | None = None) -> Route:
                 return replace(route, node=resting_node(run.case))
             stop = stop or _decide(run, route)
             if stop is None:
-                run.before_user_code()
                 return route
             run.commit()
             return replace(route, node=resting_node(run.case), decision=stop)
         except Reloaded:
             stop = None
+        except StoreError:
+            run.report_store_error()
+            raise
 
 
 def resting_node(case: CaseState) -> str:

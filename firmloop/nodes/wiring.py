@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from firmloop.cases.errors import StoreError
 from firmloop.loop.calls import Calls
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Stop
@@ -35,4 +36,7 @@ def run_tool_node(run: Run, route: Route) -> Calls[Stop | None]:
             return stop_for(run, error)
     except Reloaded:
         pass  # The case has moved on, so `policy` decides again.
+    except StoreError:
+        run.report_store_error()
+        raise
     return None

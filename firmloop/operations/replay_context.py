@@ -66,6 +66,3 @@ class ReplayContext:
 
     def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
         return [event for event in self._past[max(since - 1, 0) :] if isinstance(event, classes)]
-
-    def before_user_code(self) -> None:
-        pass

@@ -39,7 +39,6 @@ _FITTING = {
 
 
 def put_input(context: CaseContext, name: str, value: Any, schema: Schema = ANY) -> Ref:
-    context.before_user_code()
     return context.put_payload(encode(name, value, schema, context.limits.input_bytes, context.limits.depth))
 
 

@@ -32,9 +32,6 @@ class CaseContext(Protocol):
     def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
         """List the case's events of these classes, from a sequence number on, and fetch their payloads."""
 
-    def before_user_code(self) -> None:
-        """Called before any of a domain's functions, so that a model's or effect's answer is safe first."""
-
 
 class Interruption(Exception):
     """The Loop's own signal to itself, which may pass through an Adapter."""

@@ -14,7 +14,6 @@ def is_missing(plan: Plan, context: CaseContext, name: str) -> bool:
     version = context.case.version(name)
     if version is None or version.source != "effect" or name not in plan.schemas:
         return False
-    context.before_user_code()
     try:
         decode(name, context.read(version.value), plan.schemas[name])
     except InvalidAnswer:

@@ -94,7 +94,12 @@ def timer_to_store(case: CaseState, lease: timedelta) -> Instant | None:
     due_at = next_timer(case, lease)
     if due_at is None or case.workflow.status != Status.RUNNING:
         return due_at
-    return due_at - due_at % max(span(lease / 60), 1)
+    return due_at - due_at % max(span(lease) // 60, 1)
+
+
+def is_early(case: CaseState, lease: timedelta, now: Instant) -> bool:
+    """Whether a case came due only because its timer was rounded."""
+    return (timer_to_store(case, lease) or 0) <= now < (next_timer(case, lease) or 0)
 
 
 def overdue_from(case: CaseState) -> Instant | None:

@@ -87,7 +87,6 @@ class Inputs:
     def assemble(
         self, context: CaseContext, given: Collection[str], supplied: Mapping[str, Any], frozen: AsOf | None = None
     ) -> dict[str, Any]:
-        context.before_user_code()
         values = {}
         for name, schema in self.schemas.items():
             if name in given and (version := context.case.version(name)) is not None:

@@ -46,8 +46,6 @@ class Paper:
     def events(self, *classes, since=0):
         return [event for event in self.log if isinstance(event, classes) and event.seq >= since]
 
-    def before_user_code(self): ...
-
     def write(self, *events):
         for event in events:
             seq = self.case.seq + 1

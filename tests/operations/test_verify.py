@@ -93,8 +93,9 @@ def test_only_kept_heads_show_a_lost_ending_or_a_lost_case(world, keyed, tmp_pat
         assert rt.write_heads(file) == 3
     rt.revise("grown", "refund", OPS, reason="Later events are no fault")
     rewrite(rt, "cut", lambda events: events[:-1])
-    for table in ("events WHERE case_id", "payloads WHERE case_id", "terms WHERE case_id", "cases WHERE id"):
-        sql(rt, f"DELETE FROM firmloop_{table} = 'gone'")
+    for table in ("events", "states", "payloads", "terms"):
+        sql(rt, f"DELETE FROM firmloop_{table} WHERE case_id = 'gone'")
+    sql(rt, "DELETE FROM firmloop_cases WHERE id = 'gone'")
 
     assert faults(rt.verify()) == []
     assert faults(rt.verify(heads=tmp_path / "heads")) == [("cut", "head"), ("gone", "missing")]
