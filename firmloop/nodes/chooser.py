@@ -24,7 +24,7 @@ from firmloop.policy.decisions import CallTool
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, Plan
 from firmloop.tools.drafting import is_from_other
-from firmloop.tools.inputs import conversation, outcomes
+from firmloop.tools.history import latest_messages, latest_outcomes
 
 LONGEST_INTENT = 200
 _RECENT_MESSAGES, _RECENT_OUTCOMES, _LONGEST_VALUE, _LONGEST_MESSAGE = 20, 10, 600, 2000
@@ -133,11 +133,10 @@ def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
         "results": _view(run),
         "recent_outcomes": [
             {**to_json(each), "value": _cut(json.dumps(each.value, ensure_ascii=False), _LONGEST_VALUE)}
-            for each in outcomes(run, start=-_RECENT_OUTCOMES)
+            for each in latest_outcomes(run, _RECENT_OUTCOMES)
         ],
         "conversation": [
-            {_speaker(run, each): _cut(each.text, _LONGEST_MESSAGE)}
-            for each in conversation(run, start=-_RECENT_MESSAGES)
+            {_speaker(run, each): _cut(each.text, _LONGEST_MESSAGE)} for each in latest_messages(run, _RECENT_MESSAGES)
         ],
     }
     again = "\nYour last pick was not one of these." if run.case.workflow.refused_picks else ""

@@ -5,17 +5,15 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from firmloop.cases.errors import DomainError, FirmloopError
-from firmloop.cases.events.lifecycle import MessageReceived, Replied
-from firmloop.cases.events.results import Closed
 from firmloop.cases.sessions import AsOf
 from firmloop.cases.time import moment
 from firmloop.cases.values import Schema, decode, storable
-from firmloop.cases.views import Message, Outcome
-from firmloop.policy.context import CaseContext, read_json
+from firmloop.policy.context import CaseContext
 from firmloop.policy.plan import Reads
 from firmloop.tools.domain import suggestion
 from firmloop.tools.errors import USER_ERRORS, error_text
 from firmloop.tools.functions import schema_of
+from firmloop.tools.history import conversation, new_outcomes, outcomes
 from firmloop.tools.signatures import ABSENT, Function
 
 FOR_ANYTHING = frozenset({"case_id", "requester", "now", "conversation", "outcomes"})
@@ -26,37 +24,13 @@ OPEN_OUTCOMES = "~open_outcomes"
 """Supplied to a reply: the effects that are under way, which end its lists of outcomes."""
 
 
-def conversation(context: CaseContext, count: int | None = None, start: int = 0) -> list[Message]:
-    events = context.events(MessageReceived, Replied) if context.case.domain.messages else []
-    events = [each for each in events if not (isinstance(each, Replied) and each.fallback)][start:count]
-    return [
-        Message(
-            "user" if isinstance(event, MessageReceived) else "assistant",
-            read_json(context, event.text),
-            # The requester has one name here, however it was spelled in the call.
-            context.case.workflow.requester if isinstance(event, MessageReceived) and event.lifts else event.actor,
-        )
-        for event in events
-    ]
-
-
-def outcomes(context: CaseContext, count: int | None = None, start: int = 0) -> list[Outcome]:
-    found = []
-    for event in context.events(Closed)[start:count] if context.case.domain.outcomes else []:
-        value, reason = read_json(context, event.value), read_json(context, event.reason)
-        found.append(Outcome(event.result, event.version, value, event.fate, reason, event.tool))
-    return found
-
-
 _RECORDED: dict[str, Callable[[CaseContext, AsOf | None], Any]] = {
     "case_id": lambda context, frozen: context.case.id,
     "requester": lambda context, frozen: context.case.workflow.requester,
     "now": lambda context, frozen: moment(frozen.now if frozen else context.now),
     "conversation": lambda context, frozen: conversation(context, frozen.messages if frozen else None),
     "outcomes": lambda context, frozen: outcomes(context, frozen.outcomes if frozen else None),
-    "new_outcomes": lambda context, frozen: outcomes(
-        context, start=turn.reported if (turn := context.case.domain.turn) else 0
-    ),
+    "new_outcomes": lambda context, frozen: new_outcomes(context),
 }
 
 

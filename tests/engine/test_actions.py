@@ -12,7 +12,7 @@ from firmloop import Approval, Domain, DomainError, Invalid, Problem
 from firmloop.testing import ScriptedModel
 from firmloop.tools.registry import Registry
 from tests.engine.helpers import AUTOMATIC, opened, recorded, sqlite_only, started
-from tests.support.refunds import ANN, BO
+from tests.support.refunds import ANN, BO, OPS
 
 pytestmark = sqlite_only
 
@@ -183,3 +183,15 @@ def test_a_changed_rule_of_an_action_is_newer_code(world):
         return Approval()
 
     assert digest(own) == digest(own) != digest(lambda order_id: Approval(role="finance"))
+
+
+def test_models_are_told_which_messages_are_not_the_customers(world):
+    domain = desk()
+    domain.action("cancel", Cancellation, lambda order_id: order_id)
+    model = ScriptedModel({"action": "say"}, picks("cancel"), drafts("A1"))
+    rt, case = opened(world, domain, model=model)
+    rt.send(case.id, "Cancel B2", by=OPS)
+    rt.send(case.id, "Cancel A1", by=ANN)
+    note, _, request = (each.text for each in model.prompts[-1][1:])
+    assert (note.startswith(f"[A note from {OPS.name}, who is not the user."), request) == (True, "Cancel A1")
+    assert f'{{"{OPS.name}, who is not the user": "Cancel B2"}}' in model.prompts[-2][1].text

@@ -18,6 +18,7 @@ from firmloop import (
     Problem,
     StaleRequest,
 )
+from firmloop.ledger.ledger import Ledger
 from firmloop.testing import ScriptedModel, explore
 from tests.engine.helpers import AT_ONCE, AUTOMATIC, after, in_turn, opened, recorded, sqlite_only
 from tests.engine.shop import Shop, said_last
@@ -416,3 +417,30 @@ def test_a_draft_is_compared_with_earlier_rejections_without_making_its_argument
         counts.append(made.count(str(number)))
     assert counts[1] == counts[-1]
     assert [rt.send(case.id, f"Cancel {number}", by=ANN).reply for number in (0, 5)] == ["0 rejected", "5 rejected"]
+
+
+@sqlite_only
+@pytest.mark.parametrize("chooser", [None, ScriptedModel({"action": "propose"}, repeat=True)], ids=["first", "model"])
+def test_a_turn_reads_no_more_events_as_the_case_grows_if_no_tool_takes_its_history(world, chooser, monkeypatch):
+    domain, numbers, read = Domain("shop", goal=lambda: False), count(), []
+    domain.generate("note", name="propose", on_request=True)(
+        lambda new_outcomes: None if new_outcomes else next(numbers)
+    )
+    domain.effect("noted", per="note", approval=AUTOMATIC)(lambda note: None)
+    domain.say(lambda new_outcomes: str([each.value for each in new_outcomes]))
+    rt, case = opened(world, domain, chooser=chooser)
+    events, counts = Ledger.events, []
+    monkeypatch.setattr(Ledger, "events", lambda *given: read.extend(found := events(*given)) or found)
+    for number in range(60):
+        read.clear()
+        assert rt.send(case.id, "Note this", by=ANN).reply == str([number])
+        counts.append(len(read))
+    assert 0 < counts[-1] <= counts[35]
+
+
+@sqlite_only
+def test_a_tool_that_changes_its_conversation_does_not_change_what_the_next_one_sees(world):
+    domain = Domain("shop", goal=lambda: False)
+    domain.say(when=lambda conversation: not conversation.clear())(lambda conversation: str(len(conversation)))
+    rt, case = opened(world, domain)
+    assert [rt.send(case.id, "Hello", by=ANN).reply for _ in range(2)] == ["1", "3"]

@@ -1,0 +1,83 @@
+"""Reading a case's messages and outcomes, at a cost that grows only with how many are asked for."""
+
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.events.lifecycle import MessageReceived, Replied
+from firmloop.cases.events.results import Closed
+from firmloop.cases.views import Message, Outcome
+from firmloop.policy.context import CaseContext, read_json
+
+_Said = MessageReceived | Replied
+_EVENTS_A_TURN = 16
+
+_read_so_far: WeakKeyDictionary[CaseContext, tuple[list[_Said], int, list[Message]]] = WeakKeyDictionary()
+"""For each run: its list of events, how many of them have been read, and their messages."""
+
+
+def conversation(context: CaseContext, count: int | None = None) -> list[Message]:
+    """Return all the messages, or the first `count`."""
+    if not context.case.domain.messages:
+        return []
+    # Each `when=` may ask at each Decision. A run only adds to its list of events, and makes a new one if it reloads.
+    events: list[_Said] = context.events(MessageReceived, Replied)
+    earlier, done, messages = _read_so_far.get(context, (None, 0, []))
+    if earlier is not events:
+        done, messages = 0, []
+    messages += [_message(context, each) for each in events[done:] if _is_read_by_tools(each)]
+    _read_so_far[context] = events, len(events), messages
+    return messages[:count]
+
+
+def latest_messages(context: CaseContext, count: int) -> list[Message]:
+    def since(seq: int) -> list[_Said]:
+        events: list[_Said] = context.events(MessageReceived, Replied, since=seq)
+        return list(filter(_is_read_by_tools, events))
+
+    return [_message(context, each) for each in _latest(context, min(count, context.case.domain.messages), since)]
+
+
+def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
+    """Return all the outcomes, or the first `count`."""
+    return [_outcome(context, each) for each in context.events(Closed)[:count]] if context.case.domain.outcomes else []
+
+
+def latest_outcomes(context: CaseContext, count: int) -> list[Outcome]:
+    events = _latest(context, min(count, context.case.domain.outcomes), lambda seq: context.events(Closed, since=seq))
+    return [_outcome(context, each) for each in events]
+
+
+def new_outcomes(context: CaseContext) -> list[Outcome]:
+    """Return the outcomes since the last reply."""
+    domain = context.case.domain
+    return latest_outcomes(context, domain.outcomes - (domain.turn.reported if domain.turn else 0))
+
+
+def _latest(context: CaseContext, count: int, since: Callable[[int], list[AnyEvent]]) -> list[AnyEvent]:
+    """Look ever further back from the case's end, until `since` gives this many events."""
+    reach = _EVENTS_A_TURN * count
+    while count:
+        found = since(start := max(context.case.seq - reach, 0))
+        if len(found) >= count or not start:
+            return found[-count:]
+        reach *= 4
+    return []
+
+
+def _is_read_by_tools(event: _Said) -> bool:
+    """The fixed sentence is left out, so that the reply which is still owed finds the customer's message last."""
+    return isinstance(event, MessageReceived) or not event.fallback
+
+
+def _message(context: CaseContext, event: _Said) -> Message:
+    if isinstance(event, Replied):
+        return Message("assistant", read_json(context, event.text), event.actor)
+    # The requester has one name here, however it was spelled in the call.
+    by = context.case.workflow.requester if event.lifts else event.actor
+    return Message("user", read_json(context, event.text), by)
+
+
+def _outcome(context: CaseContext, event: Closed) -> Outcome:
+    value, reason = read_json(context, event.value), read_json(context, event.reason)
+    return Outcome(event.result, event.version, value, event.fate, reason, event.tool)
