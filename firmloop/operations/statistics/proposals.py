@@ -12,6 +12,7 @@ from firmloop.cases.events.effects import EffectClaimed, EffectSucceeded, Effect
 from firmloop.cases.events.lifecycle import Cancelled, CodeChanged, Completed, Started
 from firmloop.cases.events.requests import Approved, ChangesRequested, RequestDropped, Requested
 from firmloop.cases.events.results import Closed, Edited, Generated, LookedUp, RevisionRequested, Validated
+from firmloop.cases.events.turns import ApprovalDropped, ClaimResumed, ClaimSetAside
 from firmloop.cases.fold import apply
 from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import CaseState, Snapshot
@@ -24,7 +25,17 @@ from firmloop.operations.recorded import offered_in, recorded_events
 from firmloop.operations.statistics.fields import differing_fields, field_name, is_within
 
 ProposalOutcome = Literal[
-    "approved", "repaired", "edited", "rejected", "expired", "withdrawn", "blocked", "denied", "automatic", "open"
+    "approved",
+    "repaired",
+    "edited",
+    "rejected",
+    "expired",
+    "withdrawn",
+    "blocked",
+    "denied",
+    "failed",
+    "automatic",
+    "open",
 ]
 OUTCOMES: tuple[ProposalOutcome, ...] = get_args(ProposalOutcome)
 APPROVED = ("approved", "repaired", "edited")
@@ -39,7 +50,7 @@ class Proposal:
     """Of the event that first offered it."""
     at: datetime
     effect: str | None
-    """None for a draft that a validator denied, and that so was never offered."""
+    """None for a draft that was denied or failed, and so was never offered."""
     policy: str
     model: str | None
     """The model that wrote its first draft."""
@@ -117,6 +128,7 @@ class ProposalTracker:
         self._proposals: list[Proposal] = []
         self._drafts: dict[str, _Drafting] = {}
         self._offer: _Offer | None = None
+        self._set_aside: _Offer | None = None
         self._last_vote: Approved | None = None
         self._policy, self._unassigned_tokens = "", 0
         self._changed_at_gate: set[str] = set()
@@ -134,7 +146,13 @@ class ProposalTracker:
         elif isinstance(event, Started | CodeChanged):
             self._policy = event.policy
         elif isinstance(event, Closed) and event.fate == "denied":
-            self._denied(event)
+            self._draft_ended(event, "denied")
+        elif isinstance(event, Closed) and event.fate == "failed" and event.version and event.tool is None:
+            self._draft_ended(event, "failed")
+        elif isinstance(event, ClaimSetAside):
+            self._set_aside = self._offer
+        elif isinstance(event, ClaimResumed):  # The hand-over is over, and what follows is about the earlier effect.
+            self._offer = self._set_aside
         elif self._offer is not None:
             self._follow_effect(self._offer, event)
             if not self._offer.is_settled:
@@ -228,12 +246,12 @@ class ProposalTracker:
         is_same_effect = snapshot.result == offer.last.result
         return is_same_effect and (offer.person_stepped_in or snapshot.arguments == offer.last.arguments)
 
-    def _denied(self, event: Closed) -> None:
+    def _draft_ended(self, event: Closed, outcome: ProposalOutcome) -> None:
         offer, drafting = self._offer, self._drafting(event.result)
         if offer and not offer.is_settled and event.result in offer.drafts:
-            self._settle(offer, "denied")
+            self._settle(offer, outcome)
         elif not (offer and offer.proposal.outcome == "blocked" and offer.drafts.get(event.result) is drafting):
-            proposal = Proposal(self._case.id, event.seq, moment(event.at), None, self._policy, None, outcome="denied")
+            proposal = Proposal(self._case.id, event.seq, moment(event.at), None, self._policy, None, outcome=outcome)
             self._describe(proposal, [drafting])
             self._take_tokens(proposal)
             self._proposals.append(proposal)
@@ -257,6 +275,8 @@ class ProposalTracker:
                 self._settle(offer, fate)
             case Cancelled() | Completed():
                 self._settle(offer, "withdrawn")
+            case ApprovalDropped(fate="failed"):  # What the gate had to read could not be read.
+                self._settle(offer, "blocked")
             case EffectClaimed():
                 self._settle(offer, offer.proposal.outcome)
 

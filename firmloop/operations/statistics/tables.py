@@ -19,6 +19,7 @@ MEANINGS = {
     "withdrawn": "Withdrawn",
     "blocked": "Blocked at the gate",
     "denied": "Denied by a validator",
+    "failed": "Could not be checked or repaired",
     "automatic": "Approved by a rule",
     "open": "Still open",
 }
