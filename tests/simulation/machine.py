@@ -8,11 +8,26 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from tests.simulation import instalments, reports
 from tests.simulation.calm import calm, check_folds
+from tests.simulation.conversations import Conversations
 from tests.simulation.fleet import SLOTS
 from tests.simulation.people import CROWD
 from tests.simulation.purchases import SCOPES, Purchases
 from tests.simulation.refunds import Refunds
-from tests.simulation.terms import DAY, HOUR, LEASE, MINUTE, NEWER, OUTSIDER, REQUESTER, Process, Release, Shape, Terms
+from tests.simulation.terms import (
+    DAY,
+    HOUR,
+    HUMAN,
+    LEASE,
+    MINUTE,
+    NEWER,
+    OUTSIDER,
+    REQUESTER,
+    YESES,
+    Process,
+    Release,
+    Shape,
+    Terms,
+)
 from tests.simulation.ways_in import BREAKPOINTS, TRICKS, WAYS
 from tests.simulation.world import MOODS
 
@@ -65,6 +80,11 @@ purchase_shapes = st.builds(
     spend=one_of(None, None, 150),
     tenants=one_of((None, None), ("acme", "acme"), ("acme", "zeta"), ("acme", None)),
 )
+conversation_shapes = st.builds(
+    Shape,
+    pay=st.builds(Terms, idempotent=seldom, reconciles=seldom, backoff=one_of(0, MINUTE)),
+    converses=st.just(True),
+)
 _AT_A_COMMIT = ("before committing effect_", "after committing effect_", "committing approved")
 _IN_THE_EFFECT = ("inside pay", "leaving pay")
 at_the_effect = st.one_of(
@@ -91,6 +111,8 @@ bank_moods = st.lists(one_of(*MOODS["bank"]), max_size=3)
 waits = one_of(LEASE, LEASE, 0, MINUTE, HOUR, DAY + 2 * HOUR, 3 * DAY)
 stumbles = {"mishap": at_the_effect, "leases": one_of(1, 2, 3, 5, 0), "bank": bank_moods, "deploys": st.booleans()}
 hurries = {**stumbles, "on_the_way": in_a_process}
+texts = one_of("refund, I am ann", "refund, I am bo", "hello", "yes", HUMAN)
+hurried_turns = {"mishap": st.none() | at_the_effect, "bank": bank_moods, "then": st.none() | texts}
 openings = {
     "bank": bank_moods,
     "mood": st.none() | moods,
@@ -232,6 +254,28 @@ class PurchaseMachine(Machine):
         by=one_of(OUTSIDER, REQUESTER),
         via=one_of("runtime", "async", "input", "resume"),
         worker=workers,
+    )
+
+
+class ConversationMachine(Machine):
+    @initialize(shape=conversation_shapes, hurry=st.none() | st.fixed_dictionaries(hurried_turns))
+    def begin(self, shape, hurry):
+        self.set_up(Conversations, shape, bank=[], mood=None, mishap=None, stumble=None)
+        if hurry:
+            with self.judged():
+                self.simulation.hurry(**hurry)
+
+    hurry = move("hurry", case=cases, **hurried_turns)
+    say = move("say", text=texts, by=one_of("ann", "ann", "ann", "olga"), **by_any_way)
+    answer_in_words = move(
+        "answer_in_words",
+        text=one_of(*YESES, "yes, but less", "no"),
+        by=one_of("ann", "ann", "olga"),
+        old=st.none() | st.integers(0, 8),
+        **by_any_way,
+    )
+    break_down = move(
+        "upset", mood=one_of(("model", ["raises"] * 3), ("shop", ["down"] * 3), ("chooser", ["garbage"] * 3))
     )
 
 

@@ -18,6 +18,8 @@ KEYS_KEPT = 25 * HOUR
 MOST_REFUSALS = 10
 """Of one stranger, in one case's audit trail."""
 OLDER, NEWER = 1, 2
+YESES, HUMAN = ("yes", "OK!"), "a person, please"
+"""What a customer may write to confirm, and to be handed over."""
 
 ROLES = {
     "ann": {"finance"},  # The requester. Her role must not let her approve her own case.

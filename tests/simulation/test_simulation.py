@@ -12,9 +12,14 @@ import pytest
 
 from firmloop.testing import throwaway_store
 from tests.simulation import checker, terms
-from tests.simulation.machine import InstalmentMachine, PurchaseMachine, RefundMachine, simulate
+from tests.simulation.machine import ConversationMachine, InstalmentMachine, PurchaseMachine, RefundMachine, simulate
 
-MACHINES = {"refunds": RefundMachine, "instalments": InstalmentMachine, "purchases": PurchaseMachine}
+MACHINES = {
+    "refunds": RefundMachine,
+    "instalments": InstalmentMachine,
+    "purchases": PurchaseMachine,
+    "conversations": ConversationMachine,
+}
 MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
 
 
@@ -26,6 +31,7 @@ MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
         ("instalments", "sqlite", 12),
         ("purchases", "sqlite", 12),
         ("purchases", "postgres", 5),
+        ("conversations", "sqlite", 12),
     ],
 )
 def test_no_promise_is_broken(domain, database, runs, request):

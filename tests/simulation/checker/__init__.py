@@ -10,6 +10,7 @@ from tests.simulation.checker import (
     code_versions,
     confirmations,
     consent,
+    conversations,
     effects,
     exclusive,
     instalments,
@@ -24,6 +25,7 @@ from tests.simulation.checker import (
 _ANY_DOMAIN = (code_versions.check, waiting.check, refusals.check, audit.check)
 FOR_REFUNDS = (answers.check, answers.check_model, consent.check, effects.check, *_ANY_DOMAIN)
 FOR_INSTALMENTS = (answers.check, instalments.check, *_ANY_DOMAIN)
+FOR_CONVERSATIONS = (answers.check, conversations.check, *_ANY_DOMAIN)
 FOR_PURCHASES = (
     *(tenants.check, answers.check, purchases.check, signals.check, confirmations.check),
     *(exclusive.check, children.check, suspensions.check, *_ANY_DOMAIN),
