@@ -110,9 +110,15 @@ def test_the_examples_run(page, tmp_path):
     assert done.returncode == 0, f"The lines of page.py are those of {name(page)}.\n{done.stdout}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name)
 def test_relative_links_resolve(page):
     assert list(broken_links(page)) == []
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {index.parent / urlsplit(link).path for link in links(index)}
+    assert set(PAGES) - listed == {ROOT / "README.md", index}
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def figures(logs: Logs) -> dict[str, object]:
         "Acknowledged calls": Counter(line["method"] for line in acknowledged),
         "Refused calls": Counter(line["error"] for line in having(logs["clients"], event="refused")),
         "Recoveries": recoveries(logs),
-        "As in docs/concepts/guarantees.md": _table(logs),
+        "As in docs/reference/evidence.md": _table(logs),
     }
 
 
