@@ -4,16 +4,21 @@ import base64
 import dataclasses
 import json
 import math
+import re
 from collections import deque
 from collections.abc import Collection, Mapping
+from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
+import orjson
 from pydantic import BaseModel, Secret, SecretBytes, SecretStr, TypeAdapter, ValidationError
-from pydantic_core import to_jsonable_python
+from pydantic_core import from_json, to_jsonable_python
 
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded, SchemaFault
+from firmloop.cases.garbage_collection import paused_if_large
 
 Schema = TypeAdapter[Any]
 ANY: Schema = TypeAdapter(Any)
@@ -39,7 +44,11 @@ def encode(name: str, value: Any, schema: Schema, size: int, depth: int, read_fr
 
     If the value was decoded from `read_from` with this schema, and is written as those bytes, it has read back already.
     """
-    check_size(name, value, size, depth)
+    with paused_if_large(check_size(name, value, size, depth)):
+        return _checked_and_written(name, value, schema, size, read_from)
+
+
+def _checked_and_written(name: str, value: Any, schema: Schema, size: int, read_from: bytes | None) -> bytes:
     try:
         typed = schema.validate_python(value, by_name=True)
     except ValidationError as error:
@@ -51,6 +60,7 @@ def encode(name: str, value: Any, schema: Schema, size: int, depth: int, read_fr
     except (TypeError, ValueError) as error:
         raise InvalidAnswer(f"{name} cannot be stored: {error}") from None
     body = write(dumped, name)
+    del dumped  # Before the next copy is made.
     if len(body) > size:
         raise _too_large(name, size)
     if body != read_from and (lost := _first_loss(typed, decode(name, body, schema), name)) is not None:
@@ -59,14 +69,37 @@ def encode(name: str, value: Any, schema: Schema, size: int, depth: int, read_fr
 
 
 def decode(name: str, body: bytes, schema: Schema) -> Any:
-    value = json.loads(body, object_hook=_restore_bytes if b'"$bytes"' in body else None)
     try:
-        return schema.validate_python(value, strict=False, by_alias=False, by_name=True)
+        with paused_if_large(len(body)):
+            return schema.validate_python(_with_bytes(body), strict=False, by_alias=False, by_name=True)
     except ValidationError as error:
         raise InvalidAnswer(explain(name, error)) from None
 
 
+def _with_bytes(body: bytes) -> Any:
+    return json.loads(body, object_hook=_restore_bytes) if b'"$bytes"' in body else as_json(body)
+
+
 def write(value: Any, name: str = "value") -> bytes:
+    """Write JSON with sorted keys, byte for byte as `_ENCODER` does: stored digests depend on it."""
+    try:
+        return _write_quickly(value)
+    except (TypeError, ValueError):
+        return _write_by_walking(value, name)
+
+
+def _write_quickly(value: Any) -> bytes:
+    """Write with orjson. It raises for what cannot be stored, and also for huge integers and keys that are not text."""
+    body = orjson.dumps(value, default=_simpler_form, option=_ORJSON_OPTIONS)
+    if b"null" in body:  # That may be how orjson wrote NaN or an infinity.
+        _REFUSING_NAN.encode(value)
+    if b"0.0000" in body or _SHORT_EXPONENT.search(body):  # orjson writes 1e-05 as 0.00001, and 1e-07 as 1e-7.
+        return _ENCODER.encode(orjson.loads(body)).encode()
+    return body
+
+
+def _write_by_walking(value: Any, name: str) -> bytes:
+    """Write any value that can be stored, or say which part of it cannot."""
     try:
         plain = _plain(value, name)
     except ValueError as error:
@@ -94,36 +127,56 @@ def _unwritable(plain: Any, path: str) -> str | None:
 
 
 def as_json(body: bytes) -> Any:
-    return json.loads(body)
+    with paused_if_large(len(body)):
+        try:
+            return from_json(body, cache_strings="keys")  # Not orjson, which reads a huge integer as a float.
+        except ValueError:
+            return json.loads(body)  # It reads more than 200 levels, which `Limits` may allow.
 
 
-def check_size(name: str, value: Any, size: int, depth: int) -> None:
-    """Refuse before anything is copied. It counts no more than the value's JSON would take, so cycles end too."""
+def check_size(name: str, value: Any, size: int, depth: int) -> int:
+    """Refuse a value that is too large or too deep, before anything is copied. Return the least that it will take.
+
+    It counts no more than the value's JSON would take, so cycles end too.
+    """
     level, room = [value], size
     for nesting in range(depth + 1):
         below: list[Any] = []
         for item in level:
-            if isinstance(item, _TEXTS):
+            kind = type(item)  # Exact types come first, since `isinstance` is slow for the rest.
+            if kind is str:
                 room -= len(item)
-            elif isinstance(item, int):
+            elif kind is int:
                 room -= item.bit_length() // 4
-            elif isinstance(item, Decimal):
-                room -= len(str(item))
-            elif item is not None and not isinstance(item, float) and (parts := _parts(item)) is not None:
-                if nesting == depth:
-                    raise LimitExceeded(f"{name} is nested more than {depth} deep.")
-                room -= len(parts)
-                if room >= 0:
-                    below += parts
-                    below += item if isinstance(item, Mapping) else ()
+            elif kind is float or kind is bool or item is None:
+                continue
+            elif (parts := item if kind is list or kind is dict else _parts(item)) is None:
+                room -= _least_size(item)
+            elif nesting == depth:
+                raise LimitExceeded(f"{name} is nested more than {depth} deep.")
+            elif (room := room - len(parts)) >= 0:
+                below += parts
+                if kind is dict:
+                    below += item.values()
+                elif kind is not list and _shape(item.__class__) is Mapping:
+                    below += item
             if room < 0:
                 raise _too_large(name, size)
         if not (level := below):
-            return
+            break
+    return size - room
 
 
 def _too_large(name: str, size: int) -> LimitExceeded:
     return LimitExceeded(f"{name} is larger than the limit of {size:,} bytes.")
+
+
+def _least_size(item: Any) -> int:
+    if isinstance(item, _TEXTS):
+        return len(item)
+    if isinstance(item, int):
+        return item.bit_length() // 4
+    return len(str(item)) if isinstance(item, Decimal) else 0
 
 
 def _parts(item: Any) -> Collection[Any] | None:
@@ -134,35 +187,49 @@ def _parts(item: Any) -> Collection[Any] | None:
 
 
 def _fields(item: Any) -> Mapping[Any, Any] | None:
-    if isinstance(item, BaseModel):
+    shape = _shape(item.__class__)
+    if shape is BaseModel:
         return {**item.__dict__, **item.__pydantic_extra__} if item.__pydantic_extra__ else item.__dict__
-    if isinstance(item, Mapping):
-        return item
-    if dataclasses.is_dataclass(item) and not isinstance(item, type):
-        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
-    return None
+    if isinstance(shape, tuple):
+        return {name: getattr(item, name) for name in shape}
+    return None if shape is None else item
 
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
-_AS_IS = frozenset({str, int, bool, type(None)})
+@lru_cache(maxsize=1024)
+def _shape(kind: type) -> type | tuple[str, ...] | None:
+    """Return `BaseModel`, `Mapping`, the names of a dataclass's fields, or None for a type that has no fields."""
+    for base in (BaseModel, Mapping):
+        if issubclass(kind, base):
+            return base
+    return tuple(field.name for field in dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else None
 
 
 def _plain(value: Any, path: str) -> Any:
     if type(value) in _AS_IS or (type(value) is float and math.isfinite(value)):
         return value
-    if isinstance(value, dict):
+    if type(value) is dict:
         return {
             key if type(key) is str else _plain_key(key, path): (
                 item if type(item) in _AS_IS else _plain(item, f"{path}.{key}")
             )
             for key, item in value.items()
         }
+    if type(value) is list:
+        return [item if type(item) in _AS_IS else _plain(item, f"{path}[{at}]") for at, item in enumerate(value)]
+    simpler = _simpler(value, path)
+    return value if simpler is value else _plain(simpler, path)
+
+
+def _simpler(value: Any, path: str) -> Any:
+    """Take a value one step towards JSON. What it holds may need more."""
+    if type(value) in (date, datetime) or (type(value) is Decimal and value.is_finite()):
+        return to_jsonable_python(value)
     if isinstance(value, set | frozenset):
         return sorted((_plain(item, path) for item in value), key=_ENCODER.encode)
     if isinstance(value, _COLLECTIONS):
-        return [item if type(item) in _AS_IS else _plain(item, f"{path}[{at}]") for at, item in enumerate(value)]
+        return list(value)
     if isinstance(value, Enum):
-        return _plain(value.value, path)
+        return value.value
     if isinstance(value, bytes | bytearray):
         return {_BYTES: base64.b64encode(value).decode()}
     if isinstance(value, Secret | SecretStr | SecretBytes):
@@ -172,11 +239,29 @@ def _plain(value: Any, path: str) -> Any:
     ):
         raise ValueError(f"{path} is {value}, not a finite number")
     if (fields := _fields(value)) is not None:
-        return _plain(dict(fields), path)
+        return dict(fields.items())
     try:
         return to_jsonable_python(value)
     except ValueError:
         raise ValueError(f"{path} is a {type(value).__name__}, which has no JSON form") from None
+
+
+def _simpler_form(value: Any) -> Any:
+    if hasattr(value, "__next__"):
+        raise TypeError("An iterator can be read only once, so it is left to the walk.")
+    return _simpler(value, "")
+
+
+_AS_IS = frozenset({str, int, bool, type(None)})
+_ENCODER = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":"), check_circular=False)
+_REFUSING_NAN = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, default=_simpler_form)
+_ORJSON_OPTIONS = (
+    orjson.OPT_SORT_KEYS
+    | orjson.OPT_PASSTHROUGH_DATACLASS
+    | orjson.OPT_PASSTHROUGH_DATETIME
+    | orjson.OPT_PASSTHROUGH_SUBCLASS
+)
+_SHORT_EXPONENT = re.compile(rb"e-\d(?:[,\]}]|$)")
 
 
 def _plain_key(key: Any, path: str) -> str:
