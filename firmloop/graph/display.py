@@ -1,11 +1,16 @@
 """What a client of the graph is shown. It is a copy for display: nothing is ever read back from it."""
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from firmloop.cases.errors import FirmloopError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
 from firmloop.cases.events.lifecycle import MessageReceived, Replied
+from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import OpenRequest
 from firmloop.cases.values import as_json, check_size, write
 from firmloop.cases.views import reason_view, to_json
@@ -13,7 +18,6 @@ from firmloop.loop.binding import StoredValue
 from firmloop.loop.run import Run
 from firmloop.nodes.policy import Route
 from firmloop.nodes.wiring import PAUSE_NODES
-from firmloop.policy.context import read_json
 from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval, Wait
 
 SHOWN_MESSAGES = 100
@@ -40,8 +44,9 @@ class Display:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._shown_results: object = None
-        self._shown_messages: int | None = None
+        self._shown: dict[str, object] = {}
+        """For each key that this run has written, what its value was made from."""
+        self._parse = lru_cache(2 * SHOWN_MESSAGES)(lambda body: portable(as_json(body)))
 
     @property
     def is_hidden(self) -> bool:
@@ -49,15 +54,17 @@ class Display:
         return run.actor is not None and not run.case.workflow.readers.admits(run.actor)
 
     def where_it_stands(self) -> dict[str, Any]:
-        """What every step shows: the case, and why the caller's command was refused, if it was."""
+        """What any step shows: the case, and why the caller's command was refused, if it was."""
         run = self._run
         refused = run.refusal and portable(f"{type(run.refusal).__name__}: {run.refusal}")
         if not run.case.seq or not hasattr(run, "adapter"):
             return {"refused": refused}
         if self.is_hidden:
+            self._shown.clear()
             blank = dict.fromkeys(("seq", "status", "reason", "results", "messages", "decision", "call"))
             return {**blank, "refused": refused}
-        return {**self.case(), "refused": refused, **({"call": None} if run.case.workflow.erased else {})}
+        shown = self.case() | ({"refused": refused} if self._is_new("refused", refused) else {})
+        return shown | {"call": None} if run.case.workflow.erased else shown
 
     def after_policy(self, route: Route) -> dict[str, Any]:
         shown = self.where_it_stands()
@@ -80,18 +87,30 @@ class Display:
         return portable(to_json(PAUSE_NODES[node](self._run)))
 
     def case(self) -> dict[str, Any]:
-        """Where the case stands, with its Results and messages if this run has not shown them as they are."""
+        """Where the case stands. Apart from `seq`, only what this run has not yet shown as it is."""
         run, case = self._run, self._run.case
-        shown = {"seq": case.seq, "status": str(case.workflow.shown_status), "reason": reason_view(case, run.read)}
-        results = {name: version.value for name, version in case.domain.results.items()}
-        if results != self._shown_results:
-            shown["results"], self._shown_results = (
-                {name: read_json(run, ref) for name, ref in results.items()},
-                results,
-            )
-        if case.domain.messages != self._shown_messages:
-            shown["messages"], self._shown_messages = _messages(run), case.domain.messages
-        return {name: portable(value) for name, value in shown.items()}
+        shown: dict[str, Any] = {"seq": case.seq}
+        if self._is_new("status", status := str(case.workflow.shown_status)):
+            shown["status"] = status
+        if self._is_new("reason", reason := reason_view(case, run.read)):
+            shown["reason"] = portable(reason)
+        if self._is_new("results", results := {name: each.value for name, each in case.domain.results.items()}):
+            shown["results"] = {name: self._json(ref) for name, ref in results.items()}
+        if self._is_new("messages", (case.domain.messages, case.workflow.erased)):
+            said = run.events(MessageReceived, Replied)[-SHOWN_MESSAGES:] if case.domain.messages else []
+            shown["messages"] = [
+                {"id": f"said-{each.seq}", "type": "human" if each.actor else "ai", "content": self._json(each.text)}
+                for each in said
+            ]
+        return shown
+
+    def _is_new(self, key: str, source: object) -> bool:
+        is_new = key not in self._shown or self._shown[key] != source
+        self._shown[key] = source
+        return is_new
+
+    def _json(self, ref: Ref | None) -> Any:
+        return self._parse(self._run.read(ref)) if ref else None
 
 
 def _decision(run: Run, route: Route) -> dict[str, Any] | None:
@@ -151,24 +170,19 @@ def _bounded(value: Any) -> Any:
     return as_json(body) if len(body) <= LONGEST_VALUE else body[:LONGEST_VALUE].decode(errors="ignore") + "…"
 
 
-def _messages(run: Run) -> list[dict[str, Any]]:
-    said = run.events(MessageReceived, Replied)[-SHOWN_MESSAGES:] if run.case.domain.messages else []
-    return [
-        {
-            "id": f"said-{each.seq}",
-            "type": "human" if each.actor else "ai",
-            "content": read_json(run, each.text),
-        }
-        for each in said
-    ]
-
-
 def portable(value: Any) -> Any:
     """JSON without the two things that checkpointers fail on: NUL, and integers beyond 64 bits."""
+    with suppress(orjson.JSONEncodeError):  # It finds both far sooner than a walk through the value would.
+        if b"\\u0000" not in orjson.dumps(value):
+            return value
+    return _escaped(value)
+
+
+def _escaped(value: Any) -> Any:
     if isinstance(value, str):
         return value.replace("\0", "\\u0000").encode(errors="backslashreplace").decode()
     if isinstance(value, dict):
-        return {portable(key): portable(item) for key, item in value.items()}
+        return {_escaped(key): _escaped(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [portable(item) for item in value]
-    return str(value) if isinstance(value, int) and not -(2**63) <= value < 2**63 else value
+        return [_escaped(item) for item in value]
+    return str(value) if isinstance(value, int) and not -(2**63) <= value < 2**64 else value

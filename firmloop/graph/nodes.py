@@ -39,20 +39,28 @@ class GraphRun:
         self.is_state_current = False
         """The thread shows the case as it is, so a run that starts at a pause may stay there."""
         self.has_paused = False
-        self.had_content = False
+        self.commits_each_step = True
+        """Else an answer is committed when the plain loop would, or when the run stops."""
         self._route: Route | None = None
         self._stop: Stop | None = None
         self._next_node: str | None = None
         """None until the first node has run, and empty while one is running."""
+        self._is_stopped = False
         self._lock = threading.Lock()
 
     @property
     def has_begun(self) -> bool:
         return self._next_node is not None
 
+    def stop_between_nodes(self) -> bool:
+        """Let no further node begin. False if one has begun and not finished: that one commits when it does."""
+        with self._lock:
+            self._is_stopped = True
+            return self._next_node != ""
+
     def visit(self, node: str) -> Calls[Command[Any] | _Pause]:
         with self._lock:
-            if self._next_node not in (None, node):
+            if self._is_stopped or self._next_node not in (None, node):
                 return Command()  # A client started several nodes, and another has the run.
             is_first, self._next_node = self._next_node is None, ""
         if node == POLICY:
@@ -67,11 +75,21 @@ class GraphRun:
         assert self._route is not None
         self.run.last_call = None
         self._stop = yield from run_tool_node(self.run, self._route)
+        if self.commits_each_step:
+            self._commit_answers()
         try:
-            self.run.commit_held()  # The run may end here, and a tool's answer must not end with it.
+            shown = self.display.after_tool()
+        except BaseException:
+            self._commit_answers()
+            raise
+        return self._go(POLICY, shown)
+
+    def _commit_answers(self) -> None:
+        """The run may end here, and a person's or a tool's answer must not end with it."""
+        try:
+            self.run.commit_held()
         except Reloaded:
             self._stop = None
-        return self._go(POLICY, self.display.after_tool())
 
     def _ask_policy(self) -> Route:
         return policy(self.run, self._stop) if self.is_open else Route()
@@ -84,7 +102,10 @@ class GraphRun:
         return self._route.node == node and (node not in PAUSE_NODES or self.run.case.seq == seq)
 
     def _go(self, node: str, update: dict[str, Any]) -> Command[Any]:
-        self._next_node = node
+        with self._lock:
+            self._next_node, is_stopped = node, self._is_stopped
+        if is_stopped:
+            self._commit_answers()
         return Command(goto=node, update=update)
 
 

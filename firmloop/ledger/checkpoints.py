@@ -17,6 +17,8 @@ from langgraph.checkpoint.base import (
     Checkpoint,
     CheckpointMetadata,
     CheckpointTuple,
+    copy_checkpoint,
+    get_checkpoint_id,
 )
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
@@ -28,6 +30,8 @@ from firmloop.ledger.sqlite import Sqlite
 T = TypeVar("T")
 Saver = BaseCheckpointSaver[str]
 InThread = Callable[..., Awaitable[Any]]
+ALREADY_READ = "__firmloop_checkpoints"
+"""A key in the config of one run. It holds the checkpoints that the run has read: by id, and the latest under None."""
 _log = logging.getLogger("firmloop")
 
 
@@ -39,6 +43,7 @@ class Checkpointer(BaseCheckpointSaver[str]):
         super().__init__(serde=JsonPlusSerializer(allowed_msgpack_modules=None))
         self._database, self._in_thread, self._store_id = ledger.database, in_thread, ledger.store_id
         self._dialect = (_SqliteSavers if isinstance(ledger.database, Sqlite) else _PostgresSavers)(ledger.database)
+        self._versions = self._dialect.saver(None, self.serde)
         self._is_set_up = False
 
     def set_up(self) -> None:
@@ -48,11 +53,15 @@ class Checkpointer(BaseCheckpointSaver[str]):
             self._is_set_up = True
 
     def get_next_version(self, current: str | None, channel: None) -> str:
-        return self._dialect.saver(None, self.serde).get_next_version(current, channel)
+        return self._versions.get_next_version(current, channel)
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        found = self._tolerant(lambda stock: stock.get_tuple(self._stored(config)), None)
-        return found and self._as_case(found)
+        read: dict[str | None, CheckpointTuple | None] = config["configurable"].get(ALREADY_READ, {})
+        if (wanted := get_checkpoint_id(config)) not in read:
+            read[wanted] = self._tolerant(lambda stock: stock.get_tuple(self._stored(config)), None)
+        found = read[wanted]
+        # LangGraph changes the checkpoint that it is given.
+        return found and self._as_case(found)._replace(checkpoint=copy_checkpoint(found.checkpoint))
 
     def list(self, config: RunnableConfig | None, **filters: Any) -> Iterator[CheckpointTuple]:
         filters["filter"] = {**(filters.get("filter") or {}), "firmloop_store": self._store_id}

@@ -105,12 +105,12 @@ class Runtime(Reader):
     @cached_property
     def graph(self) -> "CaseGraph":
         """The same nodes as a LangGraph graph, with a checkpointer in the store's database."""
-        from firmloop.graph.entry import identify_by_context
+        from firmloop.graph.invocations import Host
         from firmloop.graph.wiring import build
         from firmloop.ledger.checkpoints import Checkpointer
 
         checkpointer = Checkpointer(self.ledger, self._services.caller.in_thread)
-        return build(self._services, identify_by_context, checkpointer)
+        return build(Host(self._services), checkpointer)
 
     def node(
         self,

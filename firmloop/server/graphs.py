@@ -11,6 +11,7 @@ from firmloop.cases.commands import ACT_SCHEMA, Start
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.graph.entry import CaseGraph
+from firmloop.graph.invocations import Host
 from firmloop.graph.wiring import build
 from firmloop.loop.run import Run
 from firmloop.loop.services import Services
@@ -43,7 +44,7 @@ class ServedGraph(CaseGraph):
 
     @property
     def _plan(self) -> Plan:
-        return self.services.adapter(None).plan
+        return self.host.services.adapter(None).plan
 
     def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         results, shared = _schemas(self._plan, ["task"], "validation")
@@ -77,15 +78,18 @@ def served_graph(
     shared = {each.name: getattr(services, each.name) for each in fields(services)}
     starting = _Starting(**shared, default=services.adapter(domain).plan.name)
 
-    def identify(run: Run, configurable: Mapping[str, Any], context: Any) -> Actor:
+    def identify(configurable: Mapping[str, Any], context: Any) -> Actor:
         # The server sets this key. The rest of the config, and the context, are the client's.
-        actor = actor_of(configurable.get("langgraph_auth_user"))
+        return actor_of(configurable.get("langgraph_auth_user"))
+
+    def admit(run: Run) -> None:
+        assert run.actor is not None
         for start in run.commands:
             if isinstance(start, Start):
-                starters.check(start.domain or starting.default, actor, run.case_id)
-        return actor
+                starters.check(start.domain or starting.default, run.actor, run.case_id)
 
-    return ServedGraph.around(build(starting, identify), starting, identify, on_server=True)
+    host = Host(starting, identify, admit, is_server=True)
+    return ServedGraph.around(build(host), host)
 
 
 def _schemas(

@@ -1,5 +1,7 @@
 """A Runtime whose calls go through `rt.graph`, so that one suite tests both drivers."""
 
+from dataclasses import replace
+
 from langgraph.types import Command
 
 from firmloop.cases.commands import ACTION_FIELDS, Start
@@ -36,7 +38,7 @@ def through_graph(rt):
 def _watched(graph):
     """A copy that hands over its run, from which the Runtime takes the case or the refusal."""
     runs, watched = [], graph.copy()
-    watched.identify = lambda run, *caller: runs.append(run) or graph.identify(run, *caller)
+    watched.host = replace(graph.host, admit=runs.append)
     return watched, runs
 
 

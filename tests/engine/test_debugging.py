@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from langchain_core.runnables import RunnableLambda
@@ -120,7 +121,7 @@ def test_both_drivers_visit_the_same_nodes_and_record_the_same_events(world, tmp
 @sqlite_only
 def test_state_shows_each_decision_and_each_call(world):
     rt = every_node(world)
-    through_the_graph(world, rt)
+    through_the_graph(world, rt, durability="async")
     history = list(rt.graph.get_state_history(THREAD))[::-1]
     decisions = [state.values["decision"] for state in history if state.next in [("chooser",), ("generate",)]]
     assert [(each["kind"], each["tool"], each["refused"]) for each in decisions[-2:]] == [
@@ -206,7 +207,7 @@ def test_only_a_servers_run_id_makes_a_message_a_repeat(world, place, on_server,
     domain = Domain("chat", goal=lambda: False)
     domain.say(lambda conversation: "Hello")
     rt = world.runtime(domain)
-    rt.graph.on_server = on_server
+    rt.graph.host = replace(rt.graph.host, is_server=on_server)
     for run_id in ("first", "second", "first", "second"):
         config = {"configurable": {"thread_id": "case"}}
         config.setdefault(place, {})["run_id"] = run_id
