@@ -52,8 +52,9 @@ class CaseGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 call.close()
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
-        call = Invocation(self, self.host, input, config, options)
-        call.run.is_async, in_thread = True, self.host.services.caller.in_thread
+        in_thread = self.host.services.caller.in_thread
+        call = await in_thread(Invocation, self, self.host, input, config, options)
+        call.run.is_async = True
         stream: Any = super().astream
         with self.host.services.observer.run(call.run):
             inputs = call.inputs(await super().aget_state(call.config) if call.may_continue else None)
