@@ -1,9 +1,10 @@
 """The Loop's nodes as LangGraph runs them. A client can enter any of them, at any time, several at once."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -66,9 +67,9 @@ class GraphRun:
         if node == POLICY:
             self._route, self._stop = self._ask_policy(), None
             self.has_paused = self._route.node == END
-            return self._go(self._route.node, self.display.after_policy(self._route))
+            return self._go(self._route.node, partial(self.display.after_policy, self._route))
         if is_first and not self._is_own_decision(node):
-            return self._go(POLICY, self.display.where_it_stands())
+            return self._go(POLICY, self.display.where_it_stands)
         if node in PAUSE_NODES:
             self.has_paused = True
             return _Pause(self.display.at_pause(node))
@@ -77,12 +78,7 @@ class GraphRun:
         self._stop = yield from run_tool_node(self.run, self._route)
         if self.commits_each_step:
             self._commit_answers()
-        try:
-            shown = self.display.after_tool()
-        except BaseException:
-            self._commit_answers()
-            raise
-        return self._go(POLICY, shown)
+        return self._go(POLICY, self.display.after_tool)
 
     def _commit_answers(self) -> None:
         """The run may end here, and a person's or a tool's answer must not end with it."""
@@ -101,7 +97,12 @@ class GraphRun:
         seq, self._route = self.run.case.seq, self._ask_policy()
         return self._route.node == node and (node not in PAUSE_NODES or self.run.case.seq == seq)
 
-    def _go(self, node: str, update: dict[str, Any]) -> Command[Any]:
+    def _go(self, node: str, show: Callable[[], dict[str, Any]]) -> Command[Any]:
+        try:
+            update = show()
+        except BaseException:
+            self._commit_answers()
+            raise
         with self._lock:
             self._next_node, is_stopped = node, self._is_stopped
         if is_stopped:
