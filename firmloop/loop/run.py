@@ -29,7 +29,7 @@ from firmloop.ledger.payloads import Payloads
 from firmloop.loop.calls import Reply
 from firmloop.loop.services import Services
 from firmloop.policy import budgets, confirmations, schedule
-from firmloop.policy.context import Interruption
+from firmloop.policy.context import Interruption, Memo
 from firmloop.policy.decisions import Decision
 from firmloop.policy.plan import Plan
 from firmloop.tools.adapter import Adapter
@@ -84,7 +84,7 @@ class Run:
         self.is_async = self.has_committed = False
         self.met_suspension = False
         """A commit of this run was refused for a suspension."""
-        self.case, self.now = CaseState(case_id), 0
+        self.case, self.now, self.memo = CaseState(case_id), 0, Memo()
         self.leased_until = self.renewed_until = self.running_until = 0
         """`renewed_until` is from heartbeats. `leased_until` also counts an effect that runs past its time limit."""
         self.last_call: ToolCall | None = None

@@ -12,6 +12,7 @@ from firmloop.cases.sessions import CaseState
 from firmloop.cases.values import Limits
 from firmloop.ledger.histories import CaseHistory
 from firmloop.ledger.payloads import ERASED
+from firmloop.policy.context import Memo
 from firmloop.tools.adapter import Adapter
 
 
@@ -24,7 +25,7 @@ class ReplayContext:
         """With all of the case's `payloads`, it can be used after the history's page has been closed."""
         self._read_stored = history.read if payloads is None else payloads.get
         self._before_trial: CaseState | None = None
-        self.adapter, self.plan = adapter, adapter.plan
+        self.adapter, self.plan, self.memo = adapter, adapter.plan, Memo()
         self.case, self.store_id, self.limits = CaseState(history.row.id), store_id, Limits()
         self.now = self.leased_until = self.running_until = 0
         self._history, self._past, self._kept = history, list[CaseEvent](), dict[Ref, bytes]()

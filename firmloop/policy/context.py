@@ -1,7 +1,6 @@
 """Everything that the Policy may know."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from typing import Any, Protocol, cast
 
 from firmloop.cases.errors import DomainError, FirmloopError, NotPerformed
@@ -12,6 +11,19 @@ from firmloop.cases.time import Instant
 from firmloop.cases.values import Limits, as_json, storable, write
 
 
+class Memo:
+    """What has been worked out about a case, for as long as the case and the time stay as they are."""
+
+    def __init__(self) -> None:
+        self._moment: tuple[object, ...] = ()
+        self._answers: dict[tuple[str, str], Any] = {}
+
+    def answers_at(self, *moment: object) -> dict[tuple[str, str], Any]:
+        if moment != self._moment:
+            self._moment, self._answers = moment, {}
+        return self._answers
+
+
 class CaseContext(Protocol):
     case: CaseState
     now: Instant
@@ -20,6 +32,7 @@ class CaseContext(Protocol):
     running_until: Instant
     """The same, but only by heartbeats of an effect that runs past its time limit."""
     limits: Limits
+    memo: Memo
 
     @property
     def store_id(self) -> str: ...
@@ -37,15 +50,19 @@ class Interruption(Exception):
     """The Loop's own signal to itself, which may pass through an Adapter."""
 
 
-@contextmanager
-def adapter_errors(what: str) -> Iterator[None]:
+class adapter_errors:
     """Turn a mistake in an Adapter into a `DomainError`, which blocks the case where an operator sees it."""
-    try:
-        yield
-    except (FirmloopError, NotPerformed, Interruption):
-        raise
-    except (Exception, SystemExit, BaseExceptionGroup) as error:
-        raise DomainError(storable(f"{what} raised {type(error).__name__}: {error}")) from error
+
+    def __init__(self, what: str) -> None:
+        self._what = what
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        is_mistake = error is not None and isinstance(error, Exception | SystemExit | BaseExceptionGroup)
+        if is_mistake and not isinstance(error, FirmloopError | NotPerformed | Interruption):
+            raise DomainError(storable(f"{self._what} raised {type(error).__name__}: {error}")) from error
 
 
 class _OnlyReading:

@@ -16,23 +16,32 @@ class Freshness:
 
     def __init__(self, plan: Plan, context: CaseContext, redo: Collection[str] = ()) -> None:
         """`redo` names the lookups and validators whose last run is not to be believed."""
-        self.plan, self.context, self.case, self._redo = plan, context, context.case, redo
-        self._known: dict[tuple[str, str], bool] = {}
+        self.case = case = context.case
+        self.plan, self.context, self._redo = plan, context, redo
+        # Every Decision asks this hundreds of times, and only a compensation needs more than the dictionary.
+        self._version = case.version if case.workflow.compensating else case.domain.results.get
+        self._known = {} if redo else context.memo.answers_at(case.seq, context.now, case, plan)
+        self._lookups_under_way = 0
 
-    def _once(self, question: str, name: str, answer: Callable[[], bool]) -> bool:
-        if (question, name) not in self._known:
+    def _once(self, question: str, name: str, answer: Callable[[str], bool]) -> bool:
+        known: bool | None = self._known.get(key := (question, name))
+        if known is None:
             # An optional input may close a loop; within it the answer is no.
-            self._known[question, name] = False
-            self._known[question, name] = answer()
-        return self._known[question, name]
+            self._known[key] = False
+            try:
+                known = self._known[key] = answer(name)
+            except BaseException:
+                self._known.clear()  # Or that no would stand in for a rule that raises.
+                raise
+        return known
 
     def stale_because(self, name: str) -> str | None:
         """Name the judgement, signal or target that has changed since this unused version was made."""
-        version = self.case.version(name)
+        version = self._version(name)
         if version is None or not version.is_open:
             return None
         for source, number in version.inputs.items():
-            current = self.case.version(source)
+            current = self._version(source)
             is_followed = current is not None and (current.is_judgement or current.source == "signal")
             if current is None or not is_followed or name in self.plan.upstream.get(source, (name,)):
                 continue
@@ -45,7 +54,7 @@ class Freshness:
         """Whether the version that an answer is about has been replaced, declined or made stale."""
         if self.plan.comes_after(target.result, answer):  # Or each answer would make itself stale.
             return False
-        current = self.case.version(target.result)
+        current = self._version(target.result)
         is_declined = current is not None and not current.is_usable
         return self.case.target(target.result) != target or is_declined or self.stale(target.result)
 
@@ -62,30 +71,37 @@ class Freshness:
         )
 
     def stale(self, name: str) -> bool:
-        return self._once("stale", name, lambda: self.stale_because(name) is not None)
+        return self._once("stale", name, self._is_stale)
+
+    def _is_stale(self, name: str) -> bool:
+        return self.stale_because(name) is not None
 
     def is_current(self, name: str) -> bool:
         """It exists and is current, though it may not have passed validation."""
-        version = self.case.version(name)
+        version = self._version(name)
         if version is None:
             return False
         if version.source == "lookup":
-            return self._once("present", name, lambda: self._fresh(name) and not self._invalid(name))
-        return version.is_usable and version.revision is None and not self.stale(name)
+            return self._once("present", name, self._is_present)
+        return version.is_usable and version.revision is None and not (version.is_open and self.stale(name))
+
+    def _is_present(self, name: str) -> bool:
+        return self._fresh(name) and not self._invalid(name)
 
     def valid(self, name: str) -> bool:
-        return self._once("valid", name, lambda: self.is_current(name) and self._passes(name))
+        return self._once("valid", name, self._passes)
 
     def _passes(self, name: str) -> bool:
-        version = self.case.version(name)
-        assert version is not None
+        version = self._version(name)
+        if version is None or not self.is_current(name):
+            return False
         if version.fate == "done":
             return True
         # A lookup may have run on a candidate, for that candidate's validators.
         rests_on_inputs = version.source == "lookup" and not version.is_established
         if rests_on_inputs and not all(map(self.valid, results_in(self.case.domain.lookups[name].basis))):
             return False
-        checked = all(self.verdict(validator) for validator in self.plan.of("validate", name))
+        checked = all(map(self.verdict, self.plan.of("validate", name)))
         return checked and version.feedback is None and not self.has_problems(name)
 
     def verdicts(self, name: str) -> dict[str, Check]:
@@ -100,10 +116,16 @@ class Freshness:
         return {fix for check in self.verdicts(name).values() for fix in check.fixes}
 
     def has_problems(self, name: str) -> bool:
-        return bool(self.fixes(name) - {"warn"})
+        return any(fix != "warn" for check in self.verdicts(name).values() for fix in check.fixes)
 
     def verdict(self, validator: Step) -> Check | None:
-        version = self.case.version(validator.result)
+        check: Check | None = self._known.get(key := ("verdict", validator.name))
+        if check is None and (check := self._verdict(validator)) and not self._lookups_under_way:
+            self._known[key] = check  # Within a lookup, it may rest on the no that is given in a loop.
+        return check
+
+    def _verdict(self, validator: Step) -> Check | None:
+        version = self._version(validator.result)
         check = version.checks.get(validator.name) if version else None
         if check is None or validator.name in self._redo or (given := self._validator_inputs(validator)) is None:
             return None
@@ -123,7 +145,7 @@ class Freshness:
         """The Results to pass to a function, or None if it lacks one that it needs."""
         if not all(map(usable, reads.needs)):
             return None
-        return reads.needs + tuple(filter(usable, reads.optional))
+        return reads.needs + tuple(filter(usable, reads.optional)) if reads.optional else reads.needs
 
     def is_met(self, condition: Condition | None, usable: Callable[[str], bool] | None = None) -> bool:
         if condition is None:
@@ -135,17 +157,17 @@ class Freshness:
         """Whether a tool's `when=` holds. One that reads a signal that its effect waits for holds until that comes."""
         if step.when is None:
             return True
-        if any(self.case.version(name) is None for name in self._signals_in(step.when, step.waits_for)):
+        if step.waits_for and None in map(self._version, self._signals_in(step.when, step.waits_for)):
             return all(self.valid(name) for name in step.when.reads.needs if name not in self.plan.read_at_gate(step))
-        return self._once("when", step.name, lambda: self.is_met(step.when))
+        return self._once("when", step.name, lambda _: self.is_met(step.when))
 
     def _signals_in(self, condition: Condition, signals: Collection[str]) -> list[str]:
         return [name for name in signals if name in self.plan.through_lookups(condition.reads.results)]
 
     def basis(self, step: Step, given: Iterable[str]) -> Basis:
         """What a step's answer depends on. A lookup's own last value is not part of it."""
-        names = [name for name in given if step.kind != "lookup" or name != step.result]
-        if step.kind in ("generate", "ask"):
+        names = [name for name in given if name != step.result] if step.kind == "lookup" else list(given)
+        if step.kind in ("generate", "ask") and self.plan.of("lookup"):
             # A lookup only passes on the judgement that it was given, so a new version of that makes this one stale.
             behind = self.judgements(name for name in names if self.plan.of("lookup", name)).items()
             names += [name for name, version in behind if name != step.result and version.is_usable]
@@ -163,7 +185,7 @@ class Freshness:
         """The lookup that can produce a Result now, and its inputs."""
 
         def usable(source: str) -> bool:
-            version = self.case.version(source)
+            version = self._version(source)
             if source == name or version is None:
                 return version is not None
             if version.fate is not None or not self.is_current(source):
@@ -182,16 +204,18 @@ class Freshness:
         return None
 
     def _fresh(self, name: str) -> bool:
-        def answer() -> bool:
-            if (version := self.case.version(name)) and version.is_established:
-                return True
-            lookup = self.case.domain.lookups.get(name)
-            if lookup is None or lookup.epoch != self.case.domain.epoch or lookup.tool in self._redo:
-                return False
-            found = self.runnable_lookup(name)
-            return found is not None and (found[0].name, self.basis(*found)) == (lookup.tool, lookup.basis)
+        return self._once("fresh", name, self._is_fresh)
 
-        return self._once("fresh", name, answer)
+    def _is_fresh(self, name: str) -> bool:
+        if (version := self._version(name)) and version.is_established:
+            return True
+        lookup = self.case.domain.lookups.get(name)
+        if lookup is None or lookup.epoch != self.case.domain.epoch or lookup.tool in self._redo:
+            return False
+        self._lookups_under_way += 1
+        found = self.runnable_lookup(name)
+        self._lookups_under_way -= 1
+        return found is not None and (found[0].name, self.basis(*found)) == (lookup.tool, lookup.basis)
 
     def _invalid(self, name: str) -> bool:
         return self.case.domain.lookups[name].invalid is not None
@@ -204,19 +228,23 @@ class Freshness:
 
     def dependencies_of(self, names: Iterable[str]) -> list[str]:
         """List these Results and all that they rest on. The inputs of a closed version are left out."""
+        return reachable(names, self._sources_of)
 
-        def onward(name: str) -> Iterable[str]:
-            version = self.case.version(name)
-            for step in () if version and version.is_established else self.plan.of("lookup", name):
-                yield from step.watches
-            if version is not None and version.fate is None:
-                for validator in self.plan.of("validate", name):
-                    yield from validator.reads.results
-                if version.is_open:
-                    yield from version.inputs
-                    yield from [version.target.result] if version.target else []
-
-        return reachable(names, onward)
+    def _sources_of(self, name: str) -> list[str]:
+        found: list[str] | None = self._known.get(key := ("sources", name))
+        if found is not None:
+            return found
+        version = self._version(name)
+        found = self._known[key] = []
+        for step in () if version and version.is_established else self.plan.of("lookup", name):
+            found += step.watches
+        if version is not None and version.fate is None:
+            for validator in self.plan.of("validate", name):
+                found += validator.reads.results
+            if version.is_judgement:
+                found += version.inputs
+                found += [version.target.result] if version.target else []
+        return found
 
     def next_due_check(self, names: Collection[str]) -> CallTool | None:
         """The next validation or lookup that these Results are due, in the order of declaration."""
@@ -225,7 +253,7 @@ class Freshness:
             if due and (found := self.runnable_lookup(step.result)) and not self._awaits_optional(found[0], names):
                 return CallTool(found[0].name, "lookup", found[1])
         for step in self.plan.of("validate"):
-            version = self.case.version(step.result)
+            version = self._version(step.result)
             due = step.result in names and version is not None and version.fate is None and not self.verdict(step)
             if due and (given := self._validator_inputs(step)) is not None:
                 return CallTool(step.name, "validate", given)
@@ -243,5 +271,5 @@ class Freshness:
 
     def judgements(self, names: Iterable[str]) -> dict[str, Version]:
         """The generated and answered Results among these, or behind the lookups among them."""
-        versions = {name: self.case.version(name) for name in self.plan.through_lookups(names)}
+        versions = {name: self._version(name) for name in self.plan.through_lookups(names)}
         return {name: version for name, version in versions.items() if version and version.is_judgement}

@@ -22,7 +22,7 @@ CHOOSER = "chooser"
 COMPLETE = "complete"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reads:
     """The names that a function takes."""
 
@@ -30,7 +30,7 @@ class Reads:
     optional: tuple[str, ...] = ()
     supplied: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
     def results(self) -> tuple[str, ...]:
         return self.needs + self.optional
 
@@ -95,7 +95,7 @@ class Children:
             )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     """One tool."""
 
@@ -126,15 +126,15 @@ class Step:
         """Whether it is a generator that a new message can lead to another version."""
         return self.kind == "generate" and (self.repeat or "conversation" in self.reads.supplied)
 
-    @property
+    @cached_property
     def watches(self) -> tuple[str, ...]:
         return self.reads.results + (self.when.reads.results if self.when else ()) + self.waits_for
 
-    @property
+    @cached_property
     def waits_for(self) -> tuple[str, ...]:
         return self.effect.waits_for if self.effect else ()
 
-    @property
+    @cached_property
     def asks_model(self) -> bool:
         return self.kind in ("generate", "repair", "say") or "model" in self.reads.supplied
 
@@ -277,7 +277,13 @@ class Plan:
 
     def through_lookups(self, names: Iterable[str]) -> list[str]:
         """These Results, and all that the lookups among them are made from."""
-        return reachable(names, lambda name: [each for step in self.of("lookup", name) for each in step.watches])
+        behind = self._behind_lookups
+        return reachable(names, lambda name: behind.get(name, ())) if behind else list(dict.fromkeys(names))
+
+    @cached_property
+    def _behind_lookups(self) -> dict[str, list[str]]:
+        names = {step.result for step in self.of("lookup")}
+        return {name: [each for step in self.of("lookup", name) for each in step.watches] for name in names}
 
     @cached_property
     def upstream(self) -> dict[str, frozenset[str]]:

@@ -15,7 +15,7 @@ from firmloop.cases.hashing import reference
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import SECOND
 from firmloop.policy import commands, gate, requests, schedule
-from firmloop.policy.context import put_json
+from firmloop.policy.context import Memo, put_json
 from firmloop.policy.decide import decide
 from firmloop.policy.decisions import CallTool, Fail, RequestApproval, Wait
 from firmloop.policy.freshness import Freshness
@@ -33,7 +33,7 @@ class Paper:
         world = World(None)
         world.on_lookup = world.on_draft = world.on_pay = pytest.fail
         self.adapter, self.case, self.log, self._bodies = Registry(world.domain(**declared)), CaseState("c"), [], {}
-        self.plan = self.adapter.plan
+        self.plan, self.memo = self.adapter.plan, Memo()
         self.write(*commands.start(self.plan, self, Start(Ticket()), ANN))
 
     def read(self, ref):
