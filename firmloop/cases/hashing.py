@@ -19,4 +19,5 @@ def digest(data: Any) -> str:
 
 
 def reference(salt: str, body: bytes) -> Ref:
-    return Ref(hmac.digest(salt.encode(), body, "sha256")[:16].hex())
+    # `hmac.digest` gives up the GIL even for a few bytes, which slows every thread.
+    return Ref(hmac.new(salt.encode(), body, "sha256").hexdigest()[:32])

@@ -20,6 +20,7 @@ from firmloop.ledger.database import Statement, values
 from firmloop.ledger.suspensions import unless_suspended
 
 REOPENING = (Kind.RETRIED, Kind.REVISION_REQUESTED)
+_UNLESS_STORED = "ON CONFLICT DO NOTHING"
 _MILLION = 1_000_000
 _LEAVE_INBOX = {*ANSWER_KINDS, Kind.WITHDRAWN, Kind.EXPIRED, Kind.REASSIGNED, Kind.RETRACTED, Kind.ESCALATED}
 _ADD_READERS = {Kind.STARTED, Kind.REQUESTED, Kind.REASSIGNED, Kind.ESCALATED}
@@ -43,6 +44,8 @@ class Commit:
     """The case's places among other cases, before and after the events."""
     send: Send | None = None
     """The effect that it claims or sends again. A suspension of that makes the commit fail."""
+    payloads_are_new: bool = False
+    """None of them is stored yet, which spares the database a check and a record in its log."""
 
 
 def statements(commit: Commit) -> list[Statement]:
@@ -65,18 +68,16 @@ def statements(commit: Commit) -> list[Statement]:
     found = [_insert("firmloop_events", rows), _swap(commit), *states.statements(case, events[0].seq - 1)]
     if commit.payloads:
         payloads = [(case.id, ref, body) for ref, body in commit.payloads.items()]
-        found.append(_insert("firmloop_payloads", payloads, "ON CONFLICT DO NOTHING"))
+        found.append(_insert("firmloop_payloads", payloads, "" if commit.payloads_are_new else _UNLESS_STORED))
     if commit.places != (NO_PLACES, NO_PLACES):
         child = commit.places[0].child
         reopens = bool(child and child.ended and any(event.kind in REOPENING for event in events))
         found += queues.statements(case.id, *commit.places, events[-1].at, reopens=reopens)
     if commit.references:
         references = [(case.id, *row) for row in sorted(commit.references)]
-        found.append(_insert("firmloop_references", references, "ON CONFLICT DO NOTHING"))
+        found.append(_insert("firmloop_references", references, _UNLESS_STORED))
     if any(event.kind in _ADD_READERS for event in events):
-        found.append(
-            _insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], "ON CONFLICT DO NOTHING")
-        )
+        found.append(_insert("firmloop_readers", [(case.id, *row) for row in reader_rows(case)], _UNLESS_STORED))
     return [
         *found,
         *_terms(commit),

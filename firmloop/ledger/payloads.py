@@ -17,6 +17,8 @@ class Payloads:
         self._ledger, self._case_id, self.salt, self._likely = ledger, case_id, salt, set(likely)
         self._bodies: dict[Ref, bytes] = dict(fetched)
         self._stored = {*self._likely, *fetched}
+        self.knows_all = False
+        """Every stored payload has passed through here, so `unstored` gives none that the ledger has."""
 
     def fetch(self, refs: Iterable[Ref]) -> None:
         if missing := {ref for ref in refs if ref not in self._bodies}:

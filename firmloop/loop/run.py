@@ -128,6 +128,7 @@ class Run:
             self._payloads = Payloads(
                 self.services.ledger, self.case_id, stored.salt, shown_refs(stored.case), stored.payloads
             )
+        self._payloads.knows_all = stored is None
         self.places = places_of(self.case, self.read)
         self.read_clock()
 
@@ -277,6 +278,7 @@ class Run:
             references,
             places=(self.places, places),
             send=self.send(sent) if sent else None,
+            payloads_are_new=self._payloads.knows_all,
         )
         try:
             self.services.ledger.commit(commit, transaction)

@@ -6,8 +6,9 @@ An exception is reported by its type alone, because its message may quote a Resu
 import inspect
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache
 from typing import Any
 
 from opentelemetry import metrics, trace
@@ -30,6 +31,7 @@ _log.addHandler(logging.NullHandler())  # Or a program with no logging set up wo
 _ERRORS = (Kind.TOOL_FAILED, Kind.EFFECT_FAILED, Kind.EFFECT_UNKNOWN, Kind.STILL_UNKNOWN, Kind.POLICY_BLOCKED)
 _STOPS = (Kind.BLOCKED, Kind.FAILED, Kind.EXPIRED, Kind.RECOVERED, Kind.REFUSED, Kind.LATE_ANSWER)
 _ROUTINE = (Kind.LOOKED_UP, Kind.VALIDATED, Kind.TOOL_CALLED, Kind.ACCEPTED, Kind.CLOSED, Kind.PROPOSED, Kind.WAITING)
+_ENDINGS = (Kind.COMPLETED, Kind.WOUND_UP, Kind.CASE_REJECTED)
 _LEVELS: dict[str, int] = {
     **dict.fromkeys(_ROUTINE, logging.DEBUG),
     **dict.fromkeys(_ERRORS + _STOPS, logging.WARNING),
@@ -59,18 +61,17 @@ class Telemetry:
         self._spans: dict[ObservedRun, trace.Span] = {}
 
     def committed(self, case: CaseState, events: Sequence[CaseEvent]) -> None:
-        domain = {"firmloop.domain": case.workflow.domain}
+        domain = case.workflow.domain
         for event in events:
             names = _names(event)
-            labels = {**domain, **{f"firmloop.{name}": value for name, value in names.items()}}
-            self._events.add(1, {**labels, "firmloop.event": str(event.kind)})
+            self._events.add(1, _labels(domain, *names.items(), ("event", event.kind)))
             if event.tokens:
-                self._tokens.add(event.tokens, labels)
-            if event.kind in (Kind.COMPLETED, Kind.WOUND_UP, Kind.CASE_REJECTED):
+                self._tokens.add(event.tokens, _labels(domain, *names.items()))
+            if event.kind in _ENDINGS:
                 lasted = max(event.at - case.workflow.started_at, 0) / SECOND
-                self._cases.record(lasted, {**domain, "firmloop.status": str(case.workflow.shown_status)})
+                self._cases.record(lasted, _labels(domain, ("status", case.workflow.shown_status)))
             if _log.isEnabledFor(level := _LEVELS.get(event.kind, logging.INFO)):
-                fields = {"case_id": case.id, "domain": case.workflow.domain, "seq": event.seq, "kind": str(event.kind)}
+                fields = {"case_id": case.id, "domain": domain, "seq": event.seq, "kind": str(event.kind)}
                 what = " ".join([event.kind, *(f"{name}={value}" for name, value in names.items())])
                 _log.log(level, "Case %s, event %d: %s", case.id, event.seq, what, extra=fields | names)
 
@@ -136,12 +137,18 @@ class Telemetry:
 
 
 _WITH_TOOL = (ToolEvent, Closed, Answered, PolicyBlocked, Recovered)
+_WITH_CAUSE = (Stopped, PolicyBlocked)
+
+
+@lru_cache(maxsize=1024)
+def _labels(domain: str, *others: tuple[str, str]) -> Mapping[str, str]:
+    return {f"firmloop.{name}": str(value) for name, value in [("domain", domain), *others]}
 
 
 def _names(event: CaseEvent) -> dict[str, str]:
     """Return the tool and the cause of an event, as far as it has them."""
     names = {"tool": event.tool} if isinstance(event, _WITH_TOOL) and event.tool else {}
-    return names | {"cause": event.cause} if isinstance(event, Stopped | PolicyBlocked) else names
+    return names | {"cause": event.cause} if isinstance(event, _WITH_CAUSE) else names
 
 
 def _current(span: trace.Span) -> AbstractContextManager[Any]:

@@ -49,4 +49,4 @@ class StoredEvent:
 def link(case_id: str, previous: str, row: StoredEvent, key: bytes | None) -> str:
     """Return an event's hash, which covers every event before it."""
     body = canonical([case_id, previous, row.seq, row.kind, row.at, row.actor, row.decision, row.data, row.content])
-    return KEYED + hmac.digest(key, body, "sha256").hex() if key else hashlib.sha256(body).hexdigest()
+    return KEYED + hmac.new(key, body, "sha256").hexdigest() if key else hashlib.sha256(body).hexdigest()
