@@ -1,14 +1,14 @@
 """Reads tau2-bench's recorded tool calls as the airline example's drafts, and tells whether one landed as written."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import TypeAdapter
 
-from examples.airline.pricing import price
-from examples.airline.proposals import Complaint, Proposal
+from examples.airline.pricing import CERTIFICATE_PER_PASSENGER, price
+from examples.airline.proposals import Proposal
 from examples.airline.store import Airline
-from examples.airline.writes import post, with_certificate
+from examples.airline.writes import add_certificate, post
 
 Json = dict[str, Any]
 
@@ -32,7 +32,7 @@ def drafts(call: Json, reservation_ids: list[str]) -> Iterator[Json]:
     kind, arguments = KINDS[call["name"]], call["arguments"]
     if kind == "compensation":
         for reservation_id in reservation_ids:
-            for complaint in get_args(Complaint):
+            for complaint in CERTIFICATE_PER_PASSENGER:
                 yield {"kind": kind, "reservation_id": reservation_id, "complaint": complaint}
         return
     draft = {name: value for name, value in arguments.items() if name not in ("user_id", "nonfree_baggages")}
@@ -54,7 +54,8 @@ def force(call: Json, airline: Airline, user_id: str) -> None:
     with airline.books(write=True) as books:
         account = books.account(user_id)
         if call["name"] == "send_certificate":
-            books.users[user_id] = with_certificate(account.user, call["arguments"]["amount"])
+            add_certificate(account.user, call["arguments"]["amount"])
+            books.users[user_id] = account.user
             return
         proposal: Proposal = TypeAdapter(Proposal).validate_python(next(drafts(call, [])))
         post(books, price(proposal, account, books.fares(proposal)), account)

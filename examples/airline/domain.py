@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from langchain_core.language_models import BaseChatModel
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from examples.airline import prompts, proposals, rules, writes
 from examples.airline.facts import Account, Fares
@@ -26,16 +26,13 @@ ACTIONS = {
 HANDED_OVER = "I am handing you over to a human agent. Please hold on."
 
 
-class Visit(BaseModel):
+class Visit(BaseModel, extra="forbid"):
     """The task is empty, so it cannot name a customer. The customer is whoever starts the case."""
-
-    model_config = ConfigDict(extra="forbid")
 
 
 def build(airline: Airline) -> Domain:
     support = Domain("airline", task=Visit, goal="transfer")
     support.chooser(instructions=prompts.CHOOSE, view=overview)
-    airports = sorted({code for each in airline.data.flights.values() for code in (each.origin, each.destination)})
 
     @support.lookup("account")
     def read_account(requester: str, conversation: list[Message]) -> Account:
@@ -49,7 +46,7 @@ def build(airline: Airline) -> Domain:
     @support.generate("search", on_request=True, when=is_open)
     def search_flights(account: Account, conversation: list[Message], model: BaseChatModel) -> Search:
         """Look up flights, times and fares between airports on given days."""
-        messages = prompts.prompt(prompts.SEARCH, conversation, account=account, airports=airports)
+        messages = prompts.prompt(prompts.SEARCH, conversation, account, airports=airline.data.airports)
         return Search.model_validate(model.with_structured_output(Search).invoke(messages))
 
     @support.lookup("timetable")
@@ -72,9 +69,7 @@ def build(airline: Airline) -> Domain:
             carry_out,
             description=description,
             when=is_open,
-            prompt=lambda account, timetable=None: prompts.briefing(
-                prompts.DRAFT, account=account, timetable=timetable
-            ),
+            prompt=lambda account, timetable=None: prompts.briefing(prompts.DRAFT, account, timetable=timetable),
             lookups={"fares": read_fares},
             validate=lambda draft, account, fares: rules.check(draft, account, fares),
             arguments=lambda draft, account, fares: {"quote": price(draft, account, fares)},
@@ -117,8 +112,8 @@ def build(airline: Airline) -> Domain:
         verdicts = [verdict(each) for each in new_outcomes if each.result.removesuffix("_draft") in ACTIONS]
         if transfer is not None:
             return "\n".join([*verdicts, HANDED_OVER])
-        facts = {"account": account, "timetable": timetable, "outcomes": new_outcomes, "latest_receipt": receipt}
-        prose = model.invoke(prompts.prompt(prompts.REPLY, conversation, hint=intent, **facts)).text
+        facts = {"timetable": timetable, "outcomes": new_outcomes, "latest_receipt": receipt}
+        prose = model.invoke(prompts.prompt(prompts.REPLY, conversation, account, hint=intent, **facts)).text
         return "\n".join([*verdicts, prose])
 
     return support

@@ -11,11 +11,6 @@ from examples.airline.records import Cabin, Flight, FlightStatus, Reservation, S
 MAX_PASSENGERS = 5
 
 
-def label(flight: "Leg | Segment | Departure") -> str:
-    """Names one flight on one day, in messages and as a key."""
-    return f"{flight.flight_number} on {flight.date}"
-
-
 class Departure(BaseModel):
     """One flight on one day."""
 
@@ -40,10 +35,8 @@ class Fare(Departure):
         state = flight.dates[day]
         prices = (state.prices or {}) if state.status == "available" else {}
         return cls(
-            flight_number=flight.flight_number,
+            **flight.model_dump(include={"flight_number", "origin", "destination"}),
             date=day,
-            origin=flight.origin,
-            destination=flight.destination,
             departs=moment(day, flight.scheduled_departure_time_est),
             arrives=moment(day, flight.scheduled_arrival_time_est),
             status=state.status,
@@ -61,22 +54,23 @@ def moment(day: date, clock_time: str) -> datetime:
     return datetime.fromisoformat(f"{day}T{time}") + timedelta(days=int(days_later or 0))
 
 
-class Trip(BaseModel):
-    """A reservation, with the state of its flights and what support has already done about it."""
+class History(BaseModel):
+    """What the rules must remember about a reservation, and its record has no field for."""
+
+    replaced: list[FlightStatus] = []
+    """The statuses that its flights had whenever support changed them, since a change can remove the evidence."""
+    compensated: bool = False
+
+
+class Trip(History):
+    """A reservation, with the state of its flights."""
 
     reservation: Reservation
     departures: list[Departure]
     free_bags: int
-    replaced: list[FlightStatus]
-    """The statuses that its flights had whenever support changed them, since a change can remove the evidence."""
-    compensated: bool
 
-    def having(self, *statuses: FlightStatus) -> list[Departure]:
-        return [departure for departure in self.departures if departure.status in statuses]
-
-    @property
-    def flown(self) -> list[Departure]:
-        return self.having("flying", "landed")
+    def having(self, *statuses: FlightStatus) -> list[str]:
+        return labels(each for each in self.departures if each.status in statuses)
 
 
 class Account(BaseModel):
@@ -85,6 +79,11 @@ class Account(BaseModel):
     now: datetime
     user: User
     trips: dict[str, Trip]
+
+
+def label(flight: Leg | Segment | Departure) -> str:
+    """Name one flight on one day, in messages and as a key."""
+    return f"{flight.flight_number} on {flight.date}"
 
 
 def labels(flights: Iterable[Leg | Segment | Departure]) -> list[str]:

@@ -1,31 +1,16 @@
 """All the money: turns a proposal into a quote, which is exactly what will be written."""
 
-from typing import Any, assert_never
-
 from pydantic import BaseModel
 
 from examples.airline.facts import Account, Fare, Fares, label, labels
-from examples.airline.proposals import (
-    BagChange,
-    Booking,
-    Cancellation,
-    Compensation,
-    Complaint,
-    FlightChange,
-    PassengerChange,
-    Proposal,
-    Traveller,
-)
-from examples.airline.records import Cabin, Membership, Passenger, Payment, Reservation, Segment, User
+from examples.airline.proposals import BagChange, Booking, FlightChange, Proposal
+from examples.airline.records import Cabin, Payment, Reservation, Segment, User
 
 EXTRA_BAG = 50
 INSURANCE_PER_PASSENGER = 30
-CERTIFICATE_PER_PASSENGER: dict[Complaint, int] = {"cancelled_flight": 100, "delayed_flight": 50}
-FREE_BAGS_PER_PASSENGER: dict[Membership, dict[Cabin, int]] = {
-    "regular": {"basic_economy": 0, "economy": 1, "business": 2},
-    "silver": {"basic_economy": 1, "economy": 2, "business": 3},
-    "gold": {"basic_economy": 2, "economy": 3, "business": 4},
-}
+CERTIFICATE_PER_PASSENGER = {"cancelled_flight": 100, "delayed_flight": 50}
+FREE_BAGS_BY_CABIN = {"basic_economy": 0, "economy": 1, "business": 2}
+MORE_BY_MEMBERSHIP = {"regular": 0, "silver": 1, "gold": 2}
 
 
 class Quote(BaseModel):
@@ -41,42 +26,39 @@ class Quote(BaseModel):
     def payments(self) -> list[Payment]:
         return self.after.payment_history[len(self.before.payment_history) if self.before else 0 :]
 
+    @property
+    def charges(self) -> list[Payment]:
+        """The payments that move a balance. A cancellation's refund takes days, so it is only entered."""
+        return [] if self.proposal.kind == "cancellation" else self.payments
+
 
 def free_bags(user: User, cabin: Cabin, passengers: int) -> int:
-    return FREE_BAGS_PER_PASSENGER[user.membership][cabin] * passengers
+    return (FREE_BAGS_BY_CABIN[cabin] + MORE_BY_MEMBERSHIP[user.membership]) * passengers
 
 
 def price(proposal: Proposal, account: Account, fares: Fares) -> Quote:
     """Price a proposal whose ids exist. Whether the balances suffice is for the rules to say."""
-    if isinstance(proposal, Booking):
+    if proposal.kind == "booking":
         return Quote(proposal=proposal, before=None, after=booked(proposal, account, fares))
     before = account.trips[proposal.reservation_id].reservation
-    changes: dict[str, Any] = {}
-    payments: list[Payment] = []
-    certificate = 0
-    match proposal:
-        case FlightChange():
-            flights = rerouted(proposal, before, fares)
-            changes = {"flights": flights, "cabin": proposal.cabin}
-            difference = (fare_total(flights) - fare_total(before.flights)) * len(before.passengers)
-            payments = [Payment(payment_id=proposal.payment_id, amount=difference)] if difference else []
-        case BagChange():
-            fee = bag_fee(proposal, account)
-            changes = {
-                "total_baggages": proposal.total_baggages,
-                "nonfree_baggages": before.nonfree_baggages + fee // EXTRA_BAG,
-            }
-            payments = [Payment(payment_id=proposal.payment_id, amount=fee)] if fee and proposal.payment_id else []
-        case PassengerChange():
-            changes = {"passengers": as_passengers(proposal.passengers)}
-        case Cancellation():
-            changes = {"status": "cancelled"}
-            payments = [Payment(payment_id=paid.payment_id, amount=-paid.amount) for paid in before.payment_history]
-        case Compensation():
-            certificate = CERTIFICATE_PER_PASSENGER[proposal.complaint] * len(before.passengers)
-        case _:
-            assert_never(proposal)
-    after = before.model_copy(update=changes | {"payment_history": before.payment_history + payments})
+    after, party, certificate = before.model_copy(deep=True), len(before.passengers), 0
+    if proposal.kind == "flight_change":
+        held, after.cabin = kept(proposal, before), proposal.cabin
+        after.flights = [held.get(name) or segment(fares[name], after.cabin) for name in labels(proposal.flights)]
+        if difference := (fare_total(after.flights) - fare_total(before.flights)) * party:
+            after.payment_history.append(Payment(payment_id=proposal.payment_id, amount=difference))
+    elif proposal.kind == "bag_change":
+        fee, after.total_baggages = bag_fee(proposal, account), proposal.total_baggages
+        after.nonfree_baggages += fee // EXTRA_BAG
+        if fee and proposal.payment_id:
+            after.payment_history.append(Payment(payment_id=proposal.payment_id, amount=fee))
+    elif proposal.kind == "passenger_change":
+        after.passengers = proposal.passengers
+    elif proposal.kind == "cancellation":
+        after.status = "cancelled"
+        after.payment_history += [Payment(payment_id=it.payment_id, amount=-it.amount) for it in before.payment_history]
+    else:
+        certificate = CERTIFICATE_PER_PASSENGER[proposal.complaint] * party
     return Quote(proposal=proposal, before=before, after=after, certificate=certificate)
 
 
@@ -88,15 +70,10 @@ def booked(booking: Booking, account: Account, fares: Fares) -> Reservation:
     return Reservation(
         reservation_id="",
         user_id=account.user.user_id,
-        origin=booking.origin,
-        destination=booking.destination,
-        flight_type=booking.flight_type,
-        cabin=booking.cabin,
+        **booking.model_dump(include={"origin", "destination", "flight_type", "cabin", "passengers", "total_baggages"}),
         flights=flights,
-        passengers=as_passengers(booking.passengers),
         payment_history=split(per_passenger * party + extra_bags * EXTRA_BAG, booking.payment_ids, account.user),
         created_at=account.now,
-        total_baggages=booking.total_baggages,
         nonfree_baggages=extra_bags,
         insurance="yes" if booking.insurance else "no",
     )
@@ -118,29 +95,14 @@ def kept(change: FlightChange, before: Reservation) -> dict[str, Segment]:
     return {label(held): held for held in before.flights} if change.cabin == before.cabin else {}
 
 
-def rerouted(change: FlightChange, before: Reservation, fares: Fares) -> list[Segment]:
-    held = kept(change, before)
-    return [held.get(name) or segment(fares[name], change.cabin) for name in labels(change.flights)]
-
-
 def bag_fee(change: BagChange, account: Account) -> int:
     trip = account.trips[change.reservation_id]
     return EXTRA_BAG * max(0, change.total_baggages - trip.free_bags - trip.reservation.nonfree_baggages)
 
 
 def segment(fare: Fare, cabin: Cabin) -> Segment:
-    return Segment(
-        flight_number=fare.flight_number,
-        date=fare.date,
-        origin=fare.origin,
-        destination=fare.destination,
-        price=fare.prices[cabin],
-    )
+    return Segment(**fare.model_dump(include=set(Segment.model_fields)), price=fare.prices[cabin])
 
 
 def fare_total(flights: list[Segment]) -> int:
     return sum(flight.price for flight in flights)
-
-
-def as_passengers(travellers: list[Traveller]) -> list[Passenger]:
-    return [Passenger(**traveller.model_dump()) for traveller in travellers]

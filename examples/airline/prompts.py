@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from examples.airline.facts import Account
 from firmloop import Message
 
 ROLE = """\
@@ -38,10 +39,14 @@ Ask for any detail that is missing. Work out no totals, and do not ask for confi
 the customer is shown its exact price and is asked to confirm."""
 
 
-def briefing(job: str, **facts: Any) -> str:
-    shown = to_json({name: fact for name, fact in facts.items() if fact}, exclude_none=True).decode()
-    return f"{ROLE}\n\n{job}\n\nFacts, as JSON:\n{shown}"
+def briefing(job: str, account: Account, **facts: Any) -> str:
+    shown = to_json({"account": account} | {name: fact for name, fact in facts.items() if fact}, exclude_none=True)
+    return f"{ROLE}\n\n{job}\n\nFacts, as JSON:\n{shown.decode()}"
 
 
-def prompt(job: str, conversation: list[Message], **facts: Any) -> list[tuple[str, str]]:
-    return [("system", briefing(job, **facts)), *((message.role, message.text) for message in conversation)]
+def prompt(job: str, conversation: list[Message], account: Account, **facts: Any) -> list[tuple[str, str]]:
+    messages, customer = [("system", briefing(job, account, **facts))], account.user.user_id.casefold()
+    for each in conversation:
+        is_staff = each.by is not None and each.by.casefold() != customer
+        messages.append((each.role, f"[A note from our staff] {each.text}" if is_staff else each.text))
+    return messages

@@ -3,24 +3,12 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from examples.airline.records import Cabin, TripType
+from examples.airline.records import Cabin, Passenger, Text, TripType
 
-
-def one_line(text: str) -> str:
-    """A line break in a name could pose as another line of the confirmation."""
-    tidy = " ".join(text.split())
-    if not tidy or not tidy.isprintable():
-        raise ValueError("must be printable text, and not blank")
-    return tidy
-
-
-Text = Annotated[str, Field(max_length=100), AfterValidator(one_line)]
 Code = Annotated[Text, StringConstraints(to_upper=True)]
 PaymentId = Annotated[Text, StringConstraints(to_lower=True)]
-Reason = Literal["change_of_plan", "airline_cancelled", "health", "weather", "other"]
-Complaint = Literal["cancelled_flight", "delayed_flight"]
 
 
 class Drafted(BaseModel):
@@ -30,12 +18,6 @@ class Drafted(BaseModel):
 class Leg(Drafted):
     flight_number: Code
     date: date
-
-
-class Traveller(Drafted):
-    first_name: Text
-    last_name: Text
-    dob: date
 
 
 Legs = Annotated[list[Leg], Field(min_length=1, max_length=12, description="Every flight of the trip, in order.")]
@@ -51,7 +33,7 @@ class Booking(Drafted):
     flight_type: TripType
     cabin: Cabin
     flights: Legs
-    passengers: list[Traveller] = Field(min_length=1, max_length=20)
+    passengers: list[Passenger] = Field(min_length=1, max_length=20)
     total_baggages: Bags
     insurance: bool
     payment_ids: list[PaymentId] = Field(
@@ -83,15 +65,15 @@ class PassengerChange(Drafted):
 
     kind: Literal["passenger_change"]
     reservation_id: Code
-    passengers: list[Traveller] = Field(max_length=20)
+    passengers: list[Passenger] = Field(max_length=20)
 
 
 class Cancellation(Drafted):
-    """The cancellation of a whole reservation."""
+    """The cancellation of a whole reservation, for the reason that the customer gave."""
 
     kind: Literal["cancellation"]
     reservation_id: Code
-    reason: Reason = Field(description="The reason that the customer gave.")
+    reason: Literal["change_of_plan", "airline_cancelled", "health", "weather", "other"]
 
 
 class Compensation(Drafted):
@@ -99,7 +81,7 @@ class Compensation(Drafted):
 
     kind: Literal["compensation"]
     reservation_id: Code
-    complaint: Complaint
+    complaint: Literal["cancelled_flight", "delayed_flight"]
 
 
 Proposal = Annotated[

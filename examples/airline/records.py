@@ -1,11 +1,12 @@
 """The airline's data file: its format, and how it is read."""
 
 import json
+from collections.abc import Iterator
 from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NaiveDatetime, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, NaiveDatetime, ValidationError
 
 NOW = datetime.fromisoformat("2024-05-15T15:00:00")
 """The moment at which the data file shows its flights. The airline's clock stands still there."""
@@ -19,10 +20,19 @@ ClockTime = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][
 """A time of day; `+1` marks the following day."""
 
 
-class Record(BaseModel):
-    """Keeps the fields that no rule reads, so that a changed record loses none of them."""
+def one_line(text: str) -> str:
+    """A line break in a name could pose as another line of the confirmation."""
+    tidy = " ".join(text.split())
+    if not tidy or not tidy.isprintable():
+        raise ValueError("must be printable text, and not blank")
+    return tidy
 
-    model_config = ConfigDict(extra="allow", frozen=True)
+
+Text = Annotated[str, Field(max_length=100), AfterValidator(one_line)]
+
+
+class Record(BaseModel, extra="allow"):
+    """Keeps the fields that no rule reads, so that a changed record loses none of them."""
 
 
 class FlightDay(Record):
@@ -55,9 +65,9 @@ class User(Record):
     reservations: list[str]
 
 
-class Passenger(Record):
-    first_name: str
-    last_name: str
+class Passenger(BaseModel, extra="forbid", frozen=True):
+    first_name: Text
+    last_name: Text
     dob: date
 
 
@@ -97,48 +107,38 @@ class Dataset(BaseModel):
     users: dict[str, User]
     reservations: dict[str, Reservation]
 
-    @model_validator(mode="after")
-    def references_hold(self) -> Self:
-        filed = [(key, flight.flight_number) for key, flight in self.flights.items()]
-        filed += [(key, user.user_id) for key, user in self.users.items()]
-        filed += [(key, reservation.reservation_id) for key, reservation in self.reservations.items()]
-        filed += [(key, method.id) for user in self.users.values() for key, method in user.payment_methods.items()]
-        for key, own_id in filed:
-            if key != own_id:
-                raise ValueError(f"record {own_id} is filed under {key}")
+    def faults(self) -> Iterator[str]:
+        methods = [pair for user in self.users.values() for pair in user.payment_methods.items()]
+        filed = [(key, each.flight_number) for key, each in self.flights.items()] + [(k, m.id) for k, m in methods]
+        filed += [(key, each.user_id) for key, each in self.users.items()]
+        filed += [(key, each.reservation_id) for key, each in self.reservations.items()]
+        yield from (f"record {own} is filed under {key}" for key, own in filed if key != own)
         # Drafted ids are put in these cases, so a record under any other could never be named.
-        codes = [
-            *self.flights,
-            *self.reservations,
-            *(c for f in self.flights.values() for c in (f.origin, f.destination)),
-        ]
-        spellings = [(code, code.upper()) for code in codes]
-        spellings += [(key, key.lower()) for user in self.users.values() for key in user.payment_methods]
-        for written, usual in spellings:
-            if written != usual.strip():
-                raise ValueError(f"{written!r} must be written {usual.strip()!r}")
+        usual = {code: code.strip().upper() for code in (*self.flights, *self.reservations, *self.airports)}
+        usual |= {key: key.strip().lower() for key, _ in methods}
+        yield from (f"{written!r} must be written {right!r}" for written, right in usual.items() if written != right)
         for user in self.users.values():
             for listed in user.reservations:
                 if listed not in self.reservations or self.reservations[listed].user_id != user.user_id:
-                    raise ValueError(f"user {user.user_id} lists reservation {listed}, which is missing or not theirs")
-        for reservation in self.reservations.values():
-            for segment in reservation.flights:
-                flight = self.flights.get(segment.flight_number)
-                if flight is None or segment.date not in flight.dates:
-                    raise ValueError(
-                        f"reservation {reservation.reservation_id} holds {segment.flight_number} on {segment.date}, "
-                        "which is not among the flights"
-                    )
-        return self
+                    yield f"user {user.user_id} lists reservation {listed}, which is missing or not theirs"
+        for key, reservation in self.reservations.items():
+            for held in reservation.flights:
+                if held.flight_number not in self.flights or held.date not in self.flights[held.flight_number].dates:
+                    yield f"reservation {key} holds {held.flight_number} on {held.date}, which is not among the flights"
+
+    @property
+    def airports(self) -> list[str]:
+        return sorted({code for each in self.flights.values() for code in (each.origin, each.destination)})
 
 
 def load(path: Path) -> Dataset:
     """Read a data file, or raise a `ValueError` that names the file and its first fault."""
     try:
-        return Dataset.model_validate(json.loads(path.read_bytes()))
+        data = Dataset.model_validate(json.loads(path.read_bytes()))
+        if (fault := next(data.faults(), None)) is None:
+            return data
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the whole file"
-        raise ValueError(f"{path} is not an airline data file: {place}: {first['msg']}") from None
+        fault = f"{'.'.join(map(str, error.errors()[0]['loc'])) or 'the whole file'}: {error.errors()[0]['msg']}"
     except (OSError, ValueError) as error:
-        raise ValueError(f"Cannot read the airline data file {path}: {error}") from None
+        fault = str(error)
+    raise ValueError(f"Cannot read the airline data file {path}: {fault}")

@@ -7,24 +7,15 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import timedelta
 from itertools import pairwise
-from typing import assert_never
 
 from examples.airline.facts import MAX_PASSENGERS, Account, Fares, Trip, label, labels
 from examples.airline.pricing import Quote, bag_fee, kept, price
-from examples.airline.proposals import (
-    BagChange,
-    Booking,
-    Cancellation,
-    Compensation,
-    FlightChange,
-    PassengerChange,
-    Proposal,
-    Traveller,
-)
-from examples.airline.records import Reservation, Source, User
+from examples.airline.proposals import BagChange, Booking, Cancellation, Compensation, FlightChange, Proposal
+from examples.airline.records import FlightStatus, Passenger, Reservation, Source, User
 from firmloop import Problem
 
 FREE_CANCELLATION = timedelta(hours=24)
+FLOWN: tuple[FlightStatus, ...] = ("flying", "landed")
 INSURED_REASONS = ("health", "weather")
 MOST_PER_BOOKING: dict[Source, int] = {"certificate": 1, "credit_card": 1, "gift_card": 3}
 
@@ -41,30 +32,23 @@ def check(proposal: Proposal, account: Account, fares: Fares) -> list[Problem]:
 
 
 def terms(proposal: Proposal, account: Account, fares: Fares) -> Problems:
-    if isinstance(proposal, Booking):
+    if proposal.kind == "booking":
         yield from booking(proposal, account, fares)
-        return
-    trip = account.trips.get(proposal.reservation_id)
-    if trip is None:
+    elif (trip := account.trips.get(proposal.reservation_id)) is None:
         # Not a repair, which could only guess. The words are the same whether or not a stranger holds that id.
         yield deny(f"There is no reservation {proposal.reservation_id} in this account.")
-        return
-    if trip.reservation.status == "cancelled" and not isinstance(proposal, Compensation):
+    elif proposal.kind == "compensation":
+        yield from compensation(proposal, trip, account.user)
+    elif trip.reservation.status == "cancelled":
         yield deny(f"Reservation {proposal.reservation_id} is already cancelled.")
-        return
-    match proposal:
-        case FlightChange():
-            yield from flight_change(proposal, trip, account.user, fares)
-        case BagChange():
-            yield from bag_change(proposal, trip.reservation, account)
-        case PassengerChange():
-            yield from passenger_change(proposal, trip.reservation, account)
-        case Cancellation():
-            yield from cancellation(proposal, trip, account)
-        case Compensation():
-            yield from compensation(proposal, trip, account.user)
-        case _:
-            assert_never(proposal)
+    elif proposal.kind == "flight_change":
+        yield from flight_change(proposal, trip, account.user, fares)
+    elif proposal.kind == "bag_change":
+        yield from bag_change(proposal, trip.reservation, account)
+    elif proposal.kind == "passenger_change":
+        yield from passenger_change(proposal.passengers, trip.reservation.passengers, account)
+    else:
+        yield from cancellation(proposal, trip, account)
 
 
 def booking(proposal: Booking, account: Account, fares: Fares) -> Problems:
@@ -73,7 +57,7 @@ def booking(proposal: Booking, account: Account, fares: Fares) -> Problems:
     else:
         yield from seats(proposal, fares, party=len(proposal.passengers), held=())
     yield from travellers(proposal.passengers, account)
-    yield from itinerary(proposal, proposal, fares, booked=[])
+    yield from itinerary(labels(proposal.flights), proposal, fares, booked=[])
     methods = account.user.payment_methods
     for payment_id, times in Counter(proposal.payment_ids).items():
         if payment_id not in methods:
@@ -87,21 +71,19 @@ def booking(proposal: Booking, account: Account, fares: Fares) -> Problems:
 
 
 def flight_change(proposal: FlightChange, trip: Trip, user: User, fares: Fares) -> Problems:
-    before = trip.reservation
+    before, flown = trip.reservation, trip.having(*FLOWN)
     old, new = labels(before.flights), labels(proposal.flights)
     if old == new and proposal.cabin == before.cabin:
         yield deny("The reservation already has these flights and this cabin.")
     if before.cabin == "basic_economy" and sorted(old) != sorted(new):
         yield deny("The flights of a basic economy reservation cannot be changed.")
-    if trip.flown and proposal.cabin != before.cabin:
+    if flown and proposal.cabin != before.cabin:
         yield deny("The cabin cannot be changed once a flight of the trip has left.")
         return
-    for gone in labels(trip.flown):
-        if gone not in new:
-            yield deny(f"{gone} has already left, so it stays in the reservation.")
+    yield from (deny(f"{gone} has already left, so it stays in the reservation.") for gone in flown if gone not in new)
     yield from seats(proposal, fares, party=len(before.passengers), held=kept(proposal, before))
     if old != new:
-        yield from itinerary(proposal, before, fares, booked=old)
+        yield from itinerary(new, before, fares, booked=old)
     yield from change_payment(proposal.payment_id, user)
 
 
@@ -114,19 +96,18 @@ def bag_change(proposal: BagChange, before: Reservation, account: Account) -> Pr
         yield deny(f"The extra bags cost ${fee}, so a gift card or credit card is needed.")
 
 
-def passenger_change(proposal: PassengerChange, before: Reservation, account: Account) -> Problems:
-    if len(proposal.passengers) != len(before.passengers):
-        count = len(before.passengers)
-        yield deny(f"The number of passengers is fixed at {count}. A human agent cannot change it either.")
-    elif [new.model_dump() for new in proposal.passengers] == [old.model_dump() for old in before.passengers]:
+def passenger_change(new: list[Passenger], old: list[Passenger], account: Account) -> Problems:
+    if len(new) != len(old):
+        yield deny(f"The number of passengers is fixed at {len(old)}. A human agent cannot change it either.")
+    elif new == old:
         yield deny("The reservation already has these passengers.")
-    yield from travellers(proposal.passengers, account)
+    yield from travellers(new, account)
 
 
 def cancellation(proposal: Cancellation, trip: Trip, account: Account) -> Problems:
     reservation = trip.reservation
-    if trip.flown:
-        yield deny(f"{label(trip.flown[0])} has already left, so only a human agent can help with cancelling.")
+    if flown := trip.having(*FLOWN):
+        yield deny(f"{flown[0]} has already left, so only a human agent can help with cancelling.")
     elif not (
         account.now - reservation.created_at <= FREE_CANCELLATION
         or trip.having("cancelled")
@@ -158,8 +139,7 @@ def compensation(proposal: Compensation, trip: Trip, user: User) -> Problems:
 
 def seats(proposal: Booking | FlightChange, fares: Fares, party: int, held: Collection[str]) -> Problems:
     for name in labels(proposal.flights):
-        fare = fares.get(name)
-        if fare is None:
+        if (fare := fares.get(name)) is None:
             yield Problem(f"There is no flight {name}.", path="flights")
         elif name in held:
             continue
@@ -169,11 +149,8 @@ def seats(proposal: Booking | FlightChange, fares: Fares, party: int, held: Coll
             yield deny(f"{name} has too few {proposal.cabin} seats: {left} for a party of {party}.")
 
 
-def itinerary(
-    proposal: Booking | FlightChange, trip: Booking | Reservation, fares: Fares, booked: list[str]
-) -> Problems:
+def itinerary(names: list[str], trip: Booking | Reservation, fares: Fares, booked: list[str]) -> Problems:
     """The flights must form the trip. A connection that is already booked is not questioned."""
-    names = labels(proposal.flights)
     if not all(name in fares for name in names):
         return
     flights = [fares[name] for name in names]
@@ -194,7 +171,7 @@ def itinerary(
             yield Problem(f"{label(second)} leaves before {label(first)} lands.", path="flights")
 
 
-def travellers(passengers: list[Traveller], account: Account) -> Problems:
+def travellers(passengers: list[Passenger], account: Account) -> Problems:
     for passenger in passengers:
         if passenger.dob > account.now.date():
             yield Problem(f"The date of birth {passenger.dob} is in the future.", path="passengers")
@@ -215,9 +192,7 @@ def unknown_method(payment_id: str) -> Problem:
 
 
 def funds(quote: Quote, user: User) -> Problems:
-    if isinstance(quote.proposal, Cancellation):
-        return
-    for payment in quote.payments:
+    for payment in quote.charges:
         method = user.payment_methods[payment.payment_id]
         spare = (method.amount or 0) - payment.amount
         if method.source != "credit_card" and spare < 0:

@@ -4,7 +4,6 @@ from collections import Counter
 
 from examples.airline.facts import Fares, label
 from examples.airline.pricing import Quote
-from examples.airline.proposals import Cancellation, Compensation
 from examples.airline.records import Reservation, Segment, User
 from firmloop import Outcome
 
@@ -25,9 +24,9 @@ def describe(quote: Quote, user: User, fares: Fares) -> str:
     old = details(quote.before or after, fares)
     for field, value in details(after, fares).items():
         lines.append(f"{field}: {value}" + (f" (was: {old[field]})" if old[field] != value else ""))
-    if isinstance(proposal, Cancellation):
+    if proposal.kind == "cancellation":
         lines.append(f"Your reason: {words(proposal.reason)}")
-    if isinstance(proposal, Compensation):
+    if proposal.kind == "compensation":
         return "\n".join([*lines, f"You receive a ${quote.certificate} certificate for a {words(proposal.complaint)}"])
     return "\n".join(lines + money(quote, user))
 
@@ -52,15 +51,15 @@ def money(quote: Quote, user: User) -> list[str]:
     totals: Counter[str] = Counter()
     for payment in quote.payments:
         totals[payment.payment_id] += payment.amount
-    delay = ", in 5 to 7 business days" if isinstance(quote.proposal, Cancellation) else ""
+    delay = ", in 5 to 7 business days" if quote.proposal.kind == "cancellation" else ""
     lines = []
     for payment_id, amount in totals.items():
         method = user.payment_methods.get(payment_id)
         name = f"{payment_id} (ending {method.last_four})" if method and method.last_four else payment_id
-        if amount:
-            lines.append(
-                f"You pay ${amount} with {name}" if amount > 0 else f"You get ${-amount} back on {name}{delay}"
-            )
+        if amount > 0:
+            lines.append(f"You pay ${amount} with {name}")
+        elif amount < 0:
+            lines.append(f"You get ${-amount} back on {name}{delay}")
     return lines or ["There is nothing to pay"]
 
 
@@ -73,7 +72,7 @@ def verdict(outcome: Outcome) -> str:
     if outcome.fate in ("pending", "unknown"):
         return f"Not known yet: {subject}. {outcome.reason}"
     if outcome.fate in ("denied", "failed"):
-        return f"Not done: {subject}. {outcome.reason if outcome.value else 'It could not be drafted.'}"
+        return f"Not done: {subject}. {outcome.reason}"
     return f"Not done: {subject}. It was not confirmed."
 
 

@@ -3,15 +3,15 @@
 from itertools import count
 from string import ascii_uppercase
 
-from examples.airline.facts import Account, Trip
+from examples.airline.facts import Account, History
 from examples.airline.pricing import Quote, price
-from examples.airline.proposals import Booking, Cancellation, Compensation, FlightChange
-from examples.airline.records import Payment, PaymentMethod, Reservation, User
+from examples.airline.records import PaymentMethod, Reservation, User
 from examples.airline.rules import check
-from examples.airline.store import Airline, Books, History, Receipt
+from examples.airline.store import Airline, Books, Receipt
 from examples.airline.wording import describe
 from firmloop import Changed
 
+DISRUPTED = ("delayed", "cancelled")
 FIRST_RESERVATION_ID = "HATHAT"
 FIRST_CERTIFICATE_NUMBER = 3221322
 
@@ -34,54 +34,36 @@ def carry_out(airline: Airline, quote: Quote, key: str) -> Receipt:
 
 def post(books: Books, quote: Quote, account: Account) -> Reservation:
     """Enter a quote in the records. It checks nothing."""
-    proposal, after, user = quote.proposal, quote.after, account.user
-    # A cancellation's refund takes days to arrive, so it is entered on the reservation but moves no balance.
-    if not isinstance(proposal, Cancellation):
-        user = charged(user, quote.payments)
-    if isinstance(proposal, Booking):
-        after = after.model_copy(update={"reservation_id": unused_reservation_id(books)})
-        user = user.model_copy(update={"reservations": [*user.reservations, after.reservation_id]})
-        take_seats(books, after)
-    elif isinstance(proposal, FlightChange | Compensation):
-        books.histories[after.reservation_id] = remembered(proposal, account.trips[after.reservation_id])
-    if quote.certificate:
-        user = with_certificate(user, quote.certificate)
-    books.users[user.user_id] = user
-    books.reservations[after.reservation_id] = after
+    kind, after, user = quote.proposal.kind, quote.after.model_copy(), books.users[account.user.user_id]
+    for payment in quote.charges:
+        method = user.payment_methods[payment.payment_id]
+        if method.source == "certificate":
+            del user.payment_methods[method.id]
+        elif method.source == "gift_card":
+            method.amount = (method.amount or 0) - payment.amount
+    if kind == "booking":
+        after.reservation_id = unused_reservation_id(books)
+        user.reservations.append(after.reservation_id)
+        for held in after.flights:
+            flight = books.flights[held.flight_number]
+            (flight.dates[held.date].available_seats or {})[after.cabin] -= len(after.passengers)
+            books.flights[held.flight_number] = flight
+    elif kind == "flight_change":
+        trip = account.trips[after.reservation_id]
+        replaced = sorted({*trip.replaced, *(each.status for each in trip.departures if each.status in DISRUPTED)})
+        books.histories[after.reservation_id] = History(replaced=replaced, compensated=trip.compensated)
+    elif kind == "compensation":
+        replaced = account.trips[after.reservation_id].replaced
+        books.histories[after.reservation_id] = History(replaced=replaced, compensated=True)
+        add_certificate(user, quote.certificate)
+    books.users[user.user_id], books.reservations[after.reservation_id] = user, after
     return after
 
 
-def remembered(proposal: FlightChange | Compensation, trip: Trip) -> History:
-    if isinstance(proposal, Compensation):
-        return History(replaced=trip.replaced, compensated=True)
-    disrupted = {departure.status for departure in trip.having("delayed", "cancelled")}
-    return History(replaced=sorted({*trip.replaced, *disrupted}), compensated=trip.compensated)
-
-
-def charged(user: User, payments: list[Payment]) -> User:
-    methods = dict(user.payment_methods)
-    for payment in payments:
-        method = methods[payment.payment_id]
-        if method.source == "certificate":
-            del methods[method.id]
-        elif method.source == "gift_card":
-            methods[method.id] = method.model_copy(update={"amount": (method.amount or 0) - payment.amount})
-    return user.model_copy(update={"payment_methods": methods})
-
-
-def with_certificate(user: User, amount: int) -> User:
+def add_certificate(user: User, amount: int) -> None:
     ids = (f"certificate_{number}" for number in count(FIRST_CERTIFICATE_NUMBER))
-    new = PaymentMethod(id=next(i for i in ids if i not in user.payment_methods), source="certificate", amount=amount)
-    return user.model_copy(update={"payment_methods": user.payment_methods | {new.id: new}})
-
-
-def take_seats(books: Books, reservation: Reservation) -> None:
-    for held in reservation.flights:
-        flight = books.flights[held.flight_number]
-        seats = dict(flight.dates[held.date].available_seats or {})
-        seats[reservation.cabin] -= len(reservation.passengers)
-        day = flight.dates[held.date].model_copy(update={"available_seats": seats})
-        books.flights[held.flight_number] = flight.model_copy(update={"dates": flight.dates | {held.date: day}})
+    new = next(each for each in ids if each not in user.payment_methods)
+    user.payment_methods[new] = PaymentMethod(id=new, source="certificate", amount=amount)
 
 
 def unused_reservation_id(books: Books) -> str:
