@@ -57,6 +57,15 @@ def check_demo(project):
         sys.exit("The demo printed nothing")
 
 
+def check_new_project(project):
+    firmloop, task = project / ".venv/bin/firmloop", '{"order_id": "7", "cents": 1200}'
+    run(firmloop, "init", "shop", cwd=project)
+    if "Refund the customer" not in run(
+        firmloop, "start", "refunds.py", "--as=ann", "--task", task, cwd=project / "shop"
+    ):
+        sys.exit("The project from `firmloop init` asked for no approval")
+
+
 def main(scratch):
     source = scratch / "source"
     run("git", "clone", "--quiet", CHECKOUT, source)
@@ -77,7 +86,8 @@ def main(scratch):
         run(*UV, "pip", "install", "--python", project / ".venv/bin/python", *arguments, cwd=project)
         check_files(project / f".venv/lib/python{version}/site-packages", package_files)
         check_demo(project)
-    print(f"Each install holds all {len(package_files)} files of the package and runs the demo.")
+        check_new_project(project)
+    print(f"Each install holds all {len(package_files)} files of the package, and runs the demo and a new project.")
 
 
 if __name__ == "__main__":
