@@ -184,7 +184,7 @@ class _Listener(BaseCallbackHandler):
         is_gated = any(name == tool and namespace.startswith(agent) for tool, agent in list(run.gated_tools))
         if is_gated and run_id not in run.gated_calls:
             raise DomainError(
-                f"{name} did not run: it is gated, and a subagent, tool or middleware called it past the gate. "
+                f"{name} did not run: it is gated, and a subagent, tool or middleware bypassed the gate. "
                 f"Give that one the tool from gate.wrap([{name}])."
             )
         self._runs[run_id] = run

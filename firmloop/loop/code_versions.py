@@ -81,7 +81,7 @@ def roll_back(ledger: Ledger, domain: str, code_id: str, by: Actor) -> None:
     """Make this code the domain's newest."""
     if by.tenant is not None:
         raise NotAuthorized(
-            f"{by.name} may not roll code back: all tenants share it, so that takes an operator of none."
+            f"{by.name} may not roll code back: all tenants share it, so that needs an operator with no tenant."
         )
     known = table.registered(ledger.database, domain)
     if code_id not in known:

@@ -27,6 +27,6 @@ def audit(run: Run, refusal: RefusalEvent) -> None:
         MAX_IN_ALL - len(earlier) - (0 if is_reader else _RESERVED_FOR_READERS),
     )
     if room <= 0 or run.case.workflow.erased:
-        _log.warning("A call by %r on case %s was refused, and is not in its trail.", refusal.actor, run.case_id)
+        _log.warning("A call by %r on case %s was refused, and is not in its audit trail.", refusal.actor, run.case_id)
         return
     run.record([replace(refusal, last_audited=room == 1)])

@@ -145,7 +145,7 @@ class ToolInputs:
                 found.add(STORE)
             elif not isinstance(marker, InjectedToolCallId) and name not in (*opaque, "runtime"):
                 raise DomainError(
-                    f"{self._name} takes {name} as an InjectedToolArg, which cannot be told from the model's word."
+                    f"{self._name} takes {name} as an InjectedToolArg, whose value the model could supply."
                 )
         if opaque and self._gate.reads is None:
             raise self._undeclared(f"takes {min(opaque)}")

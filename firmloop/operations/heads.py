@@ -33,4 +33,4 @@ def _read(path: File) -> Iterator[tuple[str, str]]:
             raise InvalidAnswer(f'Line {number} of {path} is not of the form {{"case": "...", "head": "..."}}.')
         yield found["case"], found["head"]
     if not number:
-        raise InvalidAnswer(f"{path} holds no heads, so it vouches for nothing.")
+        raise InvalidAnswer(f"{path} holds no heads, so there is nothing to check against.")

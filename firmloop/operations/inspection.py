@@ -94,10 +94,10 @@ class Inspection:
             yield "chain", "It has no events.", None
         # A head from before the pruning has nothing left to be compared with.
         if self.heads and not self.pruned:
-            yield "head", "A head that was kept is not in its chain: events were rewritten or removed.", None
+            yield "head", "A saved head is not in its chain: events were rewritten or removed.", None
         if self._unkeyed is not None and self.keys:
             why = "it was rewritten without the key, or written before the key was set"
-            yield "unkeyed", f"Event {self._unkeyed} is not keyed, and no kept head covers it: {why}.", self._unkeyed
+            yield "unkeyed", f"Event {self._unkeyed} is not keyed, and no saved head covers it: {why}.", self._unkeyed
         if self.case.workflow.erased and (self.salt or self._payloads):
             yield "payload", "It was erased, but its salt or a payload is still stored.", None
         if not self.case.workflow.erased and self._partial is not None and self.salt is not None:
@@ -136,7 +136,7 @@ class Inspection:
     def _derived(self, history: CaseHistory) -> Iterator[tuple[Fault, str, int | None]]:
         case, workflow, row = self.case, self.case.workflow, history.row
         if stored_state(history) != case:
-            yield "state", f"Its stored state is not the fold of its {self.events} events.", None
+            yield "state", f"Its stored state does not follow from its {self.events} events.", None
         columns = {
             "domain": workflow.domain,
             "tenant": workflow.tenant or "",
@@ -158,7 +158,7 @@ class Inspection:
             yield "index", "It is not listed for exactly those who may read it.", None
         labels = (workflow.labelled and history.read(workflow.labelled[1])) or b"null"
         if history.terms != terms.case_rows(case) | terms.label_rows(case, labels) | self._effect_terms:
-            yield "index", "The terms that it and its effects are found by do not follow from its events.", None
+            yield "index", "Its rows in the search index do not follow from its events.", None
         yield from self._among_other_cases(history)
 
     def _among_other_cases(self, history: CaseHistory) -> Iterator[tuple[Fault, str, int | None]]:
@@ -167,7 +167,7 @@ class Inspection:
 
         workflow = self.case.workflow
         if history.places != queues.rows_for(places_of(self.case, read)):
-            yield "index", "What it holds, waits for or is a child of does not follow from its events.", None
+            yield "index", "Its exclusive key, parent or place in a queue does not follow from its events.", None
         confirmable = [] if workflow.erased else self._confirmable
         if history.references != confirmations.index_entries(workflow.tenant, confirmable, read):
             yield "index", "A confirmation would not find it by exactly its own keys and references.", None

@@ -74,7 +74,7 @@ class Operations:
 
         Args:
             domains: What is about to be deployed. By default a Runtime's own.
-            waiting: Leave out the past, and only say which unfinished cases would be touched.
+            waiting: Leave out the past, and only say which unfinished cases would be affected.
         """
         from firmloop.operations.replay import replay  # It brings in LangChain, which plain reading can do without.
 

@@ -67,7 +67,7 @@ def _erasable(ledger: Ledger, case_id: str, by: Actor) -> CaseState:
     if workflow.claim is not None:
         raise Conflict(f"Case {case_id} has an effect whose outcome is not settled. Settle that, then erase it.")
     if workflow.cancelled:
-        raise Conflict(f"Case {case_id} is still winding up. Decide its compensation, or retry it, then erase it.")
+        raise Conflict(f"Case {case_id} has a compensation or child cases to finish. Erase it after that.")
     raise Conflict(
         f"Case {case_id} is {workflow.status}, and only a case that has ended can be erased. Cancel it first."
     )
@@ -131,7 +131,7 @@ def prune(
                     kept["need another role"] += 1
                     roles.add(case.workflow.operators)
                 elif not case.workflow.has_ended:
-                    kept["are still winding up"] += 1
+                    kept["have an outcome, a compensation or child cases to finish"] += 1
                 elif case.workflow.parent and not has_ended(case.workflow.parent.case):
                     kept["have a parent that has not ended"] += 1
                 elif case.id in unsent:

@@ -76,7 +76,9 @@ def lift(
 
 def _why_not_lifted(suspension: Suspension, by: Actor) -> NotAuthorized | Conflict:
     if suspension.tenant != by.tenant:
-        return NotAuthorized(f"{by.name} may not lift a suspension of every tenant: that takes an operator of none.")
+        return NotAuthorized(
+            f"{by.name} may not lift a suspension of every tenant: that needs an operator with no tenant."
+        )
     if not by.holds(suspension.operators):
         return NotAuthorized(f"{by.name} may not lift this suspension: that needs the role {suspension.operators!r}.")
     return Conflict(

@@ -72,4 +72,6 @@ def keys_of(ledger: Ledger) -> list[bytes]:
 
 
 def missing_cases(heads: KeptHeads) -> Iterator[Finding]:
-    return (Finding(case_id, "missing", "A head was kept for it, but it is gone.") for case_id in heads.remaining_ids())
+    return (
+        Finding(case_id, "missing", "A head was saved for it, but it is gone.") for case_id in heads.remaining_ids()
+    )

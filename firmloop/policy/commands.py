@@ -157,7 +157,7 @@ def _check_not_rejected(context: CaseContext) -> None:
 
 def _check_settled(context: CaseContext) -> None:
     for claim in context.case.workflow.claims:
-        raise Conflict(f"{claim.snapshot.tool} is running, unconfirmed or in doubt. That must be settled first.")
+        raise Conflict(f"{claim.snapshot.tool} is running, or its outcome is not known yet. Settle that first.")
 
 
 def _edit(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:

@@ -182,7 +182,7 @@ class Plan:
                 if signal in self.upstream[name] or signal in self.through_lookups([name]):
                     what = signal if name == signal else f"{name}, which is made from {signal}"
                     raise DomainError(
-                        f"{step.name} is approved before {signal} comes, so its arguments or terms cannot take {what}. "
+                        f"{step.name} is approved before {signal} comes, so it and its options cannot take {what}. "
                         "Read it in a validator or in when=, or drop waits_for= to ask for approval once it has come."
                     )
 

@@ -116,7 +116,9 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
         if columns[-1] == "roles":  # People type a list of roles without quoting it.
             row["roles"] = " ".join([row.get("roles", ""), *more])
         elif any(map(str.strip, more)):
-            raise Misconfigured(f"line {start + rows.line_num} has more cells than the header. Part roles with spaces.")
+            raise Misconfigured(
+                f"line {start + rows.line_num} has more cells than the header. Put spaces between roles."
+            )
         yield start + rows.line_num, row
 
 

@@ -35,7 +35,7 @@ def declarations(tools: list[tuple[Declaration, Function]], signals: Collection[
     names: set[str] = set()
     kinds: dict[str, str] = dict.fromkeys(signals, "signal")
     for name in kinds.keys() & {*SUPPLIED, "task"}:
-        raise DomainError(f"A signal cannot be named {name}: the loop supplies that name.")
+        raise DomainError(f"A signal cannot be named {name}: Firmloop supplies that name.")
     for declared, function in tools:
         name, result = function.name, declared.result
         if name in names or name in (CHOOSER, COMPLETE):
@@ -44,10 +44,10 @@ def declarations(tools: list[tuple[Declaration, Function]], signals: Collection[
         _options(name, declared)
         if declared.kind in PRODUCERS:
             if result in SUPPLIED or result == "task":
-                raise DomainError(f"{name} cannot produce {result}: the loop supplies that name.")
+                raise DomainError(f"{name} cannot produce {result}: Firmloop supplies that name.")
             kind = "generate" if declared.kind == "ask" else declared.kind
             if kinds.setdefault(result, kind) != kind:
-                raise DomainError(f"{result} is produced by both a {kinds[result]} and a {kind} tool.")
+                raise DomainError(f"{result} is produced by tools of two kinds: {kinds[result]} and {kind}.")
         if declared.kind == "effect" and "confirmed_by" not in declared.options and may_be_pending(function):
             raise DomainError(
                 f"{name} may return Pending, so it needs confirmed_by=: the role that reports its outcome."

@@ -56,7 +56,7 @@ def unresolvable() -> "Missing": ...  # noqa: F821
         ("intent", "lookup", "stock", {}, lambda intent: 1),
         ("key", "generate", "note", {}, lambda key: 1),
         ("now", "lookup", "now", {}, lambda: 1),
-        ("refund.*both", "lookup", "refund", {}, lambda: 1),
+        ("refund.*two kinds", "lookup", "refund", {}, lambda: 1),
         ("refnd", "validate", "refnd", {}, lambda: None),
         ("when=", "validate", "refund", {"when": lambda: True}, lambda: None),
         ("repairs order", "repair", "order", {}, lambda: 1),

@@ -87,7 +87,7 @@ def test_a_strangers_refusals_are_audited_only_up_to_a_limit(world, caplog):
     refused(rt, case, times=refusals.MAX_FOR_A_STRANGER + 5)
     audited = recorded(rt, case, "refused")
     assert [event.data.get("last_audited") for event in audited] == [None] * 9 + [True]
-    assert caplog.text.count("is not in its trail") == 5
+    assert caplog.text.count("is not in its audit trail") == 5
 
 
 @sqlite_only

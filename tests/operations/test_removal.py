@@ -229,7 +229,11 @@ def test_pruning_keeps_each_case_that_is_young_owes_something_or_is_evidence(wor
         rt.prune(30, OPS)
     assert rt.prune(MONTH, OPS, domain="other").pruned == 0
 
-    expected = {"are still winding up": 1, "do not verify": 1, "have notifications to deliver": 1}
+    expected = {
+        "have an outcome, a compensation or child cases to finish": 1,
+        "do not verify": 1,
+        "have notifications to deliver": 1,
+    }
     rehearsed = rt.prune(MONTH, OPS, dry_run=True)
     assert (rehearsed.pruned, rehearsed.kept, rehearsed.events) == (1, expected, len(rt.events("old")))
     assert rt.prune(MONTH, OPS) == rehearsed

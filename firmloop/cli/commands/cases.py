@@ -72,7 +72,7 @@ def start(
 
 @commands.add
 def approve(shell: Shell, request: RequestId, reason: OptionalReason = None) -> None:
-    """Consent to exactly what a request shows."""
+    """Approve exactly what a request shows."""
     _act(shell, Act("approve", request, reason=reason))
 
 
@@ -153,7 +153,7 @@ def edit(
 
 @commands.add
 def revise(shell: Shell, case: CaseId, result: ResultName, reason: Reason, key: Key = None) -> None:
-    """Ask the model anew, keeping both judgements."""
+    """Run a generator again. Both answers are kept."""
     _act(shell, Act("revise", reason=reason, result=result, key=key), case)
 
 
@@ -215,7 +215,7 @@ def _by_name(option: str, given: list[str] | None) -> dict[str, Decimal]:
 
 @commands.add
 def cancel(shell: Shell, case: CaseId, reason: OptionalReason = None) -> None:
-    """End a case. An effect that declares a compensation has it offered."""
+    """Cancel a case. If an effect that ran has a compensation, that is offered for approval."""
     _act(shell, Act("cancel", reason=reason), case)
 
 

@@ -29,7 +29,7 @@ def check(
     paths: Annotated[int, Option(min=1, metavar="N", help="The most cases to try.")] = 300,
     strict: Annotated[bool, Option("--strict", help="Fail on a warning too.")] = False,
 ) -> None:
-    """Walk a domain's states with sample values. It uses no store, and runs no lookup, model or effect."""
+    """Look for dead ends in a domain, with sample values. It uses no store, and runs no lookup, model or effect."""
     given = {} if samples is None else parse_json(samples, inputs.read_text(samples))
     if not isinstance(given, dict):
         shell.fail(f'{samples} must hold an object of lists, such as {{"task": [...]}}.')

@@ -69,7 +69,7 @@ def suspend(shell: Shell, reason: Reason, tool: Tool = None) -> None:
 
 @commands.add
 def unsuspend(shell: Shell, tool: Tool = None, wait: Wait = True) -> None:
-    """Lift a suspension, named as it was given, and carry its cases on through the gate."""
+    """Lift a suspension, and run the effects that it held. Give the same --domain and --tool as for suspend."""
     domain = only_domain(shell)
     _show(shell, shell.runtime().unsuspend(shell.actor, domain=domain, tool=tool, wait=wait))
 

@@ -88,7 +88,7 @@ def export(
 def replay(
     shell: Shell,
     cases: Cases = None,
-    waiting: Annotated[bool, Option("--waiting", help="Only say which unfinished cases would be touched.")] = False,
+    waiting: Annotated[bool, Option("--waiting", help="Only say which unfinished cases would be affected.")] = False,
     limit: Limit = LISTED,
 ) -> None:
     """Run recorded cases against today's domains, calling no lookup, model or effect. Run it before a deploy."""
@@ -123,7 +123,7 @@ def prune(
     reason: Reason = None,
     yes: Yes = False,
 ) -> None:
-    """Reduce old cases to tombstones, which keep their ids used. Here --domain NAME filters."""
+    """Erase old cases and drop their events. Their ids stay used. Here --domain NAME filters."""
     age, reader, actor = duration("--older-than", older_than), shell.reader(), shell.actor
     _confirm(shell, yes or dry_run, f"Prune what ended {older_than.strip()} ago in {reader.ledger.database.name}")
     done = reader.prune(age, actor, domain=only_domain(shell), reason=reason, heads=heads, dry_run=dry_run)
@@ -196,13 +196,13 @@ def _replay_lines(report: "Replay", *, waiting: bool) -> Text:
     touches = [f"{each.case_id} ({each.status}): {each.message}" for each in report.touches]
     past = "" if waiting else f" and {_many(report.decisions, 'Decision')}"
     differ = "" if waiting else f"{report.differing:,} would go differently, "
-    summary = f"Replayed {_many(report.cases, 'case')}{past}: {differ}{report.touched:,} unfinished would be touched."
+    summary = f"Replayed {_many(report.cases, 'case')}{past}: {differ}{report.touched:,} unfinished would be affected."
     left_out = [f"{count:,} of the domain {name}, which is not loaded" for name, count in report.unloaded.items()]
     left_out += [f"{report.erased:,} erased or pruned"] if report.erased else []
     return joined(
         [
             *_listed("First Decisions that would differ", report.differing, differences),
-            *_listed("Unfinished cases that would be touched", report.touched, touches),
+            *_listed("Unfinished cases that would be affected", report.touched, touches),
             Text(summary, "green" if report.ok else "yellow"),
             *(plain(f"Left out: {each}.", "dim") for each in left_out),
         ]
