@@ -397,17 +397,22 @@ def request_refs(request: OpenRequest) -> set[Ref]:
     return {request.body, *filter(None, refs)}
 
 
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+
 def to_json(view: Any) -> Any:
     """Any view, or a list of them, as plain JSON data: the same in the graph, the CLI and the server."""
-    if view is None or type(view) in (str, int, float, bool):
+    if type(view) in _SCALARS:
         return view
+    if type(view) is dict:  # With no call for each scalar: an effect's arguments may hold a million.
+        return {key: item if type(item) in _SCALARS else to_json(item) for key, item in view.items()}
     if isinstance(view, Result):
         shown = {"version": view.version, "hash": view.hash, "source": view.source, "fate": view.fate}
         return {"value": as_json(view.stored), **shown}
     if isinstance(view, Mapping):
-        return {key: to_json(item) for key, item in view.items()}
+        return to_json(dict(view))
     if isinstance(view, list | tuple):
-        return [to_json(item) for item in view]
+        return [item if type(item) in _SCALARS else to_json(item) for item in view]
     if is_dataclass(view):
         return {each.name: to_json(getattr(view, each.name)) for each in fields(view)}
     return view.isoformat() if isinstance(view, datetime) else str(view)
