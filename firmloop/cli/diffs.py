@@ -13,6 +13,7 @@ from firmloop.presentation.previews import Row, changed_lines, read_preview, wit
 
 _ONE_LINE = 90
 _SCREENFUL = 20
+_MOST_STYLED_PARTS = 1000
 # Packed data, which nobody reads. Prose is never cut, since its end may be what matters.
 _PACKED = re.compile(r"([\w+/=:-]{24})[\w+/=:-]{160,}", re.ASCII)
 _LINE_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -36,6 +37,8 @@ def _field(name: str, value: Any, shown: Any) -> list[Text]:
         return [label + Text(outer_space_note(value), "dim"), *map(quoted_line, value.split("\n"))]
     if isinstance(value, list):
         value = {f"[{at}]": item for at, item in enumerate(value)}
+    if isinstance(value, dict) and len(value) > _MOST_STYLED_PARTS:  # Styling each line would take seconds.
+        return [label, Text("\n".join(f"  {inline(key)}: {literal(part)}" for key, part in value.items()))]
     return [label, *indented(fields(value, shown))] if isinstance(value, dict) else [label + literal(value)]
 
 

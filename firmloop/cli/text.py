@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from rich.console import Console, RenderableType
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from firmloop.presentation.formatting import visible
@@ -14,7 +15,11 @@ class Terminal:
         self.out, self.err = console(stdout), console(stderr)
 
     def show(self, drawn: RenderableType = "") -> None:
-        self.out.print(drawn, soft_wrap=isinstance(drawn, str | Text))
+        if isinstance(drawn, Text) and self.out.color_system is None:
+            # Rich would take it apart line by line, only to drop the styles.
+            self.out.print(Segments([Segment(f"{drawn.plain.expandtabs()}\n")]), crop=False)
+        else:
+            self.out.print(drawn, soft_wrap=isinstance(drawn, str | Text))
 
     def note(self, message: str) -> None:
         self.err.print(plain(message, "dim"), soft_wrap=True)
@@ -42,7 +47,11 @@ def quoted_line(line: str, style: str = "") -> Text:
 
 
 def indented(lines: Iterable[Text]) -> list[Text]:
-    return [Text.assemble("  ", line) for line in lines]
+    """One with line breaks is a block of many lines, which has no styles."""
+    return [
+        Text("  " + line.plain.replace("\n", "\n  ")) if "\n" in line.plain else Text.assemble("  ", line)
+        for line in lines
+    ]
 
 
 def section(title: str, lines: list[Text]) -> list[Text]:

@@ -5,9 +5,12 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NoReturn
+
+from pydantic_core import PydanticSerializationError, to_json
 
 from firmloop.cases.errors import InvalidAnswer, LimitExceeded
 from firmloop.cases.values import Limits
@@ -28,12 +31,19 @@ _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 # Letters and marks that draw nothing: fillers, the blank Braille cell, and variation selectors that no emoji uses.
 _BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\uffa0\U000e0100-\U000e01ef]")
 _PATH_STEP = re.compile(r"\.(?P<dotted>[0-9]{1,6})(?=$|[.[])|\[(?:(?P<bracketed>[0-9]{1,6})|[^][]*)\]")
+_AS_TYPED = json.JSONEncoder(ensure_ascii=False)
 TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
 
 
 def visible(text: str) -> str:
     """The text with each character that would steer the display, or not show, spelt as its escape."""
-    return _UNUSUAL.sub(lambda each: _spelt(each) if _is_invisible(each) else each[0], text)
+    return _with_invisible_spelt(text, _spelt)
+
+
+def _with_invisible_spelt(text: str, spell: Callable[[re.Match[str]], str]) -> str:
+    if text.replace("\n", "").replace("\t", "").isprintable() and (text.isascii() or not _BLANK.search(text)):
+        return text  # Nearly all text, which the pattern would take far longer to clear.
+    return _UNUSUAL.sub(lambda each: spell(each) if _is_invisible(each) else each[0], text)
 
 
 def _is_invisible(found: re.Match[str]) -> bool:
@@ -69,13 +79,16 @@ def inline(text: object, longest: int | None = None) -> str:
 
 def literal(value: Any, longest: int | None = None) -> str:
     """A value as JSON, which tells 1 from "1" and shows a trailing space."""
-    return inline(json.dumps(value, ensure_ascii=False), longest)
+    return inline(_AS_TYPED.encode(value), longest)
 
 
 def escaped_json(value: Any) -> str:
     """Indented JSON with nothing invisible in it, which reads back as the same value."""
-    text = json.dumps(value, ensure_ascii=False, indent=2)
-    return _UNUSUAL.sub(lambda each: json.dumps(each[0])[1:-1] if _is_invisible(each) else each[0], text)
+    try:
+        text = to_json(value, indent=2).decode()  # Ten times as fast as `json.dumps` is with an indent.
+    except PydanticSerializationError:  # Half of a surrogate pair, in what someone typed.
+        text = json.dumps(value, ensure_ascii=False, indent=2)
+    return _with_invisible_spelt(text, lambda each: json.dumps(each[0])[1:-1])
 
 
 def _spelt(match: re.Match[str]) -> str:
