@@ -6,7 +6,6 @@ from firmloop.cases.sessions import CaseState
 from firmloop.ledger import states
 from firmloop.ledger.database import Violation
 from firmloop.ledger.ledger import Ledger
-from firmloop.ledger.queues import FIRST_UNENDED
 
 _A_PAGE = 250
 
@@ -33,7 +32,8 @@ def unended(ledger: Ledger, group: str, after: int) -> list[tuple[int, str]]:
 
 def seal(ledger: Ledger, group: str) -> bool:
     """If each child has ended, keep them all from being reopened, and say so."""
-    if ledger.database.query(FIRST_UNENDED, group):
+    first = "SELECT position FROM firmloop_children WHERE group_id = ? AND ended = 0 ORDER BY position LIMIT 1"
+    if ledger.database.query(first, group):
         return False
     try:
         ledger.database.query(

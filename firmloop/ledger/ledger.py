@@ -1,7 +1,7 @@
 """The ledger: the only authority on what has happened to each case."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -24,6 +24,7 @@ Clock = Callable[[], datetime]
 NOTIFIED = "notify:"
 """Starts the name of each subscriber that is a receiver of notifications."""
 _BATCH = 500
+_SEARCHES_AT_ONCE = 100
 
 
 class SequenceConflict(Exception):
@@ -126,6 +127,21 @@ class Ledger:
         )
         return [states.read_event(row) for row in rows]
 
+    def events_with_key(self, case_id: str, kind: str, key: Ref) -> list[StoredEvent]:
+        """A case's events of one kind whose data holds this key."""
+        rows = self.database.query(
+            f"SELECT {states.EVENT_COLUMNS} FROM firmloop_events WHERE case_id = ? AND kind = ? AND data LIKE ? "
+            "ORDER BY seq",
+            *(case_id, str(kind), f"%{key}%"),
+        )
+        return [states.read_event(row) for row in rows]
+
+    def count_by_actor(self, case_id: str, kinds: Collection[str], up_to: int) -> dict[str | None, int]:
+        """Count each actor's events of these kinds in a case, up to a sequence number."""
+        where = f"case_id = ? AND seq <= ? AND kind IN ({marks(kinds)})"
+        counting = f"SELECT actor, count(*) FROM firmloop_events WHERE {where} GROUP BY actor"
+        return dict(self.database.query(counting, case_id, up_to, *map(str, kinds)))
+
     def commit(self, commit: commits.Commit, transaction: Any = None) -> None:
         database, statements = self.database, commits.statements(commit)
         try:
@@ -166,11 +182,22 @@ class Ledger:
     # Timers and leases
 
     def claim_due_cases(
-        self, domain: str, now: Instant, until: Instant, limit: int, but_of_code: Sequence[str] = ()
+        self, domains: Mapping[str, Sequence[str]], now: Instant, until: Instant, limit: int
     ) -> list[tuple[str, int]]:
-        """Take due cases, hiding them from other workers for a while. Gives each one's pickups since it last paused."""
-        excluded = f"AND code NOT IN ({marks(but_of_code)})" if but_of_code else ""
-        return self._claim(f"due_at <= ? {excluded} ORDER BY due_at", [domain, now, *but_of_code], until, limit)
+        """Take due cases, hiding them from other workers for a while. Gives each one's pickups since it last paused.
+
+        Args:
+            domains: In the order in which to take from them, each with the versions of the code whose cases to leave.
+        """
+        searches: list[Statement] = []
+        for domain, codes in domains.items():
+            excluded = f"AND code NOT IN ({marks(codes)})" if codes else ""
+            searches.append((f"due_at <= ? {excluded} ORDER BY due_at", [domain, now, *codes]))
+        picked: list[tuple[str, int]] = []
+        for start in range(0, len(searches), _SEARCHES_AT_ONCE):
+            if len(picked) < limit:
+                picked += self._claim(searches[start : start + _SEARCHES_AT_ONCE], until, limit - len(picked))
+        return picked
 
     def claim_cases_of_code(
         self, domain: str, codes: Sequence[str], until: Instant, limit: int
@@ -178,12 +205,18 @@ class Ledger:
         """Take cases that these versions of the code left waiting, whether or not they are due."""
         # Spelt as in the index by code. With IS NOT NULL, SQLite may scan the index of timers instead.
         waiting = f"code IN ({marks(codes)}) AND coalesce(due_at, -1) >= 0 AND status <> 'running' AND pickups = 0"
-        return self._claim(waiting, [domain, *codes], until, limit)
+        return self._claim([(waiting, [domain, *codes])], until, limit)
 
-    def _claim(self, condition: str, values: Sequence[Any], until: Instant, limit: int) -> list[tuple[str, int]]:
-        found = f"SELECT id FROM firmloop_cases WHERE domain = ? AND {condition} LIMIT ? {self.database.skip_locked}"
+    def _claim(self, searches: Sequence[Statement], until: Instant, limit: int) -> list[tuple[str, int]]:
+        """Take cases by the first search, and by the next while there is room."""
+        found = " UNION ALL ".join(
+            f"SELECT id FROM (SELECT id FROM firmloop_cases WHERE domain = ? AND {condition} "
+            f"LIMIT ? {self.database.skip_locked}) AS search"
+            for condition, _ in searches
+        )
+        values = [each for _, given in searches for each in (*given, limit)]
         rows = self.database.query(
-            f"WITH found AS MATERIALIZED ({found}) UPDATE firmloop_cases SET due_at = ?, pickups = pickups + 1 "
+            f"WITH found AS MATERIALIZED ({found} LIMIT ?) UPDATE firmloop_cases SET due_at = ?, pickups = pickups + 1 "
             "WHERE id IN (SELECT id FROM found) RETURNING id, pickups",
             *(*values, limit, until),
         )

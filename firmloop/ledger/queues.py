@@ -7,14 +7,27 @@ the right waiters due. So none is missed, in whatever order commits come, and wh
 
 import secrets
 from functools import partial
-from typing import Any
 
 from firmloop.cases.queues import CHILDREN, Places, Queue
 from firmloop.cases.time import Instant
-from firmloop.ledger.database import Database, Row, Statement
+from firmloop.ledger.database import Database, Row, Statement, marks
 
-FIRST_UNENDED = "SELECT position FROM firmloop_children WHERE group_id = ? AND ended = 0 ORDER BY position LIMIT 1"
-_WAKEUPS_AT_ONCE = 1000
+_WAKEUPS_AT_ONCE = 200
+_WAKEUPS = f"""
+    SELECT id, queue,
+        (SELECT permits FROM firmloop_waiters WHERE queue = wakeup.queue ORDER BY since, case_id LIMIT 1)
+        - CASE WHEN substr(queue, 1, {len(CHILDREN)}) = '{CHILDREN}' THEN coalesce((
+            SELECT 1 FROM firmloop_children WHERE group_id = substr(wakeup.queue, {len(CHILDREN) + 1}) AND ended = 0
+            ORDER BY position LIMIT 1
+        ), 0) ELSE (SELECT count(*) FROM firmloop_holds WHERE queue = wakeup.queue) END
+    FROM (SELECT id, queue FROM firmloop_wakeups ORDER BY id LIMIT {_WAKEUPS_AT_ONCE}) AS wakeup
+"""
+"""Some wakeups, each with how many in its queue can go on: NULL if nobody waits there."""
+# One that a worker has picked up will leave a wakeup of its own if it still has to wait.
+_MAKE_DUE = (
+    "UPDATE firmloop_cases SET due_at = ? WHERE pickups = 0 AND (due_at IS NULL OR due_at > ?) "
+    "AND id IN (SELECT case_id FROM firmloop_waiters WHERE queue = ? ORDER BY since, case_id LIMIT ?)"
+)
 
 
 def statements(case_id: str, before: Places, after: Places, at: Instant, *, reopens: bool) -> list[Statement]:
@@ -73,33 +86,15 @@ def free_permits(database: Database, queue: Queue, case_id: str) -> list[int]:
 
 
 def wake_waiters(database: Database, now: Instant) -> None:
-    """Take the wakeups, and make due each waiter that can now go on. With no wakeup, that costs one read."""
-    has_more = bool(database.query("SELECT id FROM firmloop_wakeups ORDER BY id LIMIT 1"))
-    while has_more:
-        has_more = database.with_retry(partial(_wake, database, now)) == _WAKEUPS_AT_ONCE
+    """Take the wakeups, and make due each waiter that can now go on. That is one read and, if any are found, one write.
 
-
-def _wake(database: Database, now: Instant, connection: Any) -> int:
-    execute = partial(database.execute, connection)
-    with database.begin(connection):
-        found = f"SELECT id FROM firmloop_wakeups ORDER BY id LIMIT {_WAKEUPS_AT_ONCE} {database.skip_locked}"
-        taken = execute(
-            f"WITH found AS MATERIALIZED ({found}) "
-            "DELETE FROM firmloop_wakeups WHERE id IN (SELECT id FROM found) RETURNING queue"
-        )
-        for (queue,) in sorted(set(taken)):
-            waiters = "FROM firmloop_waiters WHERE queue = ? ORDER BY since, case_id LIMIT ?"
-            if not (first := execute(f"SELECT permits {waiters}", [queue, 1])):
-                continue
-            if queue.startswith(CHILDREN):
-                in_the_way = execute(FIRST_UNENDED, [queue.removeprefix(CHILDREN)])
-            else:
-                in_the_way = execute("SELECT permit FROM firmloop_holds WHERE queue = ?", [queue])
-            if (free := first[0][0] - len(in_the_way)) > 0:
-                # One that a worker has picked up will leave a wakeup of its own if it still has to wait.
-                execute(
-                    "UPDATE firmloop_cases SET due_at = ? WHERE pickups = 0 AND (due_at IS NULL OR due_at > ?) "
-                    f"AND id IN (SELECT case_id {waiters})",
-                    [now, now, queue, free],
-                )
-    return len(taken)
+    The read sees each queue as it was after its wakeups. Any later change leaves a wakeup of its own.
+    """
+    has_more = True
+    while has_more and (found := database.query(_WAKEUPS)):
+        ids, free = [each for each, *_ in found], {queue: free for _, queue, free in found if free and free > 0}
+        unlocked = f"SELECT id FROM firmloop_wakeups WHERE id IN ({marks(ids)}) {database.skip_locked}"
+        writes: list[Statement] = [(f"DELETE FROM firmloop_wakeups WHERE id IN ({unlocked})", ids)]
+        writes += [(_MAKE_DUE, [now, now, *each]) for each in sorted(free.items())]
+        database.with_retry(partial(database.execute_together, statements=writes))
+        has_more = len(found) == _WAKEUPS_AT_ONCE

@@ -18,25 +18,31 @@ from firmloop.policy.decisions import Wait
 
 
 def take_next(run: Run, *, for_effect: bool) -> bool:
-    """Commit the next hold that the case lacks, or halt to wait for it. False if it lacks none."""
+    """Take the next hold that the case lacks, or halt to wait for it. False if it lacks none.
+
+    A turn is committed along with whatever is committed before the next tool runs.
+    """
     workflow = run.case.workflow
     if workflow.claim or workflow.request:  # Settling a doubt, or checking an open Request, waits for nobody.
         return False
     if workflow.parent and workflow.turn is None:
         run.begin(None)
-        run.record([TurnTaken(turn=_free(run, turn_queue(workflow.parent), children.wait_for_turn(workflow.parent)))])
+        free = _free_permits(run, turn_queue(workflow.parent), children.wait_for_turn(workflow.parent))
+        # Neighbours start together, and this way they do not race for the same permit.
+        own = workflow.parent.position % workflow.parent.concurrency
+        run.record([TurnTaken(turn=own if own in free else secrets.choice(free))])
     elif for_effect and lacks_key(workflow) and workflow.consent and (key := workflow.consent.snapshot.exclusive):
         run.begin(None)
         tool = workflow.consent.snapshot.tool
-        _free(run, exclusive_queue(run.case, run.read(key)), waits.for_key(tool))
+        _free_permits(run, exclusive_queue(run.case, run.read(key)), waits.for_key(tool))
         run.record([KeyHeld(tool=tool, exclusive=key)])
+        run.commit()
     else:
         return False
-    run.commit()
     return True
 
 
-def _free(run: Run, queue: Queue, otherwise: Wait) -> int:
+def _free_permits(run: Run, queue: Queue, otherwise: Wait) -> list[int]:
     if not (free := free_permits(run.services.ledger.database, queue, run.case_id)):
         raise Halt(otherwise)
-    return secrets.choice(free)  # So that cases that start together seldom race for the same one.
+    return free

@@ -18,7 +18,7 @@ from firmloop.ledger.ledger import CallRefused
 from firmloop.loop.binding import make_call
 from firmloop.loop.calls import Calls, Reply, in_background
 from firmloop.loop.late import record_late
-from firmloop.loop.lineage import ancestors
+from firmloop.loop.lineage import recent_ancestors
 from firmloop.loop.run import Recorder, Run
 from firmloop.loop.stops import Halt
 from firmloop.policy import budgets, children
@@ -31,7 +31,7 @@ _STALLED = "its lease ran out before the call"
 
 def checked_draws(run: Run, what: str, need: Decimal) -> list[Draw]:
     """List a call's draws on shared and inherited budgets, or halt if one is exhausted. The commit checks again."""
-    lineage, tenant = list(ancestors(run)), run.case.workflow.tenant
+    lineage, tenant = recent_ancestors(run), run.case.workflow.tenant
     if too_late := children.past_deadline(run, lineage):
         raise Halt(too_late)
     limits = [*budgets.shared_limits(run.plan.budget), *children.inherited_limits(lineage)]

@@ -10,7 +10,8 @@ from typing import Any
 from firmloop.cases.commands import Command
 from firmloop.cases.errors import FirmloopError, StoreError
 from firmloop.cases.events import CaseEvent, Kind, StoredEvent
-from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.events.base import AnyCommand, AnyEvent
+from firmloop.cases.events.children import TurnTaken
 from firmloop.cases.events.effects import EffectClaimed, EffectResent
 from firmloop.cases.events.stored import KEYED, link
 from firmloop.cases.fold import apply_new
@@ -18,9 +19,10 @@ from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.queues import NO_PLACES, places_of
 from firmloop.cases.refusals import is_refusal
-from firmloop.cases.sessions import Basis, CaseState, Draw
+from firmloop.cases.sessions import Basis, CaseState, Draw, Parent, Status
 from firmloop.cases.suspensions import Send
 from firmloop.cases.tenants import scoped_id
+from firmloop.cases.time import Instant
 from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
 from firmloop.ledger import children, terms
 from firmloop.ledger.commits import Commit
@@ -96,6 +98,10 @@ class Run:
         self._payloads = Payloads(services.ledger, case_id, services.new_salt())
         self.places = NO_PLACES
         """Its places among other cases, as the ledger has them."""
+        self.lineage: tuple[Instant, list[tuple[Parent, CaseState]]] | None = None
+        """When this run last read the case's ancestors, and what it found."""
+        self.left_to_worker = False
+        """This run calls no tool, so its commit makes the case due at once if there is work to do."""
         self._new = new
         self._conflicts: Counter[int] = Counter()
         """How often a commit after each `seq` has lost."""
@@ -189,6 +195,15 @@ class Run:
                 self._history[frozenset(classes)] = found
         return found
 
+    def events_with_key(self, cls: type[AnyCommand], key: Ref) -> list[AnyCommand]:
+        rows = self.services.ledger.events_with_key(self.case_id, cls.kind, key)
+        found = [*(row.typed() for row in rows if row.seq <= self.committed_seq), *self._staged]
+        return [event for event in found if isinstance(event, cls) and event.key == key]
+
+    def count_by_actor(self, *classes: type[CaseEvent]) -> Counter[str | None]:
+        stored = self.services.ledger.count_by_actor(self.case_id, [each.kind for each in classes], self.committed_seq)
+        return Counter(stored) + Counter(event.actor for event in self._staged if type(event) in classes)
+
     # Recording
 
     def begin(self, decision: Decision | None) -> None:
@@ -232,7 +247,8 @@ class Run:
             raise
 
     def commit_held(self) -> None:
-        if self._held:
+        """Commit if something must be on record before a tool runs: what was held, or a child's turn."""
+        if self._held or any(isinstance(event, TurnTaken) for event in self._staged):
             self.commit()
 
     def commit(self) -> None:
@@ -263,7 +279,8 @@ class Run:
     def write(self, transaction: Any = None) -> list[CaseEvent]:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
-        timers = schedule.timer_to_store(case, self.services.lease), schedule.overdue_from(case)
+        is_due = self.left_to_worker and case.workflow.status == Status.RUNNING and not case.workflow.lease
+        timers = self.now if is_due else schedule.timer_to_store(case, self.services.lease), schedule.overdue_from(case)
         sent = next((event.tool for event in events if isinstance(event, EffectClaimed | EffectResent)), None)
         references = confirmations.index_entries(case.workflow.tenant, events, self.read)
         places = places_of(case, self.read)

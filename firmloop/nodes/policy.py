@@ -121,7 +121,7 @@ def _decide(run: Run, route: Route) -> Stop | None:
                 run.record(events)
                 continue
             is_effect = isinstance(decision, CallTool) and decision.mode == "effect"
-            if (is_effect and children.follow_cancellation(run)) or holds.take_next(run, for_effect=is_effect):
+            if holds.take_next(run, for_effect=is_effect) or (is_effect and children.follow_cancellation(run)):
                 continue
             route.node = _NODE_FOR_MODE[decision.mode] if isinstance(decision, CallTool) else "question"
             route.decision = decision

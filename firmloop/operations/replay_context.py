@@ -1,11 +1,12 @@
 """A case as it stood at some point of its record, in the form that the Policy reads."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 
 from firmloop.cases.events import CaseEvent
-from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.events.base import AnyCommand, AnyEvent
 from firmloop.cases.fold import apply
 from firmloop.cases.hashing import Ref, reference
 from firmloop.cases.sessions import CaseState
@@ -67,3 +68,9 @@ class ReplayContext:
 
     def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
         return [event for event in self._past[max(since - 1, 0) :] if isinstance(event, classes)]
+
+    def events_with_key(self, cls: type[AnyCommand], key: Ref) -> list[AnyCommand]:
+        return [event for event in self.events(cls) if event.key == key]
+
+    def count_by_actor(self, *classes: type[CaseEvent]) -> Counter[str | None]:
+        return Counter(event.actor for event in self.events(*classes))

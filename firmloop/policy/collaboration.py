@@ -128,6 +128,6 @@ def _reason(context: CaseContext, act: Act) -> Ref | None:
 def _check_room(context: CaseContext, actor: Actor, text: object) -> None:
     if isinstance(text, str) and len(text) > LONGEST_NOTE:
         raise LimitExceeded(f"A comment or a reason can have at most {LONGEST_NOTE:,} characters.")
-    notes: list[CaseEvent] = context.events(Commented, Reassigned, Retracted)
-    if sum(actor.is_among([normalize_name(event.actor or "")]) for event in notes) >= MAX_NOTES:
+    notes = context.count_by_actor(Commented, Reassigned, Retracted) if context.case.seq >= MAX_NOTES else {}
+    if sum(count for name, count in notes.items() if actor.is_among([normalize_name(name or "")])) >= MAX_NOTES:
         raise LimitExceeded(f"{actor.name} may add only {MAX_NOTES} comments, reassignments and retractions to a case.")

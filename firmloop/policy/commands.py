@@ -91,7 +91,7 @@ def act(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[Ca
         return confirmations.confirm(plan, context, command, actor)
     keyed = _KEYED.get(command.action)
     key = put_input(context, "key", [actor.key, command.key]) if keyed and command.key is not None else None
-    earlier = [event for event in context.events(keyed) if event.key == key] if keyed and key else []
+    earlier = context.events_with_key(keyed, key) if keyed and key else []
     if earlier:
         if not _repeats(context, command, earlier[0]):
             raise Conflict(f"The key {command.key!r:.80} was used for a {command.action} with other content.")

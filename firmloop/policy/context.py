@@ -1,10 +1,11 @@
 """Everything that the Policy may know."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any, Protocol, cast
 
 from firmloop.cases.errors import DomainError, FirmloopError, NotPerformed
-from firmloop.cases.events.base import AnyEvent
+from firmloop.cases.events import CaseEvent
+from firmloop.cases.events.base import AnyCommand, AnyEvent
 from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.time import Instant
@@ -44,6 +45,12 @@ class CaseContext(Protocol):
 
     def events(self, *classes: type[AnyEvent], since: int = 0) -> list[AnyEvent]:
         """List the case's events of these classes, from a sequence number on, and fetch their payloads."""
+
+    def events_with_key(self, cls: type[AnyCommand], key: Ref) -> list[AnyCommand]:
+        """List the case's events of one class that have this key, without reading the others."""
+
+    def count_by_actor(self, *classes: type[CaseEvent]) -> Mapping[str | None, int]:
+        """Count each actor's events of these classes, without reading them."""
 
 
 class Interruption(Exception):

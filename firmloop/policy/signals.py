@@ -23,7 +23,7 @@ def signal(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[Cas
     value, current = put_input(context, name, act.value, plan.schemas[name]), case.domain.results.get(name)
     key = None if act.key is None else put_json(context, [name, checked_name("A signal's key", act.key)])
     if current is not None:
-        earlier = [event.value for event in context.events(Signalled) if event.key == key] if key else []
+        earlier = [event.value for event in context.events_with_key(Signalled, key)] if key else []
         if earlier and earlier != [value]:
             raise Conflict(f"The key {act.key!r:.80} was used for a signal {name} with another value.")
         if earlier or (key is None and value == current.value):

@@ -59,11 +59,18 @@ class Batch:
 
 def _leave_to_a_worker(run: Run) -> Run:
     """Commit what the caller brought, call no tool, and make the case due."""
+    run.left_to_worker = True
     with run.services.observer.run(run):
         if intake.open_run(run):
             with suppress(Reloaded):
                 run.commit()
             workflow = run.case.workflow
-            if run.refusal is None and workflow.status == Status.RUNNING and not workflow.lease:
+            # A repeated answer commits nothing, and the process that took the first may have died.
+            if (
+                run.refusal is None
+                and not run.has_committed
+                and workflow.status == Status.RUNNING
+                and not workflow.lease
+            ):
                 run.services.ledger.reset_timer(run.case, run.now)
     return run

@@ -91,9 +91,7 @@ class Worker:
             until = now + span(self._services.lease)
             if room > 0:
                 wake_waiters(ledger.database, now)
-            for domain in self._domains:
-                if len(picked) < room:
-                    picked += ledger.claim_due_cases(domain, now, until, room - len(picked), self._newer[domain])
+                picked += ledger.claim_due_cases({each: self._newer[each] for each in self._domains}, now, until, room)
             for domain, older in list(self._older.items()):
                 if len(picked) < room:
                     found = ledger.claim_cases_of_code(domain, older, until, room - len(picked))

@@ -120,6 +120,7 @@ class KeyedCommand(CaseEvent):
 
 
 AnyEvent = TypeVar("AnyEvent", bound=CaseEvent)
+AnyCommand = TypeVar("AnyCommand", bound=KeyedCommand)
 
 
 @dataclass(frozen=True, slots=True)
