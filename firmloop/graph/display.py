@@ -9,7 +9,6 @@ import orjson
 from firmloop.cases.errors import FirmloopError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
-from firmloop.cases.events.lifecycle import MessageReceived, Replied
 from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import OpenRequest
 from firmloop.cases.values import as_json, check_size, write
@@ -19,6 +18,7 @@ from firmloop.loop.run import Run
 from firmloop.nodes.policy import Route
 from firmloop.nodes.wiring import PAUSE_NODES
 from firmloop.policy.decisions import Ask, CallTool, Decision, Fail, RequestApproval, Wait
+from firmloop.tools.history import latest_said
 
 SHOWN_MESSAGES = 100
 LONGEST_VALUE = 2000
@@ -96,8 +96,8 @@ class Display:
             shown["reason"] = portable(reason)
         if self._is_new("results", results := {name: each.value for name, each in case.domain.results.items()}):
             shown["results"] = {name: self._json(ref) for name, ref in results.items()}
-        if self._is_new("messages", (case.domain.messages, case.workflow.erased)):
-            said = run.events(MessageReceived, Replied)[-SHOWN_MESSAGES:] if case.domain.messages else []
+        if self._is_new("messages", (case.domain.messages, case.domain.reply, case.workflow.erased)):
+            said = latest_said(run, SHOWN_MESSAGES)
             shown["messages"] = [
                 {"id": f"said-{each.seq}", "type": "human" if each.actor else "ai", "content": self._json(each.text)}
                 for each in said

@@ -10,7 +10,6 @@ from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext, read_json
 
 _Said = MessageReceived | Replied
-_EVENTS_A_TURN = 16
 
 _read_so_far: WeakKeyDictionary[CaseContext, tuple[list[_Said], int, list[Message]]] = WeakKeyDictionary()
 """For each run: its list of events, how many of them have been read, and their messages."""
@@ -38,6 +37,15 @@ def latest_messages(context: CaseContext, count: int) -> list[Message]:
     return [_message(context, each) for each in _latest(context, min(count, context.case.domain.messages), since)]
 
 
+def latest_said(context: CaseContext, count: int) -> list[_Said]:
+    """Return the events of the last messages as the customer saw them, and so with the fixed sentence."""
+
+    def since(seq: int) -> list[_Said]:
+        return context.events(MessageReceived, Replied, since=seq)
+
+    return _latest(context, count if context.case.domain.messages else 0, since)
+
+
 def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
     """Return all the outcomes, or the first `count`."""
     return [_outcome(context, each) for each in context.events(Closed)[:count]] if context.case.domain.outcomes else []
@@ -56,7 +64,7 @@ def new_outcomes(context: CaseContext) -> list[Outcome]:
 
 def _latest(context: CaseContext, count: int, since: Callable[[int], list[AnyEvent]]) -> list[AnyEvent]:
     """Look ever further back from the case's end, until `since` gives this many events."""
-    reach = _EVENTS_A_TURN * count
+    reach = 32 + 3 * count
     while count:
         found = since(start := max(context.case.seq - reach, 0))
         if len(found) >= count or not start:

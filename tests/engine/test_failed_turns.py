@@ -60,6 +60,15 @@ def test_the_domains_own_sentence_is_given_when_no_reply_is_allowed_or_a_rule_br
     assert (case.status, case.reply, bool(case.reason), rt.replay().ok) == (status, sentence, True, True)
 
 
+@sqlite_only
+def test_the_graph_shows_the_fixed_sentence_among_its_messages(world):
+    domain = Domain("shop", goal=lambda: False)
+    domain.say(lambda: in_turn(down())())
+    rt, case = opened(world, domain)
+    state = rt.graph.invoke({"messages": ["Hello"]}, {"configurable": {"thread_id": case.id}}, context={"actor": ANN})
+    assert [(each["type"], each["content"]) for each in state["messages"]] == [("human", "Hello"), ("ai", SORRY)]
+
+
 def test_a_blank_sentence_is_refused():
     with pytest.raises(DomainError, match="fallback_reply="):
         Domain("shop", goal="done", fallback_reply=" ")

@@ -429,6 +429,7 @@ def test_a_turn_reads_no_more_events_as_the_case_grows_if_no_tool_takes_its_hist
     domain.effect("noted", per="note", approval=AUTOMATIC)(lambda note: None)
     domain.say(lambda new_outcomes: str([each.value for each in new_outcomes]))
     rt, case = opened(world, domain, chooser=chooser)
+    monkeypatch.setattr("firmloop.graph.display.SHOWN_MESSAGES", 10)  # So that this short case outgrows it.
     events, counts = Ledger.events, []
     monkeypatch.setattr(Ledger, "events", lambda *given: read.extend(found := events(*given)) or found)
     for number in range(60):
