@@ -124,8 +124,8 @@ class CaseInGraph:
         """Of an answer to this case. The graph pauses to say so, even if the case has ended."""
         self._misdirected: FirmloopError | None = None
 
-    def next_run(self, commands: Sequence[Command] = (), actor: Actor | None = None) -> Run:
-        self.run = Run(self._services, self.case_id, commands, actor)
+    def next_run(self, commands: Sequence[Command] = (), actor: Actor | None = None, *, new: bool = False) -> Run:
+        self.run = Run(self._services, self.case_id, commands, actor, new=new)
         return self.run
 
     def take_answers(self, others: OtherCases) -> Steps[None]:

@@ -59,6 +59,8 @@ class GraphRun:
     """Set by the first step that knows on whose behalf the run works."""
     turns: dict[str, Any] = field(default_factory=dict)
     """What each gate, by its name, knows of the turn that is under way."""
+    calls_read: dict[str, Any] = field(default_factory=dict)
+    """The gated calls that the run has read from the ledger, for each gate and thread."""
     cases: set[str] = field(default_factory=set)
     """Those that the run has come to."""
     made_by_code: dict[str, list[str]] = field(default_factory=dict)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import secrets
+from collections.abc import Mapping
 
 from firmloop.cases.events import Kind
 from firmloop.cases.sessions import CaseState, Status
@@ -22,11 +23,26 @@ def shared_secret(ledger: Ledger, name: str) -> str:
     return str(rows[0][0])
 
 
-def cases_between(ledger: Ledger, first_id: str, last_id: str, status: Status | None = None) -> list[CaseState]:
-    """Return the cases whose ids lie in a range, oldest first."""
+def cases_between(
+    ledger: Ledger,
+    first_id: str,
+    last_id: str,
+    status: Status | None = None,
+    but: str = "",
+    loaded: Mapping[str, CaseState] = {},
+) -> list[CaseState]:
+    """Return the cases whose ids lie in a range, oldest first, without the case `but`.
+
+    Those in `loaded` are read again only if they have moved on.
+    """
     condition, values = (" AND status = ?", [str(status)]) if status else ("", [])
-    where = f"id BETWEEN ? AND ?{condition} ORDER BY started_at, id"
-    return states.load_where(ledger.database, where, first_id, last_id, *values)
+    where = f"id BETWEEN ? AND ? AND id <> ?{condition} ORDER BY started_at, id"
+    if not loaded:
+        return states.load_where(ledger.database, where, first_id, last_id, but, *values)
+    rows = ledger.database.query(f"SELECT id, seq FROM firmloop_cases WHERE {where}", first_id, last_id, but, *values)
+    moved = [case_id for case_id, seq in rows if case_id not in loaded or loaded[case_id].seq != seq]
+    found = {**loaded, **{case.id: case for case in states.load(ledger.database, moved)}}
+    return [found[case_id] for case_id, _ in rows if case_id in found]
 
 
 def note_paused_thread(ledger: Ledger, case_id: str, thread_id: str, owner: str | None) -> None:

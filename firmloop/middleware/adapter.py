@@ -1,11 +1,12 @@
 """One gated tool as a domain: the model's arguments are checked, approved, and then given to the tool once."""
 
 import json
+import operator
 import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -76,9 +77,20 @@ class ToolDomain(AgentDomain):
 
     def __init__(self, agent: str, name: str, gate: Gate, tool: BaseTool | None, domain: Domain) -> None:
         self._agent, self.name, self.gate = agent, name, gate
-        inputs = ToolInputs(tool, gate) if tool else None
+        self._last_inputs: tuple[tuple[object, ...], ToolInputs] | None = None
+        inputs = self.inputs_of(tool) if tool else None
         self._declared = inputs if inputs and not inputs.needs_agent else None
         super().__init__(self._declare(domain))
+        take = replace(self.plan.steps[_TAKE], safe_to_repeat=True)
+        self.plan = replace(self.plan, steps={**self.plan.steps, _TAKE: take})
+
+    def inputs_of(self, tool: BaseTool) -> ToolInputs:
+        """Return what a tool takes. Its schema and code are read again only if it is not the tool of the last call."""
+        parts = tool, tool.args_schema, getattr(tool, "func", None), getattr(tool, "coroutine", None)
+        last = self._last_inputs
+        if last is None or not all(map(operator.is_, last[0], parts)):
+            last = self._last_inputs = parts, ToolInputs(tool, self.gate)
+        return last[1]
 
     def decide(self, context: CaseContext) -> Next:
         decision = super().decide(context)
@@ -102,7 +114,8 @@ class ToolDomain(AgentDomain):
         if tool in (_TAKE, _CHECK):
             return partial(bound, at_hand=self._at_hand(context))
         if tool == _COMPARE:
-            return partial(bound, calls=partial(calls_in, context.services.ledger, self._agent))
+            graph_run = (_TOOL_IN_RUN.get() or ToolInRun()).graph_run
+            return partial(bound, calls=partial(calls_in, context.services.ledger, self._agent, graph_run))
         return bound
 
     def bind_effect(self, context: CaseContext, snapshot: Snapshot, *, reconcile: bool = False) -> Callable[..., Any]:

@@ -40,6 +40,12 @@ def without_ids(messages: Sequence[BaseMessage]) -> list[Any]:
     return [
         [(call["name"], call["args"]) for call in each.tool_calls] or each.text
         if isinstance(each, AIMessage)
-        else [each.type, [{**block, "id": None} for block in each.content_blocks]]
+        else [each.type, [{**block, "id": None} for block in _blocks(each)]]
         for each in messages
     ]
+
+
+def _blocks(message: BaseMessage) -> Sequence[Mapping[str, Any]]:
+    # `content_blocks` tries each provider's format, even on plain text.
+    is_text = isinstance(message.content, str) and message.content
+    return [{"type": "text", "text": message.content}] if is_text else message.content_blocks

@@ -51,7 +51,7 @@ class Gatekeeper:
             return  # The graph is an agent with the middleware.
 
         def waiting() -> list[CallRecord]:
-            calls = calls_in(self.runtime.ledger, self.name, str(run.thread), Status.WAITING)
+            calls = calls_in(self.runtime.ledger, self.name, run, str(run.thread), Status.WAITING)
             return [each for each in calls if each.case.workflow.tenant == caller.tenant]
 
         if run.caller_speaks(lambda: [each.case for each in waiting()]):

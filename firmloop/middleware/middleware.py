@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from langchain.agents.middleware.types import (
     AgentMiddleware,
@@ -34,7 +34,6 @@ from firmloop.middleware import conversations, model_answers, replies
 from firmloop.middleware.adapter import AgentDomain, ToolDomain
 from firmloop.middleware.gatekeeper import Gatekeeper
 from firmloop.middleware.gates import Call, Gate
-from firmloop.middleware.injection import ToolInputs
 from firmloop.middleware.missing_replies import with_lost_calls, with_replies
 from firmloop.middleware.records import ANSWER, CALL, cases_under, id_prefix
 from firmloop.middleware.rules import OUTPUT
@@ -48,6 +47,13 @@ from firmloop.tools.domain import Domain, suggestion
 
 Output = ToolMessage | Command[Any]
 _LIKELY_MISSPELT = 0.8
+
+
+class _ModelCall(NamedTuple):
+    thread: Thread
+    request: ModelRequest[Any]
+    case_id: str
+    recalled: ModelResponse[Any] | None
 
 
 class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
@@ -132,7 +138,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
 
     def _wrap(self, given: Any) -> WrappedTool:
         inner, self._keeper.has_wrapped_tools = self._own(_as_tool(given)), True
-        ToolInputs(inner, self._keeper.tools[inner.name].gate)  # It refuses a tool that cannot be gated.
+        self._keeper.tools[inner.name].inputs_of(inner)  # It refuses a tool that cannot be gated.
         return given if isinstance(given, WrappedTool) else WrappedTool.around(inner, self._keeper)
 
     def _own(self, given: BaseTool) -> BaseTool:
@@ -191,15 +197,14 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ExtendedModelResponse[Any]:
-        thread, request, recalled = self._before_model(request)
-        return self._after_model(thread, request, recalled or handler(request), is_new=not recalled)
+        call = self._before_model(request)
+        return self._after_model(call, call.recalled or handler(call.request))
 
     async def awrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
     ) -> ExtendedModelResponse[Any]:
-        thread, request, recalled = await asyncio.to_thread(self._before_model, request)
-        response = recalled or await handler(request)
-        return await asyncio.to_thread(self._after_model, thread, request, response, is_new=not recalled)
+        call = await asyncio.to_thread(self._before_model, request)
+        return await asyncio.to_thread(self._after_model, call, call.recalled or await handler(call.request))
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Output]) -> Any:
         thread, call = self._gated_call(request)
@@ -237,19 +242,19 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         thread.guard()
         return thread
 
-    def _before_model(self, request: ModelRequest[Any]) -> tuple[Thread, ModelRequest[Any], ModelResponse[Any] | None]:
+    def _before_model(self, request: ModelRequest[Any]) -> _ModelCall:
         thread = self._thread(request.state)
         # A `Command` or `update_state` can bring the agent here with no `before_agent`.
         completed = with_replies(thread, request.messages, only_missing=True)
         if completed.has_changed:
             request = request.override(messages=completed.messages)  # type: ignore[arg-type]
-        return thread, request, model_answers.recall(thread, request)
+        case_id = model_answers.case_id_for(thread, request.messages)
+        return _ModelCall(thread, request, case_id, model_answers.recall(thread, request, case_id))
 
-    def _after_model(
-        self, thread: Thread, request: ModelRequest[Any], response: ModelResponse[Any], *, is_new: bool
-    ) -> ExtendedModelResponse[Any]:
-        response = model_answers.record(thread, request, response) if is_new else response
-        return ExtendedModelResponse(response, Command(update={MODEL_CALLS: thread.model_calls + 1}))
+    def _after_model(self, call: _ModelCall, response: ModelResponse[Any]) -> ExtendedModelResponse[Any]:
+        if call.recalled is None:
+            response = model_answers.record(call.thread, call.request, call.case_id, response)
+        return ExtendedModelResponse(response, Command(update={MODEL_CALLS: call.thread.model_calls + 1}))
 
     def _gated_call(self, request: ToolCallRequest) -> tuple[Thread, GatedCall | None]:
         self._check_names([each.name for each in (*request.runtime.tools, request.tool) if each])

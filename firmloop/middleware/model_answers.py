@@ -16,22 +16,23 @@ from firmloop.middleware.records import ANSWER, calls_in, fingerprint, id_prefix
 from firmloop.middleware.threads import Thread
 
 
-def recall(thread: Thread, request: ModelRequest[Any]) -> ModelResponse[Any] | None:
+def recall(thread: Thread, request: ModelRequest[Any], case_id: str) -> ModelResponse[Any] | None:
     """Return the answer on record for this prompt. With none, the agent moves on, so its open calls are withdrawn."""
     # Read first: a case that another run opens meanwhile comes after its answer, which is then found.
-    waiting = calls_in(thread.keeper.runtime.ledger, thread.keeper.name, thread.id, Status.WAITING)
-    if (recorded := _recorded(thread, _case_id(thread, request.messages))) is None:
+    waiting = calls_in(thread.keeper.runtime.ledger, thread.keeper.name, thread.graph_run, thread.id, Status.WAITING)
+    if (recorded := _recorded(thread, case_id)) is None:
         thread.withdraw([each for each in waiting if each.call and each.call.scope == thread.scope])
         return None
     return _response(recorded, request)
 
 
-def record(thread: Thread, request: ModelRequest[Any], response: ModelResponse[Any]) -> ModelResponse[Any]:
+def record(
+    thread: Thread, request: ModelRequest[Any], case_id: str, response: ModelResponse[Any]
+) -> ModelResponse[Any]:
     """Keep an answer that calls a gated tool. Return the one that was kept first."""
     called = {call["name"] for each in response.result if isinstance(each, AIMessage) for call in each.tool_calls}
     if called.isdisjoint(thread.keeper.tools):
         return response
-    case_id = _case_id(thread, request.messages)
     named = [each.model_copy(update={"id": each.id or f"{case_id}-{at}"}) for at, each in enumerate(response.result)]
     # As text, so that the keys of the arguments keep their order.
     task = {"thread": thread.id, "json": outputs.as_text(messages_to_dict(named))}
@@ -45,7 +46,8 @@ def record(thread: Thread, request: ModelRequest[Any], response: ModelResponse[A
     return replace(response, result=named)
 
 
-def _case_id(thread: Thread, prompt: Sequence[BaseMessage]) -> str:
+def case_id_for(thread: Thread, prompt: Sequence[BaseMessage]) -> str:
+    """Return the id under which the answer to this prompt is recorded."""
     # With the secret, so that nobody can work out this id and start another domain's case under it.
     place = thread.keeper.secret, thread.scope, thread.model_calls, conversations.without_ids(prompt)
     return id_prefix(ANSWER, thread.keeper.name, thread.id) + fingerprint(*place)

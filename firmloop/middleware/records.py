@@ -11,6 +11,7 @@ from firmloop.cases.exact_calls import shown_arguments
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.values import decode
 from firmloop.integration.interrupts import is_under_way
+from firmloop.integration.runs import GraphRun
 from firmloop.ledger.agents import cases_between
 from firmloop.ledger.ledger import Ledger
 from firmloop.middleware.gates import Call
@@ -52,14 +53,30 @@ def id_prefix(kind: str, agent: str, thread: str) -> str:
     return kind + fingerprint(agent, thread)
 
 
-def cases_under(ledger: Ledger, prefix: str, agent: str, status: Status | None = None) -> list[CaseState]:
-    found = cases_between(ledger, prefix + "0" * _DIGITS, prefix + "f" * _DIGITS, status)
+def cases_under(ledger: Ledger, prefix: str, agent: str, **options: Any) -> list[CaseState]:
+    """Return an agent's cases whose ids have this prefix. The options are those of `cases_between`."""
+    found = cases_between(ledger, prefix + "0" * _DIGITS, prefix + "f" * _DIGITS, **options)
     return [case for case in found if f"{case.workflow.domain}.".startswith(f"{agent}.")]
 
 
-def calls_in(ledger: Ledger, agent: str, thread: str, status: Status | None = None, but: str = "") -> list[CallRecord]:
-    """Return the gated calls of a thread, oldest first, without the case `but`."""
-    cases = [case for case in cases_under(ledger, id_prefix(CALL, agent, thread), agent, status) if case.id != but]
+def calls_in(
+    ledger: Ledger, agent: str, run: GraphRun | None, thread: str, status: Status | None = None, but: str = ""
+) -> list[CallRecord]:
+    """Return the gated calls of a thread, oldest first, without the case `but`.
+
+    A run reads a call a second time only if its case has moved on.
+    """
+    prefix = id_prefix(CALL, agent, thread)
+    read: dict[str, CallRecord] = run.calls_read.setdefault(prefix, {}) if run else {}
+    known = read.copy()  # The run's other tasks may add to it meanwhile.
+    loaded = {case_id: record.case for case_id, record in known.items()}
+    cases = cases_under(ledger, prefix, agent, status=status, but=but, loaded=loaded)
+    new = _records(ledger, [case for case in cases if case is not loaded.get(case.id)])
+    read.update(new)
+    return [new.get(case.id) or known[case.id] for case in cases]
+
+
+def _records(ledger: Ledger, cases: list[CaseState]) -> dict[str, CallRecord]:
     refs = {
         (case.id, name): (case.id, version.value)
         for case in cases
@@ -68,11 +85,11 @@ def calls_in(ledger: Ledger, agent: str, thread: str, status: Status | None = No
     }
     payloads = ledger.payloads(refs.values())
     bodies = {place: payloads[ref] for place, ref in refs.items() if ref in payloads}
-    return [
-        CallRecord(
+    return {
+        case.id: CallRecord(
             case,
             decode("task", task, _TASK) if (task := bodies.get((case.id, "task"))) else None,
             shown_arguments(json.loads(checked)) if (checked := bodies.get((case.id, CHECKED))) else None,
         )
         for case in cases
-    ]
+    }

@@ -43,7 +43,7 @@ class Thread:
 
     @cached_property
     def calls(self) -> list[CallRecord]:
-        calls = calls_in(self.keeper.runtime.ledger, self.keeper.name, self.id)
+        calls = calls_in(self.keeper.runtime.ledger, self.keeper.name, self.graph_run, self.id)
         for first in calls[:1]:
             check_tenant(self.keeper.identify, self._runtime, first.case.workflow.tenant)
         return calls

@@ -64,7 +64,7 @@ class GatedCall:
         thread, keeper, asked = self._thread, self._thread.keeper, self._asked
         if self._shares_id:
             return self._not_run("It shares its id with another call. Make one call at a time.")
-        inputs, case_id = ToolInputs(self._tool, self._domain.gate), self._own_case_id()
+        inputs, case_id = self._domain.inputs_of(self._tool), self._own_case_id()
         record = find_record(thread, case_id, self._position, asked)
         case_id = record.case.id if record else case_id
         case = CaseInGraph(keeper.runtime._services, keeper, keeper.identify, case_id, editable=ARGUMENTS)
@@ -85,7 +85,7 @@ class GatedCall:
                 return self._not_run(str(error))
             speakers = with_all_speakers(turn.speakers, keeper, keeper.runtime.ledger, get_runtime())
             start = start_for(speakers, call, self._domain.plan.name)
-            yield case.next_run([replace(start, carried=self._carried_over(turn))], turn.speakers.actor)
+            yield case.next_run([replace(start, carried=self._carried_over(turn))], turn.speakers.actor, new=True)
         return self._outcome(case)
 
     def _provide(self, case_id: str, inputs: ToolInputs, requester: str, *, is_async: bool) -> AgentRun:

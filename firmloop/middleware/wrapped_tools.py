@@ -15,7 +15,6 @@ from firmloop.middleware import conversations
 from firmloop.middleware.gatekeeper import Gatekeeper
 from firmloop.middleware.threads import Thread
 from firmloop.middleware.tool_calls import GatedCall
-from firmloop.tools.langchain import ToolSchema
 
 _ONE_TEXT = {"type": "object", "properties": {"__arg1": {"type": "string"}}, "required": ["__arg1"]}
 """What LangChain tells a model of a tool that has no schema."""
@@ -60,7 +59,7 @@ class WrappedTool(StructuredTool):
         config = config if "__pregel_runtime" in config.get("configurable", {}) else current
         given = {next(iter(self.args), "__arg1"): given} if isinstance(given, str) else given
         runtime = next((value for value in given.values() if isinstance(value, ToolRuntime)), None)
-        injected = {"firmloop_runtime", *ToolSchema(self.tool).injected}
+        injected = {"firmloop_runtime", *self.keeper.tools[self.name].inputs_of(self.tool).schema.injected}
         arguments = {name: value for name, value in given.items() if name not in injected}
         asked = ToolCall(name=self.name, args=arguments, id=options.get("tool_call_id"))
         thread = Thread(self.keeper, runtime.state if runtime else None, config)

@@ -9,6 +9,7 @@ from firmloop.cases.events.results import Generated, NothingProposed, Origin
 from firmloop.cases.sessions import Basis, results_in
 from firmloop.cases.time import span
 from firmloop.cases.views import Revision
+from firmloop.loop import reads
 from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.judgements import judge
@@ -29,7 +30,12 @@ def generate(run: Run, decision: CallTool) -> Calls[None]:
     def answer(run: Run, reply: Reply) -> CaseEvent:
         return failed(run, step.name, reply) if reply.error else _judgement(run, step, basis, origin, reason, reply)
 
-    yield from judge(run, step, decision.given, supplied_to(run, step), answer)
+    if step.asks_model:
+        yield from judge(run, step, decision.given, supplied_to(run, step), answer)
+    else:
+        reply = yield from reads.call(run, step, decision.given)
+        run.read_clock()
+        run.record([answer(run, reply)])
 
 
 def _origin(freshness: Freshness, step: Step) -> tuple[Origin, str | None]:

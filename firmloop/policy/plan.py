@@ -120,6 +120,8 @@ class Step:
     """For a generator: it waits for a message, and proposes nothing twice for one."""
     once: bool = False
     """For a lookup: its first valid value holds for the rest of the case."""
+    safe_to_repeat: bool = False
+    """For a generator that asks no model. Like a lookup, it is not recorded before it is called."""
 
     @property
     def redrafts(self) -> bool:
@@ -136,7 +138,8 @@ class Step:
 
     @cached_property
     def asks_model(self) -> bool:
-        return self.kind in ("generate", "repair", "say") or "model" in self.reads.supplied
+        is_judgement = self.kind in ("generate", "repair", "say") and not self.safe_to_repeat
+        return is_judgement or "model" in self.reads.supplied
 
 
 @dataclass(frozen=True)
