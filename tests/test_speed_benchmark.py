@@ -14,7 +14,7 @@ from benchmarks.peers.measure import play, play_parent
 
 
 @pytest.mark.parametrize("job", [Job(gated=True), Job(gated=False, documents=3)], ids=["gated", "long"])
-@pytest.mark.parametrize("name", CONTENDERS)
+@pytest.mark.parametrize("name", [name for name, entry in CONTENDERS.items() if entry.target])
 def test_each_contender_does_the_work(postgres_url, name, job):
     with closing(World(postgres_url, job)) as world, closing(CONTENDERS[name].open(postgres_url, world)) as contender:
         play(contender, world, "case-1")

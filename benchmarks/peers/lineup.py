@@ -11,7 +11,8 @@ class Entry:
     title: str
     step_durable: bool
     """Whether a kill in the next step leaves the model's answer recorded."""
-    target: str
+    target: str | None
+    """The class that runs single cases, if it has one."""
     options: dict = field(default_factory=dict)
     parent: str | None = None
     """The class that runs children, if it has one."""
@@ -36,6 +37,7 @@ CONTENDERS = {
     "graph": Entry(
         "Hand-written graph, sync", True, "with_langgraph:HandWritten", {"durability": "sync"}, "with_langgraph:FanOut"
     ),
+    "subgraphs": Entry("Hand-written subgraphs, sync", True, None, {"durability": "sync"}, "with_langgraph:Subgraphs"),
     "dbos": Entry("DBOS, steps", True, "with_dbos:Workflow", parent="with_dbos:QueuedChildren"),
     "dbos-transaction": Entry("DBOS, transaction", True, "with_dbos:Workflow", {"transaction": True}),
     "agent-sync": Entry("create_agent, sync", True, "with_langgraph:Agent", {"durability": "sync"}),
@@ -57,7 +59,8 @@ class Workload:
     """The cases are the children of one parent."""
 
     def is_for(self, name):
-        return self.only in (None, name) and (not self.has_parent or CONTENDERS[name].parent is not None)
+        entry = CONTENDERS[name]
+        return self.only in (None, name) and (entry.parent if self.has_parent else entry.target) is not None
 
 
 def workloads(cases=200, at_once=16, steps=200, children=1000):

@@ -54,30 +54,34 @@ class DeltaState(TypedDict):
     drafts: Annotated[list, DeltaChannel(extend)]
 
 
+def with_steps(graph, world):
+    job = world.job
+
+    def write(state):
+        document = draft(world.model, state["case"], len(state["drafts"]) + 1)
+        world.require_valid(document)
+        return {"drafts": [document.model_dump()]}
+
+    def review(state):
+        return Command(goto="publish" if interrupt(state["drafts"][-1]) == "approve" else END)
+
+    def publish(state):
+        document = Document(**state["drafts"][-1])
+        receipt = world.publish(document, key=f"{document.case}/{document.number}")
+        update = {"receipts": {document.case: receipt}} if "receipts" in graph.channels else None
+        return Command(goto="write" if document.number < job.documents else END, update=update)
+
+    graph.add_node(write).add_node(review).add_node(publish)
+    return graph.add_edge(START, "write").add_edge("write", "review" if job.gated else "publish")
+
+
 class HandWritten(Checkpointed, Contender):
     """Written with care: resumed by interrupt id, with an idempotency key, and no superstep that it can spare."""
 
     def build(self, checkpointer):
-        world, job = self.world, self.world.job
-
-        def write(state):
-            document = draft(world.model, state["case"], len(state["drafts"]) + 1)
-            world.require_valid(document)
-            return {"drafts": [document.model_dump()]}
-
-        def review(state):
-            return Command(goto="publish" if interrupt(state["drafts"][-1]) == "approve" else END)
-
-        def publish(state):
-            document = Document(**state["drafts"][-1])
-            world.publish(document, key=f"{document.case}/{document.number}")
-            return Command(goto="write" if document.number < job.documents else END)
-
         # Deltas pay off only when a growing list is saved at every step.
-        graph = StateGraph(DeltaState if not job.gated and self.durability == "sync" else State)
-        graph.add_node(write).add_node(review).add_node(publish)
-        graph.add_edge(START, "write").add_edge("write", "review" if job.gated else "publish")
-        return graph.compile(checkpointer=checkpointer)
+        graph = StateGraph(DeltaState if not self.world.job.gated and self.durability == "sync" else State)
+        return with_steps(graph, self.world).compile(checkpointer=checkpointer)
 
     def start(self, case):
         (pause,) = self.run(case)["__interrupt__"]
@@ -96,7 +100,11 @@ class ParentState(TypedDict):
 
 
 class FanOut(Checkpointed, Parent):
-    """Each child is a chain of `Send`s in the parent's own graph, which spares it a subgraph's checkpoints."""
+    """Each child is a chain of `Send`s in the parent's own graph, which spares it a subgraph's checkpoints.
+
+    A step is then all the children's drafts, or all their inserts. LangGraph queues the saving of each task's writes
+    behind the step's other tasks, so a kill late in a step repeats nearly all of it.
+    """
 
     def build(self, checkpointer):
         world = self.world
@@ -124,6 +132,20 @@ class FanOut(Checkpointed, Parent):
     def approve(self, parent, handle):
         resume = Command(resume=dict.fromkeys(handle, "approve"))
         return self.invoke(parent, resume, max_concurrency=CHILDREN_AT_ONCE)["receipts"]
+
+
+class Receipts(TypedDict):
+    receipts: dict
+
+
+class Subgraphs(FanOut):
+    """Each child is a subgraph, which saves each of its steps before it takes the next."""
+
+    def build(self, checkpointer):
+        child = with_steps(StateGraph(State, output_schema=Receipts), self.world).compile()
+        graph = StateGraph(ParentState).add_node("child", child, input_schema=State)
+        graph.add_conditional_edges(START, lambda state: [Send("child", {"case": case}) for case in state["cases"]])
+        return graph.compile(checkpointer=checkpointer)
 
 
 class Agent(Checkpointed, Contender):
