@@ -52,8 +52,10 @@ def _same_customer(history, case):
 def _answered(history, rested):
     view = [each.view for each in history.of("seen", case=rested.case) if each.n < rested.n][-1]
     has_written = any(op.n < rested.n for op in history.acknowledged(rested.case, "send"))
-    has_heard = view["reply"] or rested.kind_asked == "approval" or rested.status in ("completed", "cancelled")
-    require(has_heard or not has_written, "unanswered", f"the customer has heard nothing: {rested}")
+    has_heard = view["reply"] or rested.kind_asked == "approval" or rested.status == "completed"
+    # A cancelled case takes no more messages, though a late answer from the bank may still block it.
+    is_closed = any(op.n < rested.n for op in history.acts(rested.case, "cancel"))
+    require(has_heard or is_closed or not has_written, "unanswered", f"the customer has heard nothing: {rested}")
 
 
 def _handed_over(history, rested):
