@@ -6,11 +6,10 @@ triggers and cascades fire does not matter, and a key too many does no harm.
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from firmloop.domains.datafix.errors import BadStatement
-from firmloop.domains.datafix.limits import KEY_BYTES, mebibytes, size_of
+from firmloop.domains.datafix.limits import KEY_BYTES, mebibytes
 from firmloop.domains.datafix.sqltext import quote
 from firmloop.domains.datafix.tables import Key, Row, Table, Unique
 
@@ -25,11 +24,11 @@ _CLAIMS = '"firmloop: claims"'
 class Touched:
     """What one run did to one table."""
 
-    keys: dict[Key, None] = field(default_factory=dict)
+    keys: dict[Key, None]
     """In the order of writing, in which they are also cheapest to read."""
-    moves: dict[Key, Key] = field(default_factory=dict)
+    moves: dict[Key, Key]
     """The new key of each row whose key was updated."""
-    claims: dict[tuple[Unique, Row], None] = field(default_factory=dict)
+    claims: dict[Unique, list[Row]]
     """Unique values that were written. REPLACE deletes their earlier holders without firing any trigger."""
 
 
@@ -37,10 +36,10 @@ class Capture:
     def __init__(self, db: sqlite3.Connection, tables: Sequence[Table], *, may_replace: bool) -> None:
         self._db, self._tables = db, tables
         self._uniques = [table.uniques() if may_replace else [] for table in tables]
-        self._widths = [len(table.key_of("")) for table in tables]
         claim_width = max((len(unique.terms) for uniques in self._uniques for unique in uniques), default=1)
-        db.execute(f"CREATE TEMP TABLE {_WRITES} (source, event, {_slots(2 * max(self._widths, default=1))})")
-        db.execute(f"CREATE TEMP TABLE {_CLAIMS} (source, event, {_slots(claim_width)})")
+        self._widths = {_WRITES: 2 * max((table.key_width for table in tables), default=1), _CLAIMS: claim_width}
+        for log, width in self._widths.items():
+            db.execute(f"CREATE TEMP TABLE {log} (source, event, {_slots(width)})")
         self._created = [f"TABLE temp.{_WRITES}", f"TABLE temp.{_CLAIMS}"]
         for number, table in enumerate(tables):
             for moment, steps in self._triggers(number, table):
@@ -53,27 +52,30 @@ class Capture:
             self._db.execute(f"DROP {created}")
 
     def touched(self) -> dict[Table, Touched]:
-        found = [Touched() for _ in self._tables]
-        for row in self._logged(_WRITES):
-            touched, width = found[row[0]], self._widths[row[0]]
-            key = row[2 : 2 + width]
-            touched.keys[key] = None
-            if row[1] and (new := row[2 + width : 2 + 2 * width]) != key:
-                touched.keys[new] = None
-                touched.moves[key] = new
-        for row in self._logged(_CLAIMS):
-            unique = self._uniques[row[0]][row[1]]
-            found[row[0]].claims[unique, row[2 : 2 + len(unique.terms)]] = None
-        return dict(zip(self._tables, found, strict=True))
+        for log, width in self._widths.items():
+            self._check_size(log, width)
+        return {table: self._touched(number, table.key_width) for number, table in enumerate(self._tables)}
 
-    def _logged(self, log: str) -> Iterator[Any]:
-        room = KEY_BYTES
-        for row in self._db.execute(f"SELECT * FROM {log}"):
-            if (room := room - size_of(row)) < 0:
-                raise BadStatement(
-                    f"The keys of the rows written pass the limit of {mebibytes(KEY_BYTES)}. Split it into parts."
-                )
-            yield row
+    def _touched(self, number: int, width: int) -> Touched:
+        old, new = _slots(width), _slots(width, start=width)
+        keys = dict.fromkeys(self._db.execute(f"SELECT {old} FROM {_WRITES} WHERE source = {number}"))
+        moved = f"SELECT {old}, {new} FROM {_WRITES} WHERE source = {number} AND event AND ({old}) IS NOT ({new})"
+        moves = {}
+        for both in self._db.execute(moved):
+            keys[both[width:]], moves[both[:width]] = None, both[width:]
+        claims: dict[Unique, list[Row]] = {}
+        for place, unique in enumerate(self._uniques[number]):
+            logged = f"SELECT {_slots(len(unique.terms))} FROM {_CLAIMS} WHERE source = {number} AND event = {place}"
+            claims.setdefault(unique, []).extend(dict.fromkeys(self._db.execute(logged)))
+        return Touched(keys, moves, claims)
+
+    def _check_size(self, log: str, width: int) -> None:
+        # Text and blobs sort after every number. The length of text would stop at a NUL.
+        sizes = (f"total(length(CAST(v{place} AS BLOB))) FILTER (WHERE v{place} >= '')" for place in range(width))
+        if sum(self._db.execute(f"SELECT {', '.join(sizes)} FROM {log}").fetchone()) > KEY_BYTES:
+            raise BadStatement(
+                f"The keys of the rows written pass the limit of {mebibytes(KEY_BYTES)}. Split it into parts."
+            )
 
     def _triggers(self, number: int, table: Table) -> Iterator[tuple[str, str]]:
         old, new = table.key_of("OLD."), table.key_of("NEW.")
@@ -90,8 +92,8 @@ class Capture:
             yield "BEFORE UPDATE", claims
 
 
-def _slots(count: int) -> str:
-    return ", ".join(f"v{place}" for place in range(count))
+def _slots(count: int, start: int = 0) -> str:
+    return ", ".join(f"v{place}" for place in range(start, start + count))
 
 
 def _log(log: str, source: int, event: int, values: list[str]) -> str:

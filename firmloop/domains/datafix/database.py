@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from firmloop.domains.datafix.errors import BadStatement, Unavailable
-from firmloop.domains.datafix.limits import GROWTH_BYTES, UNSPILLED_BYTES, VALUE_BYTES, mebibytes
+from firmloop.domains.datafix.limits import CACHED_BYTES, GROWTH_BYTES, UNSPILLED_BYTES, VALUE_BYTES, mebibytes
 
 _DEFAULT_SECONDS = 10.0
 _LONGEST_LOCK_WAIT = 5.0
@@ -91,6 +91,20 @@ def _explained(error: sqlite3.Error, path: Path) -> Exception:
     if code in _FILE_FAULTS:
         return Unavailable(f"The database {path} cannot be used: {error}.")
     return BadStatement(f"SQLite refuses the statement: {error}")
+
+
+@contextmanager
+def large_cache(db: sqlite3.Connection) -> Iterator[None]:
+    """Keep room for unchanged pages beside the changed ones, or each read by key fetches the same few pages again.
+
+    A statement runs without it, since SQLite lets each of its sorts take as much memory as the cache.
+    """
+    (usual,) = db.execute("PRAGMA cache_size").fetchone()
+    db.execute(f"PRAGMA cache_size = -{CACHED_BYTES // 1024}")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA cache_size = {usual}")
 
 
 @contextmanager

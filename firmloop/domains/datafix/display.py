@@ -2,12 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
 from itertools import compress, count
 from operator import ne
 from typing import Any
 
-from firmloop.domains.datafix.changes import Change
+from firmloop.domains.datafix.changes import TableChanges, sample
+from firmloop.domains.datafix.limits import SAMPLED_ROW_BYTES, size_of
 from firmloop.domains.datafix.tables import Cell, Key, Row, Table, is_broken_text, stored_bytes
 from firmloop.domains.datafix.values import Counts, Diff, RowChange, Statement
 
@@ -19,7 +19,7 @@ _LONGEST_BYTES = 64
 _LEAD = 20
 
 
-def row_change(table: Table, key: Key, before: Row | None, after: Row | None) -> RowChange:
+def _row_change(table: Table, key: Key, before: Row | None, after: Row | None) -> RowChange:
     def side(row: Row | None, other: Row | None) -> dict[str, Any] | None:
         if row is None:
             return None
@@ -29,14 +29,27 @@ def row_change(table: Table, key: Key, before: Row | None, after: Row | None) ->
     return RowChange(table=table.name, key=shown_key, before=side(before, after), after=side(after, before))
 
 
-def within_budget(rows: Iterable[tuple[Change, RowChange]], signature: str) -> list[RowChange]:
-    """Keep the rows that there is room for, in the order of their tables and keys."""
-    kept, room = [], _SHOWN_BYTES - len(signature)
-    for change, row in rows:
+def sampled_rows(tables: list[TableChanges], signature: str) -> list[RowChange]:
+    """Show the rows that there is room for, in the order of their tables and keys."""
+    kept, room, room_to_read = [], _SHOWN_BYTES - len(signature), SAMPLED_ROW_BYTES
+    for source, old, new, place in sample(tables, SHOWN_ROWS):
+        before = source.before.row(old)
+        if (size := size_of(before or ())) > room_to_read:
+            continue
+        room_to_read -= size
+        after = source.after.row(new)
+        if _least_size(before) + _least_size(after) > room:
+            continue
+        row = _row_change(source.table, old or new or (), before, after)
         if (size := len(row.model_dump_json().encode()) + 1) <= room:
-            kept.append((change.table.name, change.place, row))
+            kept.append((source.table.name, place, row))
             room -= size
     return [row for *_, row in sorted(kept, key=lambda each: each[:2])]
+
+
+def _least_size(row: Row | None) -> int:
+    """Count the text that is shown whole, which is far quicker than showing the row."""
+    return sum(len(cell) for cell in row or () if type(cell) is str and len(cell) <= _LONGEST_TEXT)
 
 
 def preview(statement: Statement, diff: Diff) -> dict[str, Any]:

@@ -16,9 +16,9 @@ _MOST_PACKED_BYTES = 3 * 2**20
 _RANK = {type(None): 0, int: 1, float: 1, str: 2, bytes: 3}
 
 
-def hashes(rows: Iterable[tuple[Key, Row]]) -> Hashes:
+def hash_of(key: Key, row: Row) -> bytes:
     # ascii() tells 1 from 1.0 and '1', and is the same in every version of Python.
-    return {key: hashlib.sha256(ascii((key, row)).encode()).digest() for key, row in rows}
+    return hashlib.sha256(ascii((key, row)).encode()).digest()
 
 
 def digest(tables: Mapping[str, Iterable[bytes]]) -> str:
@@ -29,8 +29,11 @@ def digest(tables: Mapping[str, Iterable[bytes]]) -> str:
     return total.hexdigest()
 
 
-def in_order(keys: Iterable[Key]) -> list[Key]:
-    return sorted(keys, key=lambda key: [part for cell in key for part in (_RANK[type(cell)], cell)])
+def in_order(keys: list[Key]) -> list[Key]:
+    try:
+        return sorted(keys)
+    except TypeError:  # A column holds several types, which Python does not compare.
+        return sorted(keys, key=lambda key: [part for cell in key for part in (_RANK[type(cell)], cell)])
 
 
 def pack(keys: Mapping[str, Sequence[Key]]) -> str:

@@ -4,6 +4,7 @@ A short statement can ask for any amount of memory, even while it is compiled. S
 a whole process and cannot be lifted, so setting it here would also limit the store and the application.
 """
 
+import gc
 import os
 import pickle
 import sqlite3
@@ -82,6 +83,7 @@ def _tell_parent(value: object) -> None:
 
 def _main() -> None:
     sys.stdout = sys.stderr
+    gc.disable()  # The process is short, and makes a few objects for each row, none of them in a cycle.
     function, args, kwargs = pickle.load(sys.stdin.buffer)
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"PRAGMA hard_heap_limit = {MEMORY_BYTES}")

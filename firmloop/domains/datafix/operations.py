@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Callable
 
-from firmloop.domains.datafix import trial
+from firmloop.domains.datafix import footprint, trial
 from firmloop.domains.datafix.catalog import Catalog
+from firmloop.domains.datafix.copies import file_for_copies
 from firmloop.domains.datafix.database import configured_path, error_code, opened
 from firmloop.domains.datafix.errors import BadStatement, CommitInDoubt, Unavailable
 from firmloop.domains.datafix.values import Diff, Statement
@@ -17,9 +18,11 @@ def read_schema() -> str:
 
 def dry_run(statement: Statement) -> Diff:
     path = configured_path()
-    with opened(path) as db:
-        db.execute("BEGIN IMMEDIATE")
-        return trial.run(db, path, statement)
+    with file_for_copies() as file:
+        with opened(path) as db:
+            db.execute("BEGIN IMMEDIATE")
+            outcome = trial.run(db, file, statement)
+        return outcome.diff(path)
 
 
 def commit_if_same(statement: Statement, approved: Diff, before_commit: Callable[[], None] = lambda: None) -> None:
@@ -27,9 +30,10 @@ def commit_if_same(statement: Statement, approved: Diff, before_commit: Callable
     path = configured_path()
     if str(path) != approved.database:
         raise BadStatement(f"The approval is for {approved.database}, but FIRMLOOP_DATAFIX_DB now names {path}.")
-    with opened(path) as db:
+    expected = footprint.unpack(packed) if (packed := approved.footprint.keys) else None
+    with file_for_copies() as file, opened(path) as db:
         db.execute("BEGIN IMMEDIATE")
-        if trial.run(db, path, statement).digest != approved.digest:
+        if trial.run(db, file, statement, expected).digest() != approved.digest:
             raise BadStatement("The rows changed after they were shown.")
         before_commit()
         try:

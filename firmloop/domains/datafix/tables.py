@@ -2,8 +2,9 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from firmloop.domains.datafix.catalog import Catalog
 from firmloop.domains.datafix.errors import BadStatement
@@ -24,6 +25,10 @@ def stored_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def _bindable(cell: Cell) -> Cell:
+    return stored_bytes(str(cell)) if is_broken_text(cell) else cell
+
+
 @dataclass(frozen=True, slots=True)
 class Term:
     sql: str
@@ -31,7 +36,7 @@ class Term:
     is_column: bool = True
 
 
-@dataclass(frozen=True, slots=True, eq=False)  # Hashed once for each row, so by identity.
+@dataclass(frozen=True, slots=True)
 class Unique:
     terms: tuple[Term, ...]
     condition: str = "1"
@@ -62,8 +67,8 @@ class Table:
             assert self._by_rowid  # Only a table with a primary key can do without one.
             self._primary = self._by_rowid
             self._key_names = declared or ["rowid"]
-        self._key_sql = self.key_of("")
-        self._select = f"SELECT {', '.join(self._key_sql)}, * FROM {self.sql_name}"
+        self.key_width = len(self.key_of(""))
+        self._select = f"SELECT {', '.join(self.key_of(''))}, * FROM {self.sql_name}"
         self._queries: dict[tuple[Unique, tuple[bool, ...]], str] = {}
 
     def key_of(self, prefix: str) -> list[str]:
@@ -91,21 +96,26 @@ class Table:
         same_row = " AND ".join(f"{part.sql} = NEW.{part.sql} COLLATE {quote(part.collation)}" for part in located)
         return f"(SELECT {term.sql} FROM {self.sql_name} WHERE {same_row})"
 
-    def rows(self, keys: Iterable[Key]) -> Iterator[tuple[Key, Row]]:
-        """The rows that now have these keys, each with its key as stored, which a collation may let differ."""
-        width = len(self._primary.terms)
-        for key in keys:
-            if self._by_rowid and self._needs_rowid(key):
-                yield from self.holding(self._by_rowid, key[-1:])
-            else:
-                yield from self.holding(self._primary, key[:width])
+    def rows(self, keys: Collection[Key]) -> Iterator[Row]:
+        """Read the rows that now have these keys. Each starts with its stored key, which a collation may let differ."""
+        if not (self.hides_rowid and self._by_rowid):
+            return self.holding(self._primary, keys)
+        return chain(
+            self.holding(self._primary, [key[:-1] for key in keys if not self._needs_rowid(key)]),
+            self.holding(self._by_rowid, [key[-1:] for key in keys if self._needs_rowid(key)]),
+        )
 
-    def holding(self, unique: Unique, values: Row) -> list[tuple[Key, Row]]:
-        width = len(self._key_sql)
-        broken = tuple(map(is_broken_text, values))
-        if any(broken):
-            values = tuple(stored_bytes(str(v)) if bad else v for v, bad in zip(values, broken, strict=True))
-        return [(row[:width], row[width:]) for row in self._db.execute(self._query(unique, broken), values)]
+    def holding(self, unique: Unique, wanted: Collection[Row]) -> Iterator[Row]:
+        """Read the rows that hold any of these values in a unique index. Each starts with its key."""
+        cursor = self._db.cursor()
+        if not any(map(is_broken_text, chain.from_iterable(wanted))):
+            # No Python code runs for each row: this is most of the time for which the write lock is held.
+            query = self._query(unique, (False,) * len(unique.terms))
+            return chain.from_iterable(map(cursor.execute, repeat(query), wanted))
+        return chain.from_iterable(
+            cursor.execute(self._query(unique, tuple(map(is_broken_text, values))), list(map(_bindable, values)))
+            for values in wanted
+        )
 
     def _query(self, unique: Unique, broken: tuple[bool, ...]) -> str:
         if (query := self._queries.get((unique, broken))) is None:
