@@ -1,6 +1,7 @@
 """What people send to a case, in the one form that every way in shares."""
 
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter, ValidationError, create_model, with_config
@@ -117,8 +118,12 @@ def act_model(name: str, actions: Any, without: str | None = None) -> type[BaseM
     return create_model(name, __config__=ConfigDict(extra="forbid"), **declared)
 
 
-def _form_schema() -> JsonSchema:
-    """Describe an act with one plain type for each field, from which a client such as Studio can draw a form."""
+@cache
+def act_schema() -> JsonSchema:
+    """Describe an act with one plain type for each field, from which a client such as Studio can draw a form.
+
+    It only describes: a server that validated with it would fail the thread on a bad answer.
+    """
     schema = act_model("Answer", Action).model_json_schema()
     plain = {
         name: {key: said for key, said in (field | split_null(field, schema)[0][0]).items() if key in _FORM_KEYWORDS}
@@ -128,8 +133,6 @@ def _form_schema() -> JsonSchema:
 
 
 _FORM_KEYWORDS = ("type", "enum", "description")
-ACT_SCHEMA = _form_schema()
-"""For a client's form. It only describes: a server that validated with it would fail the thread on a bad answer."""
 
 
 def read_act(data: Any) -> Act:

@@ -12,7 +12,7 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.runtime import Runtime
 from langgraph.types import Command, interrupt
 
-from firmloop.cases.commands import ACT_SCHEMA
+from firmloop.cases.commands import act_schema
 from firmloop.cases.errors import DomainError
 from firmloop.graph.display import Display
 from firmloop.loop.calls import Calls
@@ -128,7 +128,7 @@ class Node(Runnable[Any, Command[Any]]):
 def _command_or_interrupt(step: Command[Any] | _Pause) -> Command[Any]:
     # An answer comes with a new run, so `interrupt` returns only a value that someone stored, which is ignored.
     while isinstance(step, _Pause):
-        interrupt(step.shown, response_schema=ACT_SCHEMA)
+        interrupt(step.shown, response_schema=act_schema())
     return step
 
 

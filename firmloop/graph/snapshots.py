@@ -2,7 +2,7 @@
 
 from langgraph.types import Interrupt, PregelTask, StateSnapshot
 
-from firmloop.cases.commands import ACT_SCHEMA
+from firmloop.cases.commands import act_schema
 from firmloop.cases.hashing import digest
 from firmloop.cases.sessions import Status
 from firmloop.graph.display import Display
@@ -27,7 +27,7 @@ def as_in_ledger(thread: StateSnapshot, run: Run) -> StateSnapshot:
     tasks: tuple[PregelTask, ...] = ()
     if node != END:
         task_id = digest([run.case_id, run.case.seq])
-        interrupt = Interrupt(display.at_pause(node), task_id, response_schema=ACT_SCHEMA)
+        interrupt = Interrupt(display.at_pause(node), task_id, response_schema=act_schema())
         tasks = (PregelTask(task_id, node, (node,), interrupts=(interrupt,)),)
     return thread._replace(
         values={**display.case(), "refused": None},

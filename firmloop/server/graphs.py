@@ -7,7 +7,7 @@ from typing import Any, Literal
 from langchain_core.runnables import RunnableConfig
 from pydantic import TypeAdapter
 
-from firmloop.cases.commands import ACT_SCHEMA, Start
+from firmloop.cases.commands import Start, act_schema
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import Status
 from firmloop.graph.entry import CaseGraph
@@ -48,7 +48,7 @@ class ServedGraph(CaseGraph):
 
     def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         results, shared = _schemas(self._plan, ["task"], "validation")
-        return self._object("input", {**results, "answer": ACT_SCHEMA}, shared)
+        return self._object("input", {**results, "answer": act_schema()}, shared)
 
     def get_output_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         results, shared = _schemas(self._plan, list(self._plan.schemas), "serialization")

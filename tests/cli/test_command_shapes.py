@@ -7,7 +7,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from typer.main import get_command
 
-from firmloop.cases.commands import ACT_SCHEMA, ACTION_FIELDS, Act, Action
+from firmloop.cases.commands import ACTION_FIELDS, Act, Action, act_schema
 from firmloop.cli.app import build_app
 
 
@@ -20,7 +20,7 @@ def test_each_action_has_a_command_with_the_fields_that_it_takes(action):
 
 
 def test_the_schema_describes_each_field_and_stands_alone():
-    assert list(ACT_SCHEMA["properties"]) == [each.name for each in fields(Act)]
-    validator = Draft202012Validator(ACT_SCHEMA)
+    assert list(act_schema()["properties"]) == [each.name for each in fields(Act)]
+    validator = Draft202012Validator(act_schema())
     assert validator.is_valid({"action": "retry", "budget": {"steps": 400}, "key": "k"})
     assert not validator.is_valid({"action": "resolve", "performed": "yes"})

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Self, TypeVar, dataclass_transform, get_args, get_origin
 
 from firmloop.cases.decided import Decided
 from firmloop.cases.events.kinds import Kind
@@ -23,7 +23,19 @@ EVENT_CLASSES: dict[str, type["CaseEvent"]] = {}
 """Each kind's class, which registers itself."""
 
 
-@dataclass(frozen=True, kw_only=True)
+_Class = TypeVar("_Class")
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(dataclasses.field,))
+def event_class(cls: type[_Class]) -> type[_Class]:
+    """Make a frozen dataclass that inherits its comparison, hash and repr from `CaseEvent`.
+
+    Generating those for each of ninety classes would slow the start of every command.
+    """
+    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+
+
+@event_class
 class CaseEvent:
     """One thing that happened to a case. A field that has its default value is not stored."""
 
@@ -55,6 +67,16 @@ class CaseEvent:
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             EVENT_CLASSES[cls.kind] = cls
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((type(self), self.seq, self.at))
+
+    def __repr__(self) -> str:
+        shown = (f"{each.name}={getattr(self, each.name)!r}" for each in dataclasses.fields(self))
+        return f"{type(self).__name__}({', '.join(shown)})"
 
     @property
     def is_passive(self) -> bool:
@@ -94,7 +116,7 @@ class CaseEvent:
         return from_data(cls, fields)
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ToolEvent(CaseEvent):
     """An event that is always about one tool."""
 
@@ -102,7 +124,7 @@ class ToolEvent(CaseEvent):
     """The tool's name, or `chooser`."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class PassiveEvent(CaseEvent):
     """An event after which a waiting, blocked or ended case is still so."""
 
@@ -111,7 +133,7 @@ class PassiveEvent(CaseEvent):
         return True
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class KeyedCommand(CaseEvent):
     """The event of a command that its caller can make safe to repeat."""
 
@@ -135,13 +157,13 @@ _COLUMNS = ("seq", "at", "actor", "decision")
 _LAYOUTS: dict[type[CaseEvent], _Layout] = {}
 
 
-def _layout(event_class: type[CaseEvent]) -> _Layout:
-    return _LAYOUTS.get(event_class) or _LAYOUTS.setdefault(event_class, _read_layout(event_class))
+def _layout(form: type[CaseEvent]) -> _Layout:
+    return _LAYOUTS.get(form) or _LAYOUTS.setdefault(form, _read_layout(form))
 
 
-def _read_layout(event_class: type[CaseEvent]) -> _Layout:
+def _read_layout(form: type[CaseEvent]) -> _Layout:
     layout = _Layout([], [], [])
-    for field in dataclasses.fields(event_class):
+    for field in dataclasses.fields(form):
         types = list(_types_in(field.type))
         if Content in types:
             (layout.content_groups if get_origin(field.type) is dict else layout.content).append(field.name)

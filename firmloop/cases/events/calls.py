@@ -1,14 +1,14 @@
 """Events about calls of tools and of the chooser, whatever they return."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from firmloop.cases.events.base import CaseEvent, Content, ToolEvent
+from firmloop.cases.events.base import CaseEvent, Content, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.sessions import Draw
 from firmloop.cases.time import Instant
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class LeaseTaken(ToolEvent):
     """A call that is committed before it is made."""
 
@@ -20,7 +20,7 @@ class LeaseTaken(ToolEvent):
     """What the call takes from shared budgets."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ToolCalled(LeaseTaken):
     """The chooser, or a tool that may use a model, is about to be called."""
 
@@ -30,7 +30,7 @@ class ToolCalled(LeaseTaken):
     """It is a chooser that is a plain function, and so no model call."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class AttemptFailed(ToolEvent):
     """A call that failed and certainly changed nothing."""
 
@@ -42,14 +42,14 @@ class AttemptFailed(ToolEvent):
     """When to try again. None if no attempt is left."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ToolFailed(AttemptFailed):
     """A tool that is not an effect failed."""
 
     kind = Kind.TOOL_FAILED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Superseded(ToolEvent):
     """A model's answer is not used, because the case moved on during the call."""
 
@@ -65,7 +65,7 @@ class Superseded(ToolEvent):
         return self.aside
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Recovered(CaseEvent):
     """A worker died, and another took the case over."""
 
@@ -75,7 +75,7 @@ class Recovered(CaseEvent):
     """The tool that it was calling, if any."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Proposed(ToolEvent):
     """The chooser proposed an action, which the Policy has yet to check."""
 
@@ -85,7 +85,7 @@ class Proposed(ToolEvent):
     """The action and the intent."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Chosen(ToolEvent):
     """One of the allowed actions was picked."""
 

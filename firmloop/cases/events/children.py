@@ -1,14 +1,14 @@
 """Events about child cases. A parent records each batch of them, and never each child."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 
-from firmloop.cases.events.base import CaseEvent, Content, ToolEvent
+from firmloop.cases.events.base import CaseEvent, Content, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.sessions import Basis, SharedLimit
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ChildrenEvent(ToolEvent):
     """Something that happened to the children that one tool listed."""
 
@@ -16,7 +16,7 @@ class ChildrenEvent(ToolEvent):
     """The Result that they make."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ChildrenListed(ChildrenEvent):
     """A tool gave the key and the task of each child."""
 
@@ -39,7 +39,7 @@ class ChildrenListed(ChildrenEvent):
     """The parent's shared budgets, which they draw on too."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ChildrenStarted(ChildrenEvent):
     """A batch of children was started, in this very transaction."""
 
@@ -48,7 +48,7 @@ class ChildrenStarted(ChildrenEvent):
     """The position of the last of them."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ChildrenCancelled(ChildrenEvent):
     """The parent's cancellation was passed on to a batch of children."""
 
@@ -57,7 +57,7 @@ class ChildrenCancelled(ChildrenEvent):
     """The position up to which each child is cancelled or has ended."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ChildrenEnded(ChildrenEvent):
     """Each child has ended."""
 
@@ -70,7 +70,7 @@ class ChildrenEnded(ChildrenEvent):
     """How each ended, by its key. None if the parent was cancelled."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class TurnTaken(CaseEvent):
     """A child may run. It gives its turn back when it next stands still."""
 

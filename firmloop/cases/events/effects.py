@@ -1,9 +1,9 @@
 """Events about effects, from the gate to their settlement. `effect_states.py` says in which order they can come."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
-from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent
+from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent, event_class
 from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.events.lifecycle import RefusalEvent
@@ -13,7 +13,7 @@ from firmloop.cases.time import Instant
 BlockCause = Literal["mismatch", "expired", "changed", "deploy", "choice", "decision", "jump"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class PolicyBlocked(RefusalEvent):
     """The Policy stopped something that was not allowed."""
 
@@ -44,7 +44,7 @@ class PolicyBlocked(RefusalEvent):
         return self.aside
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class KeyHeld(ToolEvent):
     """The case took its approved effect's `exclusive=` key. It keeps that until the attempt is over."""
 
@@ -53,7 +53,7 @@ class KeyHeld(ToolEvent):
     """The key."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class EffectClaimed(LeaseTaken):
     """An effect passed the gate, and is about to be sent."""
 
@@ -71,7 +71,7 @@ class EffectClaimed(LeaseTaken):
     """How a doubt about it may be settled. Format 1 did not record them."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ClaimEvent(ToolEvent):
     """Something that happened to a claimed effect."""
 
@@ -79,21 +79,21 @@ class ClaimEvent(ToolEvent):
     """The `seq` of its `EffectClaimed`."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class EffectResent(ClaimEvent, LeaseTaken):
     """An effect with an unknown outcome is about to be sent again, with the same key."""
 
     kind = Kind.EFFECT_RESENT
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Reconciling(ClaimEvent, LeaseTaken):
     """The receiver is about to be asked whether the effect happened."""
 
     kind = Kind.RECONCILING
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class EffectSucceeded(ClaimEvent):
     """The effect happened."""
 
@@ -125,7 +125,7 @@ class EffectSucceeded(ClaimEvent):
     """A call that had been given up on reported it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class EffectFailed(ClaimEvent, AttemptFailed):
     """The effect certainly did not happen."""
 
@@ -135,7 +135,7 @@ class EffectFailed(ClaimEvent, AttemptFailed):
     """The receiver said no, and the error is its reason."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ReferenceGiven(ClaimEvent):
     """An effect, or its `reconcile`, returned `Pending`."""
 
@@ -147,7 +147,7 @@ class ReferenceGiven(ClaimEvent):
     """The role that may report its outcome."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class EffectPending(ReferenceGiven):
     """The receiver accepted the effect, and will say later whether it happened."""
 
@@ -156,14 +156,14 @@ class EffectPending(ReferenceGiven):
     """When its outcome becomes unknown."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class LatePending(ReferenceGiven, PassiveEvent):
     """A call returned `Pending` for an effect that was settled or pending already. A confirmation may quote it."""
 
     kind = Kind.LATE_PENDING
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Confirmed(ClaimEvent, PassiveEvent):
     """The receiver reported how one attempt ended. What follows from that comes next."""
 
@@ -178,7 +178,7 @@ class Confirmed(ClaimEvent, PassiveEvent):
     """What the sender said about it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class OutcomeInDoubt(ClaimEvent):
     """A call ended, and nobody knows whether the effect happened."""
 
@@ -188,7 +188,7 @@ class OutcomeInDoubt(ClaimEvent):
     """When to try to settle it. None for at once."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class EffectUnknown(OutcomeInDoubt):
     """A send ended without a certain outcome."""
 
@@ -202,7 +202,7 @@ class EffectUnknown(OutcomeInDoubt):
     """A send was cancelled, and may have left a thread or request running. No `reconcile` can rule that out."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class StillUnknown(OutcomeInDoubt):
     """`reconcile` failed, or found nothing while the call could still land."""
 
@@ -214,7 +214,7 @@ class StillUnknown(OutcomeInDoubt):
     """The call does not end, so an operator is asked."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class LateAnswer(ClaimEvent, PassiveEvent):
     """A send that had been given up on answered after all."""
 
@@ -230,7 +230,7 @@ class LateAnswer(ClaimEvent, PassiveEvent):
     """Why it did nothing."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Contradicted(ToolEvent):
     """A late answer says the opposite of how the effect was settled, so the case blocks."""
 
@@ -244,7 +244,7 @@ class Contradicted(ToolEvent):
     """What that effect returned."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ClaimRestored(ToolEvent):
     """A released claim is taken again, so that its late success can be recorded."""
 
@@ -254,7 +254,7 @@ class ClaimRestored(ToolEvent):
     """What it takes from shared budgets again, even past their limits."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ValueSupplied(CaseEvent):
     """An operator gave the value of an effect that had happened without one."""
 
@@ -270,7 +270,7 @@ class ValueSupplied(CaseEvent):
     """Why they gave it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class CompensationOffered(ToolEvent):
     """A cancelled case turns to undoing one of its effects, which is the `tool`."""
 
@@ -280,7 +280,7 @@ class CompensationOffered(ToolEvent):
     """The `seq` of that effect's `EffectSucceeded`."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class CompensationSkipped(CaseEvent):
     """An effect is not undone, because its compensation is gone or its `when=` says no."""
 

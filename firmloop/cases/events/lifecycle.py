@@ -1,15 +1,15 @@
 """Events about the case as a whole, and its conversation."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 
-from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, PassiveEvent, ToolEvent
+from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, PassiveEvent, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.sessions import Awaited, Parent
 from firmloop.cases.time import Instant
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Started(CaseEvent):
     """The requester, who is its actor, started the case."""
 
@@ -45,7 +45,7 @@ class Started(CaseEvent):
     """For a child, the requester changed a generated Result that its task was made from."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Labelled(PassiveEvent):
     """The case's title or labels changed."""
 
@@ -55,7 +55,7 @@ class Labelled(PassiveEvent):
     """Its `title` and `labels`."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ConversationEvent(CaseEvent):
     """One turn of the conversation."""
 
@@ -63,7 +63,7 @@ class ConversationEvent(CaseEvent):
     """What was said."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class MessageReceived(ConversationEvent, KeyedCommand):
     """A person wrote to the case."""
 
@@ -83,7 +83,7 @@ class MessageReceived(ConversationEvent, KeyedCommand):
     """The proposals that it would have withdrawn, had they not been claimed."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Replied(ConversationEvent, ToolEvent):
     """A `say` tool answered, or the domain's fixed sentence was given in its place."""
 
@@ -101,7 +101,7 @@ class Replied(ConversationEvent, ToolEvent):
         return self.fallback
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Commented(PassiveEvent, KeyedCommand):
     """A person left a note for other people. It is no part of the conversation."""
 
@@ -111,7 +111,7 @@ class Commented(PassiveEvent, KeyedCommand):
     """What they wrote."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Waiting(CaseEvent):
     """The case waits, with no open Request."""
 
@@ -125,7 +125,7 @@ class Waiting(CaseEvent):
     """The same for programs, unless it is a message or the next attempt. It stops the clock of an approval."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Stopped(CaseEvent):
     """The case cannot go on until a person acts."""
 
@@ -135,35 +135,35 @@ class Stopped(CaseEvent):
     """Why, for people."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Blocked(Stopped):
     """The case needs a new decision from an operator."""
 
     kind = Kind.BLOCKED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Failed(Stopped):
     """A tool or a worker kept failing. The case can be retried as it is."""
 
     kind = Kind.FAILED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class CaseRejected(Stopped):
     """The case ended, because a person's rejection left nothing allowed."""
 
     kind = Kind.CASE_REJECTED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Completed(CaseEvent):
     """The case reached its goal."""
 
     kind = Kind.COMPLETED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Cancelled(CaseEvent):
     """A person cancelled the case. It still settles an unknown outcome, and offers compensations."""
 
@@ -173,14 +173,14 @@ class Cancelled(CaseEvent):
     """Why they cancelled it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class WoundUp(CaseEvent):
     """A cancelled case has nothing left to settle or to compensate."""
 
     kind = Kind.WOUND_UP
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Retried(KeyedCommand):
     """A person told a case to go on, or raised its budget."""
 
@@ -200,7 +200,7 @@ class Retried(KeyedCommand):
     """The idempotency key that the approved effect gets in place of its old one."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class RefusalEvent(CaseEvent):
     """An event that can record a refused call. A case records only so many of those."""
 
@@ -208,7 +208,7 @@ class RefusalEvent(CaseEvent):
     """This actor's later refusals are only logged."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Refused(RefusalEvent, PassiveEvent):
     """A command was refused, and changed nothing."""
 
@@ -224,7 +224,7 @@ class Refused(RefusalEvent, PassiveEvent):
     """The exception's message."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class CodeChanged(PassiveEvent):
     """Newer code took the case over."""
 
@@ -236,7 +236,7 @@ class CodeChanged(PassiveEvent):
     """The domain's version in that code."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Erased(PassiveEvent):
     """An operator deleted the case's content. After pruning, this is the case's only event: its tombstone."""
 

@@ -1,15 +1,15 @@
 """Events about Requests and their answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Self
 
-from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent
+from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.hashing import Ref
 from firmloop.cases.sessions import Basis, Fate, OpenRequest, Snapshot, Target
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Requested(CaseEvent):
     """A Request was opened."""
 
@@ -41,7 +41,7 @@ class Requested(CaseEvent):
         return super().from_stored_fields({**fields, "request": {**fields, "id": fields["request"]}})
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class AutoApproved(ToolEvent):
     """The domain's rule approved an effect, with no Request."""
 
@@ -61,7 +61,7 @@ def _content_of(snapshot: Snapshot) -> dict[str, Ref]:
     return {**content, "exclusive": snapshot.exclusive} if snapshot.exclusive else content
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class RequestEvent(CaseEvent):
     """Something that happened to the open Request."""
 
@@ -69,14 +69,14 @@ class RequestEvent(CaseEvent):
     """The Request's id."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Reminded(RequestEvent, PassiveEvent):
     """One of the Request's reminders fell due."""
 
     kind = Kind.REMINDED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Escalated(RequestEvent, PassiveEvent):
     """The Request has waited so long that another role may answer it."""
 
@@ -86,7 +86,7 @@ class Escalated(RequestEvent, PassiveEvent):
     """The role that was added."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class StageOpened(RequestEvent, PassiveEvent):
     """In an ordered approval, the turn of the next people has come."""
 
@@ -95,7 +95,7 @@ class StageOpened(RequestEvent, PassiveEvent):
     """The stage of their parts, counted from 0."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Reassigned(RequestEvent, PassiveEvent):
     """The Request was handed to one person."""
 
@@ -115,7 +115,7 @@ class Reassigned(RequestEvent, PassiveEvent):
     """Why."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Retracted(RequestEvent, PassiveEvent):
     """An approver took back their vote, while the Request still needed others."""
 
@@ -127,7 +127,7 @@ class Retracted(RequestEvent, PassiveEvent):
     """Why."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Rechecked(PassiveEvent):
     """Newer code found that it would have opened the same Request, or that an approval which waits still holds."""
 
@@ -137,7 +137,7 @@ class Rechecked(PassiveEvent):
     """The id of the open Request, if that is what was checked."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class RequestDropped(RequestEvent):
     """The Request was closed without an approval or a value."""
 
@@ -149,21 +149,21 @@ class RequestDropped(RequestEvent):
     """What a question was asked on. It is not asked again until some of that changes."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Withdrawn(RequestDropped):
     """The Request no longer applies."""
 
     kind = Kind.WITHDRAWN
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Expired(RequestDropped):
     """Nobody answered in time."""
 
     kind = Kind.EXPIRED
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class AnswerEvent(RequestEvent):
     """A person's answer."""
 
@@ -173,7 +173,7 @@ class AnswerEvent(RequestEvent):
     """The roles that they had."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Approved(AnswerEvent, ToolEvent):
     """One person approved an effect. Its quorum may need more."""
 
@@ -185,7 +185,7 @@ class Approved(AnswerEvent, ToolEvent):
     """The parts of the Request that they may fill, if it has any."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Rejected(AnswerEvent, RequestDropped):
     """A person rejected an effect."""
 
@@ -195,7 +195,7 @@ class Rejected(AnswerEvent, RequestDropped):
     """It is the requester's own no in a conversation, which their next message lifts."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ChangesRequested(AnswerEvent):
     """An approver asked for a Result to be repaired."""
 
@@ -207,7 +207,7 @@ class ChangesRequested(AnswerEvent):
     """What is wrong with it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Answered(AnswerEvent):
     """An Interaction was answered. After a correction or a choice, an `Edited` or a `Chosen` holds the answer."""
 
@@ -233,7 +233,7 @@ class Answered(AnswerEvent):
     """For a correction, whether the person kept the value as it was."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Resolved(AnswerEvent):
     """An operator said how an effect with an unknown outcome ended."""
 

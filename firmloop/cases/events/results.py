@@ -1,9 +1,9 @@
 """Events about Results and their versions."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
-from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, ToolEvent
+from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.sessions import Basis, Fate
 from firmloop.cases.time import Instant
@@ -11,7 +11,7 @@ from firmloop.cases.time import Instant
 Origin = Literal["original", "repeat", "repair", "revision"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class LookedUp(ToolEvent):
     """A lookup read the world."""
 
@@ -33,7 +33,7 @@ class LookedUp(ToolEvent):
     """The version that the problems are about. Empty if they are about none."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Validated(ToolEvent):
     """A validator checked a version."""
 
@@ -51,7 +51,7 @@ class Validated(ToolEvent):
     """The `fix` of each of those problems."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Generated(ToolEvent):
     """A generator or a repair made a new version."""
 
@@ -77,7 +77,7 @@ class Generated(ToolEvent):
     """When the domain wants it revised."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class NothingProposed(ToolEvent):
     """A generator or a question returned None."""
 
@@ -89,7 +89,7 @@ class NothingProposed(ToolEvent):
     """What it saw. It does not run again until some of that changes."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Edited(CaseEvent):
     """A person made a new version."""
 
@@ -109,7 +109,7 @@ class Edited(CaseEvent):
     """They are the requester and no editor, so they may not approve the effect alone."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class RevisionRequested(KeyedCommand):
     """An operator, or the domain's schedule, asked for a Result to be generated anew."""
 
@@ -123,7 +123,7 @@ class RevisionRequested(KeyedCommand):
     """For each effect's Result that this reopens, the `seq` of the event that rejected it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Accepted(CaseEvent):
     """A generated or answered version, or the value of a lookup with `once=True`, passed all its validators."""
 
@@ -135,7 +135,7 @@ class Accepted(CaseEvent):
     """The version that passed."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Closed(CaseEvent):
     """A generated or answered version was used or declined, for good."""
 

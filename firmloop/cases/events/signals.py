@@ -1,12 +1,10 @@
 """Events about signals: Results that the outside world sends."""
 
-from dataclasses import dataclass
-
-from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand
+from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, event_class
 from firmloop.cases.events.kinds import Kind
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class Signalled(KeyedCommand):
     """A signal came. Its key stands for the signal's name and the sender's key, whoever the sender is."""
 
@@ -27,7 +25,7 @@ class Signalled(KeyedCommand):
         return self.aside
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class SignalExpired(CaseEvent):
     """A signal did not come in time, so the case blocks."""
 

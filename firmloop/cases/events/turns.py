@@ -1,14 +1,12 @@
 """Events that keep a conversation going when a tool or an effect cannot."""
 
-from dataclasses import dataclass
-
-from firmloop.cases.events.base import Content, ToolEvent
+from firmloop.cases.events.base import Content, ToolEvent, event_class
 from firmloop.cases.events.effects import ClaimEvent
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.sessions import Fate
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ApprovalDropped(ToolEvent):
     """An approved effect will not run: the requester wrote before it was claimed, or it failed for good."""
 
@@ -22,7 +20,7 @@ class ApprovalDropped(ToolEvent):
     """The idempotency key that the same call would get in place of the one that was refused."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ToolSkipped(ToolEvent):
     """The turn goes on without a tool that failed, or whose draft could not be repaired."""
 
@@ -34,14 +32,14 @@ class ToolSkipped(ToolEvent):
     """For a lookup that rests on no draft, the Result that the turn must do without."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ClaimSetAside(ClaimEvent):
     """An effect that is not settled makes way for a hand-over, and keeps its approval, cost and exclusive key."""
 
     kind = Kind.CLAIM_SET_ASIDE
 
 
-@dataclass(frozen=True, kw_only=True)
+@event_class
 class ClaimResumed(ClaimEvent):
     """The hand-over is over, so the effect that made way for it is being settled again."""
 
