@@ -4,11 +4,12 @@ from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, TypeAdapter, ValidationError, create_model, with_config
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, create_model, with_config
 
 from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.json_schema import JsonSchema, split_null
+from firmloop.cases.serialization import from_data
 from firmloop.cases.sessions import Parent
 from firmloop.cases.values import explain
 
@@ -103,7 +104,6 @@ class RawCommand:
 
 
 Command = Start | Act | RawCommand
-_ACT = TypeAdapter(Act)
 
 
 def act_model(name: str, actions: Any, without: str | None = None) -> type[BaseModel]:
@@ -139,7 +139,7 @@ def read_act(data: Any) -> Act:
     if not isinstance(data, dict) or not isinstance(action := data.get("action"), str):
         raise InvalidAnswer('An answer names its request and action, such as {"request": "...", "action": "approve"}.')
     try:
-        return _ACT.validate_python({**data, "action": action.strip().lower()})
+        return from_data(Act, {**data, "action": action.strip().lower()})
     except ValidationError as error:
         raise InvalidAnswer(explain("answer", error)) from None
     except DomainError as error:

@@ -8,11 +8,7 @@ from typing import Any, TypeVar
 import orjson
 from pydantic import TypeAdapter
 
-from firmloop.cases.sessions import CaseState
-
 T = TypeVar("T")
-
-STATE = TypeAdapter(CaseState)
 
 
 def as_text(record: object) -> str:
@@ -24,6 +20,11 @@ def as_data(record: object) -> Any:
     return orjson.loads(as_text(record))
 
 
+def from_text(form: type[T], text: str | bytes) -> T:
+    record: T = _reader(form).validate_json(text)  # type: ignore[arg-type]
+    return record
+
+
 def from_data(form: type[T], data: Any) -> T:
     record: T = _reader(form).validate_python(data)  # type: ignore[arg-type]
     return record
@@ -31,7 +32,7 @@ def from_data(form: type[T], data: Any) -> T:
 
 @cache
 def _reader(form: type) -> TypeAdapter[Any]:
-    return TypeAdapter(form)
+    return TypeAdapter(form)  # Built on first use: the one for a case's state takes longer than a command's work.
 
 
 def _plain(record: Any) -> Any:

@@ -9,7 +9,7 @@ import orjson
 
 from firmloop.cases.events import Kind, StoredEvent
 from firmloop.cases.events.stored import MALFORMED
-from firmloop.cases.serialization import STATE
+from firmloop.cases.serialization import from_text
 from firmloop.cases.sessions import CaseState
 from firmloop.ledger import commits, terms
 from firmloop.ledger.database import Database, Row, Statement
@@ -31,7 +31,7 @@ def index_format_1_cases(database: Database, connection: Any) -> None:
         statements: list[Statement] = []
         for case_id, state in page:
             with suppress(*MALFORMED):  # A damaged case must not keep the store shut. `verify` reports it.
-                statements += _statements(STATE.validate_json(state), events.get(case_id, ()))
+                statements += _statements(from_text(CaseState, state), events.get(case_id, ()))
         for statement in statements:
             database.execute(connection, *statement)
 

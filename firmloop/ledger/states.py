@@ -12,7 +12,7 @@ import orjson
 from firmloop.cases.errors import StoreError
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.fold import apply_stored
-from firmloop.cases.serialization import STATE, as_text
+from firmloop.cases.serialization import as_text, from_text
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.ledger.database import Database, Query, Statement, marks, values
 
@@ -61,7 +61,7 @@ def folded(query: Query, rows: Iterable[Saved]) -> list[CaseState]:
     """Bring saved states up to their cases' last events, or up to the first event that is missing."""
     cases, gaps = dict[str, CaseState](), []
     for case_id, seq, saved in rows:
-        case = cases[case_id] = CaseState(case_id) if saved is None else STATE.validate_json(saved)
+        case = cases[case_id] = CaseState(case_id) if saved is None else from_text(CaseState, saved)
         if case.seq < seq:
             gaps.append((case_id, case.seq, seq))
     if gaps:

@@ -12,12 +12,14 @@ _WITHOUT_MEANING = ("NOP", "RESUME", "EXTENDED_ARG", "NOT_TAKEN")
 _ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD")
 _VARIABLE = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 _ASSIGNING = ("STORE_GLOBAL", "STORE_ATTR", "DELETE_GLOBAL", "DELETE_ATTR")
+_ASSIGNING_AN_ITEM = ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR")
 _CHANGING_METHODS = frozenset(
     {"add", "append", "clear", "discard", "extend", "insert", "pop", "popitem", "remove", "reverse", "setdefault"}
     | {"sort", "update", "difference_update", "intersection_update", "symmetric_difference_update"}
 )
 
 
+@lru_cache(maxsize=64)
 def _instructions(code: CodeType) -> list[dis.Instruction]:
     return [each for each in dis.get_instructions(code) if each.opname not in _WITHOUT_MEANING]
 
@@ -76,21 +78,25 @@ def dotted_names(code: CodeType) -> list[tuple[str, ...]]:
 def changed_names(code: CodeType) -> frozenset[str]:
     """Name the globals and attributes that it assigns or changes in place, as in `SEEN[key] = 1` or `LOG.append(1)`."""
     found = set()
-    for part in with_inner(code):
+    for part in filter(_may_change_something, with_inner(code)):
         # The parts of `a.b[c].pop` all start where `a` does.
         read, changed_at = defaultdict(set), []
         for each in _instructions(part):
             start = each.positions and (each.positions.lineno, each.positions.col_offset)
             if each.opname in _ASSIGNING:
                 found.add(each.argval)
-            elif each.opname in ("STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR") or (
-                each.opname in _ATTRIBUTE and each.argval in _CHANGING_METHODS
-            ):
+            elif each.opname in _ASSIGNING_AN_ITEM or (each.opname in _ATTRIBUTE and each.argval in _CHANGING_METHODS):
                 changed_at.append(start)
             elif each.opname in _VARIABLE + _ATTRIBUTE:
                 read[start].add(each.argval)
         found.update(*(read[start] for start in changed_at))
     return frozenset(found)
+
+
+def _may_change_something(code: CodeType) -> bool:
+    """Rule most functions out without listing their instructions: this is asked of all in a domain's modules."""
+    operations = {dis.opname[each] for each in set(code.co_code[::2])}
+    return bool(operations & {*_ASSIGNING, *_ASSIGNING_AN_ITEM} or _CHANGING_METHODS.intersection(code.co_names))
 
 
 def copied_path(function: Any, parameter: str) -> tuple[str | int, ...] | None:

@@ -25,7 +25,9 @@ def of_adapter(adapter: Adapter) -> str:
         if (it := step.effect)
         for rule in (it.arguments, it.approval, it.cost, it.not_before, it.exclusive)
     ]
-    own_rule = describe([adapter.decide])
+    # A `Domain` is decided by Firmloop's own rule, which is no part of the domain's code.
+    is_default = getattr(adapter.decide, "__module__", None) == "firmloop.tools.registry"
+    own_rule = None if is_default else describe([adapter.decide])
     return digest([plan.version, plan.digest or of_plan(plan, rules), own_rule])[:12]
 
 

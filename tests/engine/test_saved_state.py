@@ -4,7 +4,8 @@ import pytest
 
 from firmloop import Budget, Domain, Runtime, StoreError
 from firmloop.cases.fold import fold
-from firmloop.cases.serialization import STATE
+from firmloop.cases.serialization import from_text
+from firmloop.cases.sessions import CaseState
 from firmloop.ledger import states
 from firmloop.loop import judgements
 from tests.engine.helpers import AUTOMATIC, eventually
@@ -35,7 +36,7 @@ def counting(last, on_send=lambda: None):
 
 
 def saved_seq(rt):
-    return max((STATE.validate_json(row).seq for (row,) in query(rt, "SELECT state FROM firmloop_states")), default=0)
+    return max((from_text(CaseState, row).seq for (row,) in query(rt, "SELECT state FROM firmloop_states")), default=0)
 
 
 def query(rt, sql):
