@@ -117,15 +117,16 @@ class Ledger:
         return found
 
     def events(
-        self, case_id: str, kinds: Collection[str] = (), since: int = 0, limit: int | None = None
+        self, case_id: str, kinds: Collection[str] = (), since: int = 0, limit: int | None = None, *, last: bool = False
     ) -> list[StoredEvent]:
-        """A case's events in order, from the sequence number `since` on."""
+        """A case's events in order, from the sequence number `since` on. With `last`, the limit keeps the latest."""
         where = f"case_id = ? AND seq >= ?{f' AND kind IN ({marks(kinds)})' if kinds else ''}"
+        order = "DESC" if last else "ASC"
         rows = self.database.query(
-            f"SELECT {states.EVENT_COLUMNS} FROM firmloop_events WHERE {where} ORDER BY seq LIMIT ?",
+            f"SELECT {states.EVENT_COLUMNS} FROM firmloop_events WHERE {where} ORDER BY seq {order} LIMIT ?",
             *(case_id, since, *map(str, kinds), 2**62 if limit is None else limit),
         )
-        return [states.read_event(row) for row in rows]
+        return [states.read_event(row) for row in (rows[::-1] if last else rows)]
 
     def events_with_key(self, case_id: str, kind: str, key: Ref) -> list[StoredEvent]:
         """A case's events of one kind whose data holds this key."""

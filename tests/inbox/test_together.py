@@ -48,3 +48,25 @@ def test_an_operator_reassigns_to_anyone_but_the_requester(site, world):
     expect(page.locator(".acts li").last).to_contain_text("olga reassigned this to eve", ignore_case=True)
     press(site.open(EVE, "/request", id=case.pending.id), "Approve")
     assert world.payments == [10]
+
+
+def test_a_case_with_many_comments_shows_the_latest_and_reads_no_others(site, world, monkeypatch):
+    runtime = site.serve(world.runtime())
+    case = runtime.start({}, by=ANN)
+    for number in range(300):
+        runtime.comment(case.id, f"Note {number}", by=(BO, CY)[number % 2])
+    total, read, events = len(runtime.events(case.id)), [], runtime.ledger.events
+
+    def counted(*given, **named):
+        read.append(len(found := events(*given, **named)))
+        return found
+
+    monkeypatch.setattr(runtime.ledger, "events", counted)
+    page = site.open(BO, "/case", id=case.id)
+    expect(page.locator(".acts blockquote")).to_have_text([f"Note {number}" for number in range(250, 300)])
+    timeline = page.locator(".timeline:not(.brief) li:not(.day)")
+    expect(timeline).to_have_count(200)
+    assert max(read) == 200
+    press(page, "Earlier events", role="link")
+    expect(timeline).to_have_count(total - 200)
+    expect(timeline.first).to_contain_text("started")

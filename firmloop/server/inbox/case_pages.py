@@ -21,6 +21,8 @@ Seq = Annotated[int, Query(ge=0, lt=2**31 - 1)]
 _TIMELINE = 200
 _OUTCOMES = {"retry": outcome_of_retry, "revise": outcome_of_revision}
 _JUDGED = (Kind.VALIDATED, Kind.LOOKED_UP, Kind.ACCEPTED, Kind.CLOSED)
+_VERDICT_KINDS = sorted(set(Kind) - {Kind.COMMENTED, Kind.SIGNALLED, Kind.MESSAGE, Kind.REPLIED})
+"""Those left out are about no version, and a case can have thousands of them."""
 
 
 @routes.get("/case")
@@ -63,7 +65,8 @@ def case_page(
     context: PageContext, case_id: str, refusal: FirmloopError | None = None, before: int = 0, did: str = ""
 ) -> Response:
     view = context.load_case(case_id)
-    events, limits = context.runtime.events(case_id), limits_of(view)
+    artifacts, limits = context.runtime.artifacts(case_id)[-_TIMELINE:], limits_of(view)
+    end = min(before - 1, view.state.seq) if before else view.state.seq
     form = LimitsForm(view, limits)
     if refusal and context.posted.get("action") == "retry":
         with suppress(InvalidAnswer):
@@ -74,9 +77,9 @@ def case_page(
         view=view,
         case=view.case,
         before=before or None,
-        events=events[: before - 1 if before else None][-_TIMELINE:],
-        artifacts=context.runtime.artifacts(case_id)[-_TIMELINE:],
-        verdicts=_verdicts(events),
+        events=view.events((), since=end - _TIMELINE + 1, limit=min(end, _TIMELINE)),
+        artifacts=artifacts,
+        verdicts=_verdicts(view.events(_VERDICT_KINDS, since=artifacts[0].seq) if artifacts else []),
         acts=acts_of_people(view),
         limits=limits,
         budget=form if view.is_operator and form.root.parts else None,

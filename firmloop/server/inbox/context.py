@@ -94,7 +94,7 @@ class CaseView:
 
     def events(self, kinds: Collection[str], since: int = 0, limit: int | None = None, last: int = 0) -> list[Event]:
         ledger, case_id = self.context.runtime.ledger, self.case.id
-        events = ledger.events(case_id, kinds, since, limit)[-last:]
+        events = ledger.events(case_id, kinds, since, last or limit, last=last > 0)
         found = ledger.payloads({(case_id, ref) for event in events for ref in event.content.values()})
         return [event_view(event, lambda ref: found.get((case_id, ref), ERASED)) for event in events]
 
