@@ -162,12 +162,23 @@ def _outcome(run: Run, event: CaseEvent | None) -> dict[str, Any] | None:
 def _bounded(value: Any) -> Any:
     """A value as JSON or, if that is long, its beginning as text."""
     try:
-        if not isinstance(value, StoredValue):
-            check_size("It", value, 100 * LONGEST_VALUE, 64)
-        body = value if isinstance(value, StoredValue) else write(value)
+        body = value if isinstance(value, StoredValue) else _write_beginning(value)
     except FirmloopError:
         return f"(a {type(value).__name__} that is too large to show, or is not JSON)"
     return as_json(body) if len(body) <= LONGEST_VALUE else body[:LONGEST_VALUE].decode(errors="ignore") + "…"
+
+
+def _write_beginning(value: Any) -> bytes:
+    """Write a value as JSON. Of a long list or text, write only enough to fill what is shown."""
+    length = LONGEST_VALUE if isinstance(value, str) else 16
+    while True:
+        is_cut = type(value) in (list, str) and len(value) > length
+        part = value[:length] if is_cut else value
+        check_size("It", part, 100 * LONGEST_VALUE, 64)
+        body = write(part)
+        if not is_cut or len(body) > LONGEST_VALUE:
+            return body
+        length *= 4
 
 
 def portable(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -36,7 +37,7 @@ def with_replies(thread: Thread, messages: Sequence[BaseMessage], *, only_missin
             old = given.get(call["id"] or "")
             if old is not None and (only_missing or not _may_be_outdated(old, is_latest=end == len(messages))):
                 continue
-            position = thread.position(messages[:at], index)
+            position = partial(thread.position, messages[:at], index)
             record = find_record(thread, thread.case_id_of(answer, call["id"]), position, call)
             if record is None or not _is_loaded(thread, record):
                 new = _reply_of_ungated(thread, answer, call, old)

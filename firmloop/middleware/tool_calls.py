@@ -1,13 +1,14 @@
 """One arrival of a tool call at the gate, by whichever route. Any number of them come to the same case."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
-from langchain_core.messages import AIMessage, ToolCall
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
 
@@ -36,7 +37,7 @@ class GatedCall:
         self._thread, self._tool, self._asked, self._tools = thread, tool, asked, tools
         self._domain, self._in_run = thread.keeper.tools[tool.name], ToolInRun(graph_run=thread.graph_run)
         self._message: AIMessage | None = None
-        self._position: str | None = None
+        self._before: Sequence[BaseMessage] = []
         self._earlier_in_message: list[ToolCall] = []
         self._message_ids: list[str] = []
         at = conversations.last_answer(thread.messages)
@@ -46,10 +47,13 @@ class GatedCall:
         if isinstance(message, AIMessage) and asked["id"] is not None and asked["id"] in ids:
             index = ids.index(asked["id"])
             self._message, self._earlier_in_message = message, message.tool_calls[:index]
-            self._position = thread.position(thread.messages[:at], index)
-            before = thread.messages[:at]
+            before = self._before = thread.messages[:at]
             turn = before[max(len(conversations.up_to_last_input(before)) - 1, 0) :]
             self._message_ids = [each.id or "" for each in (*turn, message)]
+
+    @cached_property
+    def _position(self) -> str | None:
+        return self._thread.position(self._before, len(self._earlier_in_message))
 
     def run(self) -> Any:
         """Return what the agent gets for its call, or pause the agent."""
@@ -65,7 +69,7 @@ class GatedCall:
         if self._shares_id:
             return self._not_run("It shares its id with another call. Make one call at a time.")
         inputs, case_id = self._domain.inputs_of(self._tool), self._own_case_id()
-        record = find_record(thread, case_id, self._position, asked)
+        record = find_record(thread, case_id, lambda: self._position, asked)
         case_id = record.case.id if record else case_id
         case = CaseInGraph(keeper.runtime._services, keeper, keeper.identify, case_id, editable=ARGUMENTS)
         if case.server_user:
@@ -196,11 +200,11 @@ class GatedCall:
         return replies.error(self._asked, f"{self._tool.name} did not run. {why}")
 
 
-def find_record(thread: Thread, case_id: str, position: str | None, asked: ToolCall) -> CallRecord | None:
+def find_record(thread: Thread, case_id: str, position: Callable[[], str | None], asked: ToolCall) -> CallRecord | None:
     """Return a call's case or, in a replay that asked the model anew, that of the same call at the same place."""
-    by_id = (each for each in thread.calls if each.case.id == case_id)
-    same = position, asked["name"], asked["args"]
-    by_place = (
-        each for each in thread.calls if (call := each.call) and (call.position, call.tool, call.arguments) == same
-    )
-    return next(by_id, None) or (next(by_place, None) if position else None)
+    if by_id := next((each for each in thread.calls if each.case.id == case_id), None):
+        return by_id
+    same = asked["name"], asked["args"]
+    equal = [(each, call) for each in thread.calls if (call := each.call) and (call.tool, call.arguments) == same]
+    place = position() if equal else None  # It takes a digest of the whole conversation.
+    return next((each for each, call in equal if place and call.position == place), None)

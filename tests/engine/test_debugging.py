@@ -1,6 +1,7 @@
 """What a LangGraph developer does with any graph: breakpoints, stepping, history, configs and drains."""
 
 import asyncio
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -147,14 +148,15 @@ def test_state_shows_each_decision_and_each_call(world):
 
 
 @sqlite_only
-def test_a_calls_arguments_are_shown_only_up_to_a_size(world):
-    domain = Domain("long", task=str, goal="length")
+@pytest.mark.parametrize("task", ["x" * 500_000, [7] * 200_000, [{"id": 1}] * 300], ids=["text", "numbers", "records"])
+def test_a_calls_arguments_are_shown_only_up_to_a_size(world, task):
+    domain = Domain("long", task=type(task), goal="length")
     domain.generate("length")(lambda task, model=None: len(task))
     updates = world.runtime(domain, model=object()).graph.invoke(
-        {"task": "x" * 50_000}, THREAD, context={"actor": ANN}, stream_mode="updates"
+        {"task": task}, THREAD, context={"actor": ANN}, stream_mode="updates"
     )
     (arguments,) = [update["generate"]["call"]["arguments"] for update in updates if "generate" in update]
-    assert (list(arguments), len(arguments["task"])) == (["task"], 2001)
+    assert arguments == {"task": json.dumps(task, separators=(",", ":"))[:2000] + "…"}
 
 
 def test_a_worker_leaves_a_case_at_a_breakpoint_alone_for_an_hour(world):

@@ -10,6 +10,7 @@ from langgraph.types import Command
 from firmloop import Domain
 from firmloop.graph.display import Display
 from tests.engine.helpers import AUTOMATIC, PATIENCE, eventually, one_driver, sqlite_only
+from tests.support.counting import counted
 from tests.support.refunds import ANN, BO, kinds
 
 pytestmark = one_driver
@@ -28,12 +29,6 @@ def approve(rt, **options):
 
 def saved_steps(graph):
     return [state.next[0] if state.next else None for state in graph.get_state_history(THREAD)][::-1]
-
-
-def counted(monkeypatch, owner, name):
-    calls, method = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *given, **named: calls.append(given) or method(*given, **named))
-    return calls
 
 
 def test_each_call_saves_one_checkpoint_and_still_visits_each_node(world):
