@@ -1,5 +1,6 @@
 """One run of a command: who acts, on which store and domains, and where its output goes."""
 
+import gc
 import getpass
 import json
 import os
@@ -99,6 +100,7 @@ class Shell:
         """By default with `domains()`."""
         from firmloop.runtime.runtime import Runtime
 
+        gc.freeze()  # What the imports made lives as long as the process, so no collection need visit it.
         return self.resources.enter_context(Runtime(*(loaded or self.domains()), store=self.store, **options))
 
     def emit(self, view: T, render: Callable[[T], "RenderableType"]) -> None:

@@ -31,6 +31,8 @@ _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 # Letters and marks that draw nothing: fillers, the blank Braille cell, and variation selectors that no emoji uses.
 _BLANK = re.compile(r"[\u034f\u115f\u1160\u2800\u3164\uffa0\U000e0100-\U000e01ef]")
 _PATH_STEP = re.compile(r"\.(?P<dotted>[0-9]{1,6})(?=$|[.[])|\[(?:(?P<bracketed>[0-9]{1,6})|[^][]*)\]")
+_MOST_INDENTED_BYTES = 32 << 20
+"""Indents can make a deep value 25 times as long, which no browser would draw."""
 _AS_TYPED = json.JSONEncoder(ensure_ascii=False)
 TITLES = {"approval": "Approval", "interaction": "Question", "resolution": "Unknown outcome"}
 
@@ -85,7 +87,8 @@ def literal(value: Any, longest: int | None = None) -> str:
 def escaped_json(value: Any) -> str:
     """Indented JSON with nothing invisible in it, which reads back as the same value."""
     try:
-        text = to_json(value, indent=2).decode()  # Ten times as fast as `json.dumps` is with an indent.
+        data = to_json(value, indent=2)  # Many times as fast as `json.dumps` is with an indent.
+        text = (data if len(data) <= _MOST_INDENTED_BYTES else to_json(value)).decode()
     except PydanticSerializationError:  # Half of a surrogate pair, in what someone typed.
         text = json.dumps(value, ensure_ascii=False, indent=2)
     return _with_invisible_spelt(text, lambda each: json.dumps(each[0])[1:-1])

@@ -42,3 +42,8 @@ def test_no_invisible_character_passes_for_plain_text():
         assert each not in visible(f"é{each}")
         assert each not in (shown := escaped_json([f"é{each}"]))
         assert json.loads(shown) == [f"é{each}"]
+
+
+def test_a_deep_value_is_not_blown_up_by_its_indents():
+    value = [json.loads("[" * 60 + "]" * 60)] * 5000
+    assert escaped_json(value) == json.dumps(value, separators=(",", ":"))
