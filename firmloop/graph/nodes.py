@@ -41,7 +41,7 @@ class GraphRun:
         """The thread shows the case as it is, so a run that starts at a pause may stay there."""
         self.has_paused = False
         self.commits_each_step = True
-        """Else an answer is committed when the plain loop would, or when the run stops."""
+        """Else any answer but an effect's is committed when the plain loop would, or when the run stops."""
         self._route: Route | None = None
         self._stop: Stop | None = None
         self._next_node: str | None = None
@@ -76,7 +76,8 @@ class GraphRun:
         assert self._route is not None
         self.run.last_call = None
         self._stop = yield from run_tool_node(self.run, self._route)
-        if self.commits_each_step:
+        # A Runtime that is being closed waits for an effect only until its node returns.
+        if self.commits_each_step or node == "execute":
             self._commit_answers()
         return self._go(POLICY, self.display.after_tool)
 

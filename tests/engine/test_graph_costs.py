@@ -93,13 +93,13 @@ def test_a_start_reads_no_checkpoint_and_a_resume_reads_one(world, monkeypatch):
 
 
 @sqlite_only
-def test_invoke_commits_no_more_often_than_the_plain_loop(world, monkeypatch):
+def test_invoke_adds_to_the_plain_loops_commits_only_one_after_the_effect(world, monkeypatch):
     rt, world.drafts = world.runtime(), [10]
     commits = counted(monkeypatch, rt.ledger, "commit")
     rt.approve(rt.start({}, by=ANN).pending.id, by=BO)
     plain = len(commits)
     start(rt.graph)
-    assert (approve(rt)["status"], len(commits)) == ("completed", 2 * plain)
+    assert (approve(rt)["status"], len(commits)) == ("completed", 2 * plain + 1)
 
 
 @sqlite_only
@@ -113,12 +113,12 @@ def test_a_stream_shows_no_input_or_answer_before_it_is_committed(world):
 
 @sqlite_only
 @pytest.mark.parametrize("ending", ["cancelled", "error"])
-def test_an_effects_answer_is_kept_when_its_call_ends_inside_the_node(world, monkeypatch, ending):
-    rt, reached, ended = world.runtime(world.domain(approval=AUTOMATIC)), threading.Event(), threading.Event()
+def test_a_models_answer_is_kept_when_its_call_ends_inside_the_node(world, monkeypatch, ending):
+    rt, reached, ended = world.runtime(), threading.Event(), threading.Event()
     after_tool = Display.after_tool
 
     def stalled(display):
-        if world.payments:
+        if world.drafted:
             reached.set()
             if ending == "error":
                 raise MemoryError
@@ -135,7 +135,7 @@ def test_an_effects_answer_is_kept_when_its_call_ends_inside_the_node(world, mon
 
     monkeypatch.setattr(Display, "after_tool", stalled)
     asyncio.run(call())
-    assert eventually(lambda: "effect_succeeded" in kinds(rt, rt.get("case")))
+    assert eventually(lambda: "generated" in kinds(rt, rt.get("case")))
 
 
 @sqlite_only
