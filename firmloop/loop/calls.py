@@ -179,7 +179,7 @@ class Caller(ForkAware):
                 ended.add_done_callback(self._keep_open(call))
 
     def _watch(self, call: Call, on_timeout: Callable[[Reply], None]) -> Watch:
-        def report() -> None:
+        def report(watch: Watch) -> None:
             on_timeout(replace(_timed_out(call), still_running=True, abandoned=watch.is_async))
 
         is_async = inspect.iscoroutinefunction(call.function)
@@ -221,7 +221,7 @@ class Caller(ForkAware):
         return reply, watch, ended
 
     def _called(self, call: Call, watch: Watch) -> Reply:
-        usage, patience = Usage(), min((call.timeout + _TIME_TO_CANCEL).total_seconds() / 2, _MOST_SECONDS_FOR_A_TURN)
+        usage = Usage()
 
         async def begin() -> Reply:
             return _too_late(call, watch) or await _awaited(call.function, call, usage)
@@ -233,10 +233,10 @@ class Caller(ForkAware):
             return await _awaited(lambda: reply.value, call, usage)
 
         if watch.is_async:
-            return self._tool_loop.run(begin, patience)
+            return self._tool_loop.run(begin, _patience(call))
         reply = called(call.function, usage)
         watch.is_async = inspect.isawaitable(reply.value)  # A plain function that wraps an async one.
-        return self._tool_loop.run(go_on, patience) if watch.is_async else reply
+        return self._tool_loop.run(go_on, _patience(call)) if watch.is_async else reply
 
     def _pass_on(self, call: Call, reply: Reply) -> None:
         def deliver(take: Callable[[Reply], None], release: Callable[[], None]) -> None:
@@ -250,6 +250,11 @@ class Caller(ForkAware):
 
     def _pass_on_when_done(self, call: Call, reply: Future[Reply]) -> None:
         reply.add_done_callback(lambda done: None if done.exception() else self._pass_on(call, done.result()))
+
+
+def _patience(call: Call) -> float:
+    """Return how many seconds an async call may wait for a busy event loop."""
+    return min((call.timeout + _TIME_TO_CANCEL).total_seconds() / 2, _MOST_SECONDS_FOR_A_TURN)
 
 
 def in_background(function: Callable[..., object], *arguments: Any) -> None:

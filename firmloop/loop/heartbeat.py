@@ -25,7 +25,7 @@ class Watch:
     """Its time limit."""
     deadline: Instant
     """The same limit on the ledger's clock, which a test may set."""
-    on_timeout: Callable[[], None]
+    on_timeout: Callable[["Watch"], None]
     began: float = field(default_factory=time.monotonic)
     timed_out: bool = False
     is_async: bool = False
@@ -44,7 +44,7 @@ class Heartbeat(ForkAware):
         self._watches: set[Watch] = set()
         self._stopped, self._lock, self._beating = threading.Event(), threading.Lock(), False
 
-    def watch(self, case_id: str, timeout: timedelta, on_timeout: Callable[[], None], *, is_effect: bool) -> Watch:
+    def watch(self, case_id: str, timeout: timedelta, on_timeout: Callable[[Watch], None], *, is_effect: bool) -> Watch:
         watch = Watch(case_id, is_effect, timeout.total_seconds(), self._ledger.now() + span(timeout), on_timeout)
         with self._lock:
             if not self._beating:
@@ -67,7 +67,7 @@ class Heartbeat(ForkAware):
                 self._watches.discard(watch)
         if watch.is_effect:
             self._renew([], [watch.case_id])
-        watch.on_timeout()
+        watch.on_timeout(watch)
 
     def close(self) -> None:
         self._stopped.set()

@@ -23,7 +23,7 @@ def parts_of(plan: Plan, case: CaseState, approval: Approval, versions: Collecti
             assert audience is not None
             chain = sorted((span(step.after), normalize_name(step.role)) for step in each.escalate)
             parts.append(Part(audience, each.quorum + authority.needs_one_more(case, each), number, chain))
-    if not votes.can_be_filled(parts):  # Nobody would ever see the Request through.
+    if parts and not votes.can_be_filled(parts):  # Nobody would ever see the Request through.
         raise DomainError(
             "The approval names people, and too few of them may give it: nobody fills two parts, or approves what "
             "they asked for or edited. Name more people, or add role= or escalate=."
