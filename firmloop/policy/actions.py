@@ -93,6 +93,10 @@ def earlier_run(freshness: Freshness, step: Step) -> Performed | None:
 
 def repeats(freshness: Freshness, step: Step) -> Performed | None:
     """The earlier run that this one would repeat, because a version that it used has been revised."""
+    return freshness.remembered(_repeats, step)
+
+
+def _repeats(freshness: Freshness, step: Step) -> Performed | None:
     earlier = earlier_run(freshness, step)
     if earlier is None or effect_of(step).compensates:
         return None
@@ -106,6 +110,10 @@ def run_before_extra(freshness: Freshness, step: Step) -> Performed | None:
 
 
 def _outstanding(freshness: Freshness, step: Step) -> bool:
+    return freshness.remembered(_is_outstanding, step)
+
+
+def _is_outstanding(freshness: Freshness, step: Step) -> bool:
     earlier, per = earlier_run(freshness, step), effect_of(step).per
     if effect_of(step).compensates:
         return True
@@ -120,7 +128,10 @@ def _outstanding(freshness: Freshness, step: Step) -> bool:
 
 def inputs(freshness: Freshness, step: Step) -> Given | None:
     """The valid Results to pass to an action, or None while it must wait for one."""
+    return freshness.remembered(_inputs, step)
 
+
+def _inputs(freshness: Freshness, step: Step) -> Given | None:
     def usable(name: str) -> bool:
         if name == step.result and step.kind != "effect":
             version = freshness.case.version(name)

@@ -17,9 +17,9 @@ class Memo:
 
     def __init__(self) -> None:
         self._moment: tuple[object, ...] = ()
-        self._answers: dict[tuple[str, str], Any] = {}
+        self._answers: dict[object, Any] = {}
 
-    def answers_at(self, *moment: object) -> dict[tuple[str, str], Any]:
+    def answers_at(self, *moment: object) -> dict[object, Any]:
         if moment != self._moment:
             self._moment, self._answers = moment, {}
         return self._answers

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from typing import TypeVar
 
 from firmloop.cases.sessions import Basis, Check, Target, Version, results_in
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.plan import Condition, Plan, Reads, Step, reachable
 
+T = TypeVar("T")
 Given = tuple[str, ...]
 
 
@@ -34,6 +36,13 @@ class Freshness:
                 self._known.clear()  # Or that no would stand in for a rule that raises.
                 raise
         return known
+
+    def remembered(self, question: Callable[["Freshness", Step], T], step: Step) -> T:
+        """Ask something about a step once. It must follow from the Results and the effects that were performed."""
+        if (key := (question, step.name)) not in self._known:
+            self._known[key] = question(self, step)
+        answer: T = self._known[key]
+        return answer
 
     def stale_because(self, name: str) -> str | None:
         """Name the judgement, signal or target that has changed since this unused version was made."""
@@ -228,14 +237,13 @@ class Freshness:
 
     def dependencies_of(self, names: Iterable[str]) -> list[str]:
         """List these Results and all that they rest on. The inputs of a closed version are left out."""
-        return reachable(names, self._sources_of)
+        found: list[str] | None = self._known.get(key := ("dependencies", given := tuple(names)))
+        if found is None:
+            found = self._known[key] = reachable(given, self._sources_of)
+        return [*found]
 
     def _sources_of(self, name: str) -> list[str]:
-        found: list[str] | None = self._known.get(key := ("sources", name))
-        if found is not None:
-            return found
-        version = self._version(name)
-        found = self._known[key] = []
+        version, found = self._version(name), list[str]()
         for step in () if version and version.is_established else self.plan.of("lookup", name):
             found += step.watches
         if version is not None and version.fate is None:
