@@ -25,7 +25,7 @@ from firmloop.graph.inputs import commands_in, jump_targets
 from firmloop.graph.nodes import GRAPH_RUN, GraphRun
 from firmloop.graph.snapshots import stands_at_breakpoint
 from firmloop.graph.users import actor_from_context
-from firmloop.ledger.checkpoints import ALREADY_READ, Checkpointer
+from firmloop.ledger.checkpoints import RUN_BUFFER, Checkpointer, RunBuffer
 from firmloop.loop import intake, refusals
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.services import Services
@@ -77,7 +77,7 @@ class Invocation:
             configurable["thread_id"] = run.case_id
             config = cast(RunnableConfig, {key: item for key, item in (config or {}).items() if key != "thread_id"})
         configurable[GRAPH_RUN] = self._graph_run = GraphRun(run)
-        configurable[ALREADY_READ] = {}
+        configurable[RUN_BUFFER] = self._buffer = RunBuffer()
         self.config: RunnableConfig = {**(config or {}), "configurable": configurable, "recursion_limit": _SUPERSTEPS}
         self.options = options
 
@@ -100,6 +100,11 @@ class Invocation:
     @property
     def _has_checkpoints(self) -> bool:
         return bool(self._configurable.get(configs.CHECKPOINTER, self._graph.checkpointer))
+
+    @property
+    def _own_checkpointer(self) -> Checkpointer | None:
+        checkpointer = self._configurable.get(configs.CHECKPOINTER, self._graph.checkpointer)
+        return checkpointer if isinstance(checkpointer, Checkpointer) else None
 
     @property
     def may_continue(self) -> bool:
@@ -126,8 +131,10 @@ class Invocation:
             self._take_in(from_breakpoint=continues)
         if self._saves_only_at_end(thread):
             self.options["durability"] = "exit"
-        # A caller who is shown a step may never come back for the next.
-        graph_run.commits_each_step = not (self._returns_at_end and self.options.get("durability") == "exit")
+        # A caller who is shown a step may never come back for the next. Any other is sure to reach `close`.
+        is_unwatched = self._returns_at_end and self.options.get("durability") == "exit"
+        graph_run.commits_each_step = not is_unwatched
+        self._buffer.holds_writes = is_unwatched and self._own_checkpointer is not None
         if run.refusal or graph_run.commits_each_step:
             with suppress(Reloaded):
                 run.commit_held()
@@ -162,7 +169,7 @@ class Invocation:
             raise run.refusal  # It is another tenant's, and LangGraph would show its thread.
         self._had_content = not run.case.workflow.erased
         if run.case.seq and not run.committed_seq:
-            self._configurable[ALREADY_READ].setdefault(None, None)  # A case that is only now starting has no thread.
+            self._buffer.read.setdefault(None, None)  # A case that is only now starting has no thread.
         if graph_run.is_open and graph_run.display.is_hidden and not run.commands:
             run.load()
             run.refusal = NotAuthorized("This case is not yours to see.")
@@ -184,7 +191,7 @@ class Invocation:
 
     def close(self) -> None:
         """Commit what is staged, however the run stopped."""
-        run, graph_run, checkpointer = self.run, self._graph_run, self._graph.checkpointer
+        run, graph_run, checkpointer = self.run, self._graph_run, self._own_checkpointer
         with self._opening:  # An async caller may be cancelled while that is under way in a thread.
             if not self._is_opened:
                 return
@@ -197,9 +204,10 @@ class Invocation:
             if at_breakpoint and workflow.status == Status.RUNNING and not workflow.lease:
                 run.services.ledger.reset_timer(run.case, run.now + span(BREAKPOINT_TIME))
         finally:
-            # A run that began on an erased case shows no content, and its thread may stay.
-            if self._had_content and isinstance(checkpointer, Checkpointer):
-                checkpointer.delete_if_erased(run.case_id)
+            if checkpointer is not None:
+                checkpointer.flush(self._buffer)
+                if self._had_content:  # A run that began on an erased case shows no content, and its thread may stay.
+                    checkpointer.delete_if_erased(run.case_id)
 
 
 def _audit_jump(run: Run) -> None:

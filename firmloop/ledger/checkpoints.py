@@ -6,8 +6,10 @@ starts with the store's, and no other thread is touched.
 
 import asyncio
 import logging
+import random
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -30,9 +32,20 @@ from firmloop.ledger.sqlite import Sqlite
 T = TypeVar("T")
 Saver = BaseCheckpointSaver[str]
 InThread = Callable[..., Awaitable[Any]]
-ALREADY_READ = "__firmloop_checkpoints"
-"""A key in the config of one run. It holds the checkpoints that the run has read: by id, and the latest under None."""
+RUN_BUFFER = "__firmloop_checkpoints"
+"""The key of a `RunBuffer` in a run's config."""
 _log = logging.getLogger("firmloop")
+
+
+@dataclass(slots=True)
+class RunBuffer:
+    """What one run has read from its thread, and what it has yet to write there."""
+
+    read: dict[str | None, CheckpointTuple | None] = field(default_factory=dict)
+    """By id, and the latest under None."""
+    holds_writes: bool = False
+    """They wait for `flush`. LangGraph would make each on a thread of its own, with a connection of its own."""
+    writes: list[Callable[[Saver], object]] = field(default_factory=list)
 
 
 class Checkpointer(BaseCheckpointSaver[str]):
@@ -43,7 +56,6 @@ class Checkpointer(BaseCheckpointSaver[str]):
         super().__init__(serde=JsonPlusSerializer(allowed_msgpack_modules=None))
         self._database, self._in_thread, self._store_id = ledger.database, in_thread, ledger.store_id
         self._dialect = (_SqliteSavers if isinstance(ledger.database, Sqlite) else _PostgresSavers)(ledger.database)
-        self._versions = self._dialect.saver(None, self.serde)
         self._is_set_up = False
 
     def set_up(self) -> None:
@@ -53,10 +65,11 @@ class Checkpointer(BaseCheckpointSaver[str]):
             self._is_set_up = True
 
     def get_next_version(self, current: str | None, channel: None) -> str:
-        return self._versions.get_next_version(current, channel)
+        # As the stock savers do, but shorter: a checkpoint holds dozens. The random part keeps forks apart.
+        return f"{int(str(current or 0).partition('.')[0]) + 1:010}.{random.getrandbits(48):012x}"
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        read: dict[str | None, CheckpointTuple | None] = config["configurable"].get(ALREADY_READ, {})
+        read = _buffer(config).read
         if (wanted := get_checkpoint_id(config)) not in read:
             read[wanted] = self._tolerant(lambda stock: stock.get_tuple(self._stored(config)), None)
         found = read[wanted]
@@ -83,12 +96,24 @@ class Checkpointer(BaseCheckpointSaver[str]):
             self._stored(config),
             cast("CheckpointMetadata", {**metadata, "firmloop_store": self._store_id}),
         )
-        return self._of_case(self._tolerant(lambda stock: stock.put(stored, checkpoint, marked, new_versions), stored))
+        self._write(config, lambda stock: stock.put(stored, checkpoint, marked, new_versions))
+        place = {name: config["configurable"][name] for name in ("thread_id", "checkpoint_ns")}
+        return {"configurable": {**place, "checkpoint_id": checkpoint["id"]}}
 
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        self._tolerant(lambda stock: stock.put_writes(self._stored(config), writes, task_id, task_path), None)
+        self._write(config, lambda stock: stock.put_writes(self._stored(config), writes, task_id, task_path))
+
+    def _write(self, config: RunnableConfig, write: Callable[[Saver], object]) -> None:
+        if (buffer := _buffer(config)).holds_writes:
+            buffer.writes.append(write)
+        else:
+            self._tolerant(write, None)
+
+    def flush(self, buffer: RunBuffer) -> None:
+        if buffer.writes:
+            self._tolerant(lambda stock: [write(stock) for write in buffer.writes], None)
 
     def delete_thread(self, thread_id: str) -> None:
         self._call(lambda stock: stock.delete_thread(self._prefix + str(thread_id).strip()))
@@ -155,6 +180,10 @@ class Checkpointer(BaseCheckpointSaver[str]):
     def _as_case(self, found: CheckpointTuple) -> CheckpointTuple:
         parent = found.parent_config and self._of_case(found.parent_config)
         return found._replace(config=self._of_case(found.config), parent_config=parent)
+
+
+def _buffer(config: RunnableConfig) -> RunBuffer:
+    return config["configurable"].get(RUN_BUFFER) or RunBuffer()
 
 
 def _on_thread(config: RunnableConfig, thread_id: str) -> RunnableConfig:

@@ -5,13 +5,15 @@ import threading
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
 from firmloop import Domain
 from firmloop.graph.display import Display
 from tests.engine.helpers import AUTOMATIC, PATIENCE, eventually, one_driver, sqlite_only
 from tests.support.counting import counted
-from tests.support.refunds import ANN, BO, kinds
+from tests.support.refunds import ANN, BO, OPS, kinds
 
 pytestmark = one_driver
 THREAD = {"configurable": {"thread_id": "case"}}
@@ -85,11 +87,19 @@ def test_another_checkpointer_or_none_needs_no_option(world, checkpointer):
 
 def test_a_start_reads_no_checkpoint_and_a_resume_reads_one(world, monkeypatch):
     rt = world.runtime()
-    reads = counted(monkeypatch, type(rt.graph.checkpointer._versions), "get_tuple")
+    reads = counted(monkeypatch, SqliteSaver if world.store.startswith("sqlite") else PostgresSaver, "get_tuple")
     start(rt.graph)
     assert len(reads) == 0
     approve(rt)
     assert len(reads) == 1
+
+
+def test_a_checkpoint_and_its_interrupt_are_written_on_one_connection(world, monkeypatch):
+    graph = world.runtime().graph
+    borrowed = counted(monkeypatch, graph.checkpointer, "_call")
+    start(graph)
+    assert len(borrowed) == 1
+    assert next(graph.get_state_history(THREAD)).interrupts
 
 
 @sqlite_only
@@ -136,6 +146,27 @@ def test_a_models_answer_is_kept_when_its_call_ends_inside_the_node(world, monke
     monkeypatch.setattr(Display, "after_tool", stalled)
     asyncio.run(call())
     assert eventually(lambda: "generated" in kinds(rt, rt.get("case")))
+
+
+def test_a_case_that_is_erased_during_an_invoke_leaves_no_checkpoint(world):
+    rt = world.runtime()
+    world.on_draft = lambda: (
+        rt.cancel("case", by=ANN),
+        world.clock.advance(days=1),
+        rt.tick(),
+        rt.erase("case", by=OPS),
+    )
+    start(rt.graph)
+    assert ("erased" in kinds(rt, rt.get("case")), saved_steps(rt.graph)) == (True, [])
+
+
+def test_a_thread_with_the_stock_savers_longer_versions_goes_on(world, monkeypatch):
+    rt = world.runtime()
+    with monkeypatch.context() as stock:
+        stock.setattr(rt.graph.checkpointer, "get_next_version", InMemorySaver().get_next_version)
+        start(rt.graph)
+    updates = approve(rt, stream_mode="updates")
+    assert [node for update in updates for node in update] == ["approval", "policy", "execute", "policy"]
 
 
 @sqlite_only
