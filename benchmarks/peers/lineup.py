@@ -31,6 +31,9 @@ class Entry:
 CONTENDERS = {
     "firmloop": Entry("Firmloop, Runtime", True, "with_firmloop:Loop", parent="with_firmloop:Children"),
     "firmloop-graph": Entry("Firmloop, rt.graph", True, "with_firmloop:Graph", rival="agent-sync"),
+    "firmloop-graph-exit": Entry(
+        "Firmloop, rt.graph, exit", True, "with_firmloop:Graph", {"durability": "exit"}, rival="agent-sync"
+    ),
     "firmloop-middleware": Entry(
         "Firmloop, middleware", True, "with_middleware:GatedAgent", {"durability": "sync"}, rival="agent-sync"
     ),

@@ -92,6 +92,10 @@ class Loop(Contender):
 class Graph(Loop):
     """The same domains through `rt.graph`, with its own checkpointer."""
 
+    def __init__(self, url, world, durability=None):
+        super().__init__(url, world)
+        self.durability = durability
+
     def start(self, case):
         (pause,) = self._invoke(case, {"task": {"case": case}}, AUTHOR, until="waiting")["__interrupt__"]
         return Document(**pause.value["arguments"]["document"]), pause.value["id"]
@@ -103,7 +107,8 @@ class Graph(Loop):
         self._invoke(case, {"task": {"case": case}}, AUTHOR, until="completed")
 
     def _invoke(self, case, value, by, until):
-        state = self.runtime.graph.invoke(value, {"configurable": {"thread_id": case}}, context={"actor": by})
+        thread = {"configurable": {"thread_id": case}}
+        state = self.runtime.graph.invoke(value, thread, context={"actor": by}, durability=self.durability)
         if state["status"] != until:
             raise WorkNotDone(f"{case} is {state['status']}, not {until}")
         return state

@@ -8,8 +8,6 @@ from langchain_core.runnables.config import var_child_runnable_config
 
 CHECKPOINTER = "__pregel_checkpointer"
 """The key under which a server passes its own."""
-_DURABILITY = "__pregel_durability"
-_MODES_WITH_CHECKPOINTS = ("checkpoints", "debug")
 
 
 def merged_configurable(*configs: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -28,19 +26,3 @@ def is_from_server(configurable: Mapping[str, Any]) -> bool:
 
 def run_id(config: RunnableConfig) -> Any:
     return config["configurable"].get("run_id") or (config.get("metadata") or {}).get("run_id")
-
-
-def names_durability(configurable: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
-    given = options.get("durability"), options.get("checkpoint_during"), configurable.get(_DURABILITY)
-    return any(each is not None for each in given)
-
-
-def is_debugging(configurable: Mapping[str, Any], options: Mapping[str, Any]) -> bool:
-    """Whether the call sets a breakpoint, starts from a checkpoint that it names, or streams checkpoints."""
-    modes = options.get("stream_mode") or ()
-    return bool(
-        options.get("interrupt_before")
-        or options.get("interrupt_after")
-        or configurable.get("checkpoint_id")
-        or any(each in _MODES_WITH_CHECKPOINTS for each in ([modes] if isinstance(modes, str) else modes))
-    )

@@ -23,7 +23,6 @@ from firmloop.cases.time import span
 from firmloop.graph import configs
 from firmloop.graph.inputs import commands_in, jump_targets
 from firmloop.graph.nodes import GRAPH_RUN, GraphRun
-from firmloop.graph.snapshots import stands_at_breakpoint
 from firmloop.graph.users import actor_from_context
 from firmloop.ledger.checkpoints import RUN_BUFFER, Checkpointer, RunBuffer
 from firmloop.loop import intake, refusals
@@ -129,8 +128,6 @@ class Invocation:
         run, graph_run, continues = self.run, self._graph_run, bool(thread and thread.next)
         if self._is_admitted():
             self._take_in(from_breakpoint=continues)
-        if self._saves_only_at_end(thread):
-            self.options["durability"] = "exit"
         # A caller who is shown a step may never come back for the next. Any other is sure to reach `close`.
         is_unwatched = self._returns_at_end and self.options.get("durability") == "exit"
         graph_run.commits_each_step = not is_unwatched
@@ -175,19 +172,6 @@ class Invocation:
             run.refusal = NotAuthorized("This case is not yours to see.")
         if graph_run.is_open and "execute" in jump_targets(self._given):
             _audit_jump(run)
-
-    def _saves_only_at_end(self, thread: StateSnapshot | None) -> bool:
-        """The ledger makes a case durable, so a checkpoint for each step is of use only to someone who looks at it."""
-        graph, configurable = self._graph, self._configurable
-        return self._has_checkpoints and not (
-            configs.names_durability(configurable, self.options)
-            or self._host.is_server
-            or configs.is_from_server(configurable)
-            or configs.is_debugging(configurable, self.options)
-            or graph.interrupt_before_nodes
-            or graph.interrupt_after_nodes
-            or (thread and stands_at_breakpoint(thread))
-        )
 
     def close(self) -> None:
         """Commit what is staged, however the run stopped."""

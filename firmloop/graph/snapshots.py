@@ -10,17 +10,13 @@ from firmloop.loop.run import Run
 from firmloop.nodes.policy import END, resting_node
 
 
-def stands_at_breakpoint(thread: StateSnapshot) -> bool:
-    return bool(thread.next) and not thread.interrupts
-
-
 def as_in_ledger(thread: StateSnapshot, run: Run) -> StateSnapshot:
     """Return the thread's state, with the status, Results and open Request that the run's case has now."""
     run.load()
     if not run.case.seq:
         return thread
     display, node = Display(run), resting_node(run.case)
-    at_breakpoint = stands_at_breakpoint(thread) and run.case.workflow.status == Status.RUNNING
+    at_breakpoint = thread.next and not thread.interrupts and run.case.workflow.status == Status.RUNNING
     was_edited = (thread.metadata or {}).get("source") == "update"
     if at_breakpoint or (thread.values.get("seq") == run.case.seq and not was_edited):
         return thread._replace(values={**thread.values, **display.case()})

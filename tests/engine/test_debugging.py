@@ -122,7 +122,7 @@ def test_both_drivers_visit_the_same_nodes_and_record_the_same_events(world, tmp
 @sqlite_only
 def test_state_shows_each_decision_and_each_call(world):
     rt = every_node(world)
-    through_the_graph(world, rt, durability="async")
+    through_the_graph(world, rt)
     history = list(rt.graph.get_state_history(THREAD))[::-1]
     decisions = [state.values["decision"] for state in history if state.next in [("chooser",), ("generate",)]]
     assert [(each["kind"], each["tool"], each["refused"]) for each in decisions[-2:]] == [

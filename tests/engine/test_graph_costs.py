@@ -33,29 +33,18 @@ def saved_steps(graph):
     return [state.next[0] if state.next else None for state in graph.get_state_history(THREAD)][::-1]
 
 
-def test_each_call_saves_one_checkpoint_and_still_visits_each_node(world):
+def test_with_exit_each_call_saves_one_checkpoint_and_still_visits_each_node(world):
     rt = world.runtime()
-    updates = start(rt.graph, stream_mode="updates")
+    updates = start(rt.graph, stream_mode="updates", durability="exit")
     assert [node for update in updates for node in update] == [*STEPS_TO_APPROVAL[1:-1], "__interrupt__"]
-    assert approve(rt)["status"] == "completed"
+    assert approve(rt, durability="exit")["status"] == "completed"
     assert saved_steps(rt.graph) == ["approval", None]
     assert [state.values["status"] for state in rt.graph.get_state_history(THREAD)] == ["completed", "waiting"]
 
 
 @sqlite_only
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"durability": "sync"},
-        {"durability": "async"},
-        {"interrupt_before": ["execute"]},
-        {"interrupt_after": ["execute"]},
-        {"stream_mode": "debug"},
-        {"stream_mode": ["values", "checkpoints"]},
-    ],
-    ids=str,
-)
-def test_each_step_is_saved_for_a_caller_who_asks_or_debugs(world, options):
+@pytest.mark.parametrize("options", [{}, {"durability": "sync"}, {"durability": "async"}], ids=str)
+def test_otherwise_each_step_is_saved(world, options):
     graph = world.runtime().graph
     start(graph, **options)
     assert saved_steps(graph) == STEPS_TO_APPROVAL
@@ -82,7 +71,7 @@ def test_an_explicit_exit_is_obeyed_at_a_breakpoint(world):
 def test_another_checkpointer_or_none_needs_no_option(world, checkpointer):
     graph = world.runtime().graph.copy({"checkpointer": checkpointer})
     assert start(graph)["status"] == "waiting"
-    assert checkpointer is None or saved_steps(graph) == ["approval"]
+    assert checkpointer is None or saved_steps(graph) == STEPS_TO_APPROVAL
 
 
 def test_a_start_reads_no_checkpoint_and_a_resume_reads_one(world, monkeypatch):
@@ -94,22 +83,22 @@ def test_a_start_reads_no_checkpoint_and_a_resume_reads_one(world, monkeypatch):
     assert len(reads) == 1
 
 
-def test_a_checkpoint_and_its_interrupt_are_written_on_one_connection(world, monkeypatch):
+def test_with_exit_a_checkpoint_and_its_interrupt_are_written_on_one_connection(world, monkeypatch):
     graph = world.runtime().graph
     borrowed = counted(monkeypatch, graph.checkpointer, "_call")
-    start(graph)
+    start(graph, durability="exit")
     assert len(borrowed) == 1
     assert next(graph.get_state_history(THREAD)).interrupts
 
 
 @sqlite_only
-def test_invoke_adds_to_the_plain_loops_commits_only_one_after_the_effect(world, monkeypatch):
+def test_with_exit_invoke_adds_to_the_plain_loops_commits_only_one_after_the_effect(world, monkeypatch):
     rt, world.drafts = world.runtime(), [10]
     commits = counted(monkeypatch, rt.ledger, "commit")
     rt.approve(rt.start({}, by=ANN).pending.id, by=BO)
     plain = len(commits)
-    start(rt.graph)
-    assert (approve(rt)["status"], len(commits)) == ("completed", 2 * plain + 1)
+    start(rt.graph, durability="exit")
+    assert (approve(rt, durability="exit")["status"], len(commits)) == ("completed", 2 * plain + 1)
 
 
 @sqlite_only
@@ -136,7 +125,7 @@ def test_a_models_answer_is_kept_when_its_call_ends_inside_the_node(world, monke
         return after_tool(display)
 
     async def call():
-        task = asyncio.create_task(rt.graph.ainvoke({"task": {}}, THREAD, context={"actor": ANN}))
+        task = asyncio.create_task(rt.graph.ainvoke({"task": {}}, THREAD, context={"actor": ANN}, durability="exit"))
         await asyncio.to_thread(reached.wait, PATIENCE)
         if ending == "cancelled":
             task.cancel()
@@ -148,7 +137,8 @@ def test_a_models_answer_is_kept_when_its_call_ends_inside_the_node(world, monke
     assert eventually(lambda: "generated" in kinds(rt, rt.get("case")))
 
 
-def test_a_case_that_is_erased_during_an_invoke_leaves_no_checkpoint(world):
+@pytest.mark.parametrize("durability", [None, "exit"])
+def test_a_case_that_is_erased_during_an_invoke_leaves_no_checkpoint(world, durability):
     rt = world.runtime()
     world.on_draft = lambda: (
         rt.cancel("case", by=ANN),
@@ -156,7 +146,7 @@ def test_a_case_that_is_erased_during_an_invoke_leaves_no_checkpoint(world):
         rt.tick(),
         rt.erase("case", by=OPS),
     )
-    start(rt.graph)
+    start(rt.graph, durability=durability)
     assert ("erased" in kinds(rt, rt.get("case")), saved_steps(rt.graph)) == (True, [])
 
 
@@ -176,13 +166,13 @@ def test_a_step_writes_only_the_keys_that_it_changed(world):
 
 
 @sqlite_only
-def test_a_turn_stores_the_shown_messages_once(world, monkeypatch):
+def test_with_exit_a_turn_stores_the_shown_messages_once(world, monkeypatch):
     domain = Domain("chat", goal=lambda: False)
     domain.say(lambda: "Hello")
     graph = world.runtime(domain).graph
     graph.invoke({"messages": ["An early remark"]}, THREAD, context={"actor": ANN})
     stored = counted(monkeypatch, graph.checkpointer.serde, "dumps_typed")
-    graph.invoke({"messages": ["A later one"]}, THREAD, context={"actor": ANN})
+    graph.invoke({"messages": ["A later one"]}, THREAD, context={"actor": ANN}, durability="exit")
     assert str(stored).count("An early remark") == 1
 
 
@@ -192,4 +182,4 @@ def test_calls_by_a_malformed_actor_do_not_add_to_the_thread(world):
     start(graph)
     for given in ({"task": {}}, None, Command(goto="execute")):
         assert "name" in graph.invoke(given, THREAD, context={"actor": {"name": ""}})["refused"]
-    assert saved_steps(graph) == ["approval"]
+    assert saved_steps(graph) == STEPS_TO_APPROVAL
