@@ -46,6 +46,7 @@ CONTENDERS = {
     "agent-sync": Entry("create_agent, sync", True, "with_langgraph:Agent", {"durability": "sync"}),
     "agent": Entry("create_agent, defaults", False, "with_langgraph:Agent"),
     "floor": Entry("Hand-written graph, exit", False, "with_langgraph:HandWritten", {"durability": "exit"}),
+    "bare": Entry("Bare commits", False, "bare:BareCommits"),
 }
 
 
