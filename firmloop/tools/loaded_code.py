@@ -208,7 +208,10 @@ def _plain(value: Any) -> str | None:
     if issubclass(kind, Enum):
         return f"{value.name}={_plain(value.value)}"
     if issubclass(kind, (*_NUMBERS, str)):
-        return repr(value)
+        try:
+            return repr(value)
+        except ValueError:  # Python does not write thousands of decimal digits.
+            return hex(value) if isinstance(value, int) else None
     if kind is re.Pattern:
         return repr((value.pattern, value.flags))
     if kind is frozenset or (kind is tuple and all(type(each) is str for each in value)):

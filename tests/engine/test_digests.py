@@ -67,6 +67,7 @@ THRESHOLDS = [
     ("", "task < LIMIT"),
     ("MAX = {'eur': [LIMIT]}", "MAX['eur']"),
     ("MAX = {LIMIT}", "task in MAX"),
+    ("MAX = LIMIT**5000", "task < MAX"),
     ("COUNTRIES = {'cLIMIT', 'd'}", "task in COUNTRIES"),
     ("MAX = types.MappingProxyType({'eur': LIMIT})", "MAX['eur']"),
     ("MAX = re.compile('LIMIT')", "MAX.match(task)"),
