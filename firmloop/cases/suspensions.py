@@ -26,7 +26,7 @@ class Suspension:
     @property
     def subject(self) -> str:
         """What it covers, in words."""
-        domain = self.domain or f"the domains of the role {self.operators!r}"
+        domain = self.domain or f"every domain that the role {self.operators!r} operates"
         return f"{self.tool or 'all effects'} of {domain}"
 
 

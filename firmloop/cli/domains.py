@@ -48,10 +48,19 @@ def name_of(domain: Loaded) -> str:
     return domain.name if isinstance(domain, Domain) else domain.plan.name
 
 
+def find(name_or_spec: str, given: list[str] | None) -> Loaded:
+    """Return the domain of this name among those given or in FIRMLOOP_DOMAINS, or else load it as code."""
+    loaded = [] if is_code(name_or_spec) else named(given)
+    return {name_of(each): each for each in loaded}.get(name_or_spec.strip()) or load(name_or_spec)
+
+
 def load(spec: str) -> Loaded:
     first, *others = _load_all(spec)
     if others:
-        raise DomainError(f"{spec} holds several domains. Name one here, and give the rest to --domain.")
+        spec = spec.strip()
+        variables = _domains_in(_import(spec)).values() if spec.endswith(".py") else ()
+        choices = " or ".join(f"{spec}:{variable}" for variable in variables) or "module:attribute"
+        raise DomainError(f"{spec} holds several domains. Name one, as {choices}")
     return first
 
 
@@ -67,7 +76,7 @@ def _load_all(spec: str) -> list[Loaded]:
         likely = f"{spec}.py" if os.path.isfile(f"{spec}.py") else "refunds.py or refunds:domain"
         raise DomainError(f"{spec!r:.200} is not a domain. Write a file or module:attribute, such as {likely}.")
     try:
-        found = attribute_of(place, attribute) if attribute else _domains_in(_import(place))
+        found = attribute_of(place, attribute) if attribute else list(_domains_in(_import(place)))
         if callable(found) and not isinstance(found, Loaded):
             found = found()
     except (Exception, SystemExit) as error:
@@ -85,8 +94,9 @@ def attribute_of(place: str, attribute: str) -> object:
     return found
 
 
-def _domains_in(module: ModuleType) -> list[Domain]:
-    return list(dict.fromkeys(each for each in vars(module).values() if isinstance(each, Domain)))
+def _domains_in(module: ModuleType) -> dict[Domain, str]:
+    """Return each domain of a module, with a variable that holds it."""
+    return {each: variable for variable, each in vars(module).items() if isinstance(each, Domain)}
 
 
 def _import(place: str) -> ModuleType:

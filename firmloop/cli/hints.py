@@ -34,14 +34,24 @@ def next_step(shell: Shell, case: Case) -> list[Text]:
         words, who = f"signal {shlex.quote(case.id)} {signal.name} VALUE", ["--as", "NAME", "--role", *signal.roles]
     elif pending := next((each for each in case.waiting_for if each.kind == "confirmation"), None):
         words, who = "confirm REFERENCE --performed|--not-performed", ["--as", "NAME", "--role", *pending.roles]
+    elif any(each.kind == "suspension" for each in case.waiting_for):
+        return [Text("An operator can release it: firmloop suspensions, and then firmloop unsuspend", "dim")]
     elif case.status == Status.RUNNING or case.wake_at or case.waiting_for:
         words, who = "worker", []
     elif awaits_message(case):
         words = f"send {shlex.quote(case.id)} TEXT"
     else:
         return []
-    command = f"firmloop {words} {shlex.join([*who, *_same_place(shell)])}".rstrip()
-    return [Text.assemble(("Next: ", "bold"), inline(command))]
+    lines = [_command("Next", words, [*who, *_same_domains(shell), *_same_place(shell)])]
+    if any(each.kind == "children" for each in case.waiting_for):
+        # With no --domain, which would filter the list.
+        lines.append(_command("Its children", "cases", ["--parent", case.id, *_same_actor(shell), *_same_place(shell)]))
+    return lines
+
+
+def _command(label: str, words: str, options: list[str]) -> Text:
+    command = f"firmloop {words} {shlex.join(options)}".rstrip()
+    return Text.assemble((f"{label}: ", "bold"), inline(command))
 
 
 def _answering(request: Request) -> str:
@@ -63,9 +73,12 @@ def _someone_asked(request: Request) -> list[str]:
     return ["--as", users[0]] if users else ["--as", "NAME", "--role", roles[0]] if roles else []
 
 
+def _same_domains(shell: Shell) -> list[str]:
+    return [word for spec in shell.domain_specs or () for word in ("--domain", spec)]
+
+
 def _same_place(shell: Shell) -> list[str]:
-    words = [word for spec in shell.domain_specs or () for word in ("--domain", spec)]
-    words += ["--tenant", shell.tenant] if shell.tenant else []
+    words = ["--tenant", shell.tenant] if shell.tenant else []
     if shell.store is None:
         return words
     return [*words, "--store", shell.store if shell.store.startswith("sqlite") else "URL"]  # It may hold a password.

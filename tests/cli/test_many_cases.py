@@ -58,7 +58,8 @@ def test_requests_are_approved_together_and_held_by_a_suspension(cli, world, req
         4,
         ["waiting", "waiting", "NotFound"],
     )
-    assert "suspended by olga" in cli("show", "a").out and "firmloop send" not in cli("show", "a").out
+    shown = cli("show", "a").out
+    assert "suspended by olga" in shown and "firmloop unsuspend" in shown and "Next:" not in shown
     assert "Lifted by olga" in cli("unsuspend", "--domain", "refunds", *OPS).out and world.payments == [10, 300]
 
 

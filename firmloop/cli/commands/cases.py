@@ -62,8 +62,7 @@ def start(
         given = {"sql": text}
     else:
         given = inputs.value_from("The task", text, file) if text.strip() else parse_json("The task", text)
-    loaded = [] if domains.is_code(domain) else domains.named(shell.domain_specs)
-    chosen = {domains.name_of(each): each for each in loaded}.get(domain.strip()) or domains.load(domain)
+    chosen = domains.find(domain, shell.domain_specs)
     if domains.is_code(domain) and domain not in domains.specs(shell.domain_specs):
         shell.domain_specs = [domain]  # So that the next command, which this one suggests, finds the domain.
     runner = Runner(shell, [chosen])

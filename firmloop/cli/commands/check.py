@@ -21,7 +21,7 @@ commands = Commands("Test a domain")
 @commands.add
 def check(
     shell: Shell,
-    domain: Annotated[str, Argument(metavar="DOMAIN", help="A .py file, module:attribute, or datafix.")],
+    domain: Annotated[str, Argument(metavar="DOMAIN", help="A .py file, module:attribute, or a loaded domain.")],
     samples: Annotated[
         str | None, Option(metavar="FILE", help="JSON: a list of values for each Result. Others are made up.")
     ] = None,
@@ -33,7 +33,7 @@ def check(
     given = {} if samples is None else parse_json(samples, inputs.read_text(samples))
     if not isinstance(given, dict):
         shell.fail(f'{samples} must hold an object of lists, such as {{"task": [...]}}.')
-    loaded = domains.load(domain)
+    loaded = domains.find(domain, shell.domain_specs)
     from firmloop.testing.exploring import explore
 
     report = explore(loaded, given, run=[name.strip() for name in run or ()], paths=paths)
