@@ -78,8 +78,9 @@ class ToolDomain(AgentDomain):
     def __init__(self, agent: str, name: str, gate: Gate, tool: BaseTool | None, domain: Domain) -> None:
         self._agent, self.name, self.gate = agent, name, gate
         self._last_inputs: tuple[tuple[object, ...], ToolInputs] | None = None
-        inputs = self.inputs_of(tool) if tool else None
-        self._declared = inputs if inputs and not inputs.needs_agent else None
+        self._declared = tool
+        if tool:
+            self.inputs_of(tool)  # It refuses a tool that cannot be gated.
         super().__init__(self._declare(domain))
         take = replace(self.plan.steps[_TAKE], safe_to_repeat=True)
         self.plan = replace(self.plan, steps={**self.plan.steps, _TAKE: take})
@@ -149,9 +150,9 @@ class ToolDomain(AgentDomain):
         in_run = _TOOL_IN_RUN.get()
         if in_run and in_run.inputs and in_run.case_id == context.case.id:
             return in_run.inputs, in_run
-        if self._declared is None:
+        if self._declared is None or (inputs := self.inputs_of(self._declared)).needs_agent:
             raise Halt(self._until_resumed(context))
-        return self._declared, ToolInRun()
+        return inputs, ToolInRun()
 
     def _until_resumed(self, context: CaseContext) -> Wait | Fail:
         """Wait for the agent for as long as an approval lasts. Then block the case, so that operators hear of it."""
