@@ -33,6 +33,8 @@ class Wanted:
     search: str | None = None
     since: Instant | None = None
     until: Instant | None = None
+    any_of_domains: Collection[str] = ()
+    """It needs a scope of one tenant."""
 
     def within(self, lookup: Lookup) -> Lookup:
         """Narrow a lookup to the wanted times."""
@@ -109,6 +111,8 @@ def _of_cases(database: Database, wanted: Wanted, by_term: Lookup) -> list[Filte
     if wanted.domain is not None:
         term, is_any_tenant = terms.domain(wanted.domain, wanted.scope.tenant), wanted.scope.tenant is None
         lookups.append(starting_with(database, by_term, term) if is_any_tenant else _with(by_term, term))
+    if wanted.any_of_domains:
+        lookups.append(_with(by_term, *(terms.domain(name, wanted.scope.tenant) for name in wanted.any_of_domains)))
     return [[lookup] for lookup in lookups]
 
 

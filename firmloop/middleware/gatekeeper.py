@@ -1,7 +1,7 @@
 """What the middleware and the wrapped tools of one gate share."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -20,13 +20,19 @@ from firmloop.runtime.runtime import Runtime
 _WITHDRAWN = "The conversation went on, so the call was withdrawn. If it is still wanted, you may ask for it again."
 
 
+class GateRuntime(Runtime):
+    """Its inbox leaves out the store's other domains, whose Requests it could not answer."""
+
+    def _inbox_domains(self) -> Collection[str]:
+        return self._loaded().keys()
+
+
 class Gatekeeper:
     def __init__(
         self, name: str, tools: Mapping[str, ToolDomain], identify: Identify, open_runtime: Callable[[], Runtime]
     ) -> None:
         self.name, self.tools, self.identify = name, tools, identify
         self.reads = {path for domain in tools.values() for path in domain.gate.reads or ()}
-        self.has_wrapped_tools = False
         self._open, self._opening = open_runtime, threading.Lock()
         self._runtime: Runtime | None = None
 
@@ -45,10 +51,7 @@ class Gatekeeper:
         return case_id.startswith(id_prefix(CALL, self.name, thread))
 
     def note_run(self, run: GraphRun, start: RunStart, caller: Actor) -> None:
-        """Do the part of `begin_turn` that needs no state, for whatever input will not come to that."""
-        is_sealed = SEAL in start.graph.channels
-        if run.has_input and is_sealed and not self.has_wrapped_tools:
-            return  # The graph is an agent with the middleware.
+        """Do the part of `begin_turn` that needs no state. A crash or other middleware may keep input from that."""
 
         def waiting() -> list[CallRecord]:
             calls = calls_in(self.runtime.ledger, self.name, run, str(run.thread), Status.WAITING)
@@ -56,7 +59,7 @@ class Gatekeeper:
 
         if run.caller_speaks(lambda: [each.case for each in waiting()]):
             note_speaker(self.runtime.ledger, caller.tenant, str(run.thread), caller.name)
-        if run.has_input and not is_sealed:
+        if run.has_input and SEAL not in start.graph.channels:
             run.withdrawn[self.name] = self.withdraw(waiting())
 
     def withdraw(self, records: Sequence[CallRecord]) -> list[str]:

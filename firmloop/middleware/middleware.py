@@ -32,7 +32,7 @@ from firmloop.integration.runs import watch_runs
 from firmloop.ledger.agents import forget_speakers
 from firmloop.middleware import conversations, model_answers, replies
 from firmloop.middleware.adapter import AgentDomain, ToolDomain
-from firmloop.middleware.gatekeeper import Gatekeeper
+from firmloop.middleware.gatekeeper import Gatekeeper, GateRuntime
 from firmloop.middleware.gates import Call, Gate
 from firmloop.middleware.missing_replies import with_lost_calls, with_replies
 from firmloop.middleware.records import ANSWER, CALL, cases_under, id_prefix
@@ -105,7 +105,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
             AgentDomain(Domain(name, goal="task", operators=operators, readers=readers)),
         )
         """For a `Runtime`, `firmloop --domain` or a server in another process."""
-        self._keeper = Gatekeeper(name, domains, identify, partial(Runtime, *self.domains, store=store, **options))
+        self._keeper = Gatekeeper(name, domains, identify, partial(GateRuntime, *self.domains, store=store, **options))
         self._seen_tools, self._operators = set(declared), operators
         if tools is not None:
             self._check_names([])
@@ -137,7 +137,7 @@ class FirmloopMiddleware(AgentMiddleware[GatedState, Any, Any]):
         return [self._wrap(each) if name in gated else each for name, each in zip(names, tools, strict=True)]
 
     def _wrap(self, given: Any) -> WrappedTool:
-        inner, self._keeper.has_wrapped_tools = self._own(_as_tool(given)), True
+        inner = self._own(_as_tool(given))
         self._keeper.tools[inner.name].inputs_of(inner)  # It refuses a tool that cannot be gated.
         return given if isinstance(given, WrappedTool) else WrappedTool.around(inner, self._keeper)
 

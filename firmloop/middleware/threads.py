@@ -17,6 +17,7 @@ from firmloop.cases.people import Actor
 from firmloop.integration.identity import check_tenant, speakers_of_run, thread_id
 from firmloop.integration.runs import current_run
 from firmloop.integration.speakers import Speakers
+from firmloop.ledger.agents import speaker_names
 from firmloop.middleware import conversations
 from firmloop.middleware.gatekeeper import Gatekeeper
 from firmloop.middleware.gates import Turn
@@ -126,12 +127,20 @@ class Thread:
         if same and not run.has_input:
             return self._share(same)
         speakers = speakers_of_run(self.keeper, self._runtime, sees_each_turn=sees_each_turn).joined_by(earlier)
+        if sees_each_turn and not speakers.is_known and self._is_only_speaker(speakers):
+            speakers = replace(speakers, is_known=True)  # The run that took their input stopped short of the gate.
         agent_run = self.agent_run(speakers.requester)
         values, fields = requesters_values(agent_run, self.keeper.reads)
         # The calls of this very step wait beside this one.
         left_behind = [each for each in self.calls if each.call and each.call.checkpoint != self.checkpoint]
         withdrawn = same.withdrawn if same else [*run.withdrawn.get(self.keeper.name, ()), *self.withdraw(left_behind)]
         return self._share(Turn(turn_id, speakers, values if agent_run.is_requesters else {}, fields, withdrawn))
+
+    def _is_only_speaker(self, caller: Speakers) -> bool:
+        """Whether earlier runs recorded the caller, and nobody else, as having spoken in this thread."""
+        if self.keeper not in self.graph_run.told or self.graph_run.caller_speaks() or caller.others:
+            return False
+        return speaker_names(self.keeper.runtime.ledger, caller.tenant, self.id) == [caller.requester]
 
     def _share(self, turn: Turn) -> Turn:
         check_tenant(self.keeper.identify, self._runtime, turn.speakers.tenant)

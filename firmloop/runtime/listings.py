@@ -1,6 +1,6 @@
 """Listing and counting Requests, cases and effects."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -154,8 +154,14 @@ class Listings(Operations):
             if given.get("kind") is None
             else filters.one_of("a kind of Request", given["kind"], get_args(RequestKind))
         )
+        if wanted.domain is None:
+            wanted = replace(wanted, any_of_domains=self._inbox_domains())
         order, descending = _SORTS[sort]
         return lists.inbox(self.ledger.database, wanted, actor, kind, self.ledger.now(), order, descending=descending)
+
+    def _inbox_domains(self) -> Collection[str]:
+        """Return the domains that an inbox is limited to. With none, it covers the whole store."""
+        return ()
 
     def _case_search(self, scope: Scope, given: CaseFilters, sort: str) -> Search:
         wanted, now = filters.wanted(scope, given, CaseFilters.__annotations__), self.ledger.now()

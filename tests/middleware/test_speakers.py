@@ -2,11 +2,12 @@
 
 import asyncio
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pytest
 from deepagents import create_deep_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, before_agent
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.config import get_config
@@ -188,3 +189,41 @@ def test_erasing_a_thread_forgets_who_spoke(shop):
     for by, left in ((BO, ["ann"]), (OPS, [])):
         shop.gate.erase("t", by=by)
         assert speaker_names(shop.gate.runtime.ledger, None, "t") == left
+
+
+def stopping_early(shop, *, route="middleware", jumps=False):
+    """Open an agent whose first input is checkpointed, and does not come as far as the gate."""
+
+    @before_agent(can_jump_to=["end"])
+    def screen(state, runtime):
+        if jumps:
+            return {"jump_to": "end"}
+        raise ConnectionError
+
+    shop.open(before=[screen])
+    with nullcontext() if jumps else pytest.raises(ConnectionError):
+        shop.say("Refund 500 to me", by=BO)
+    saver, gate = in_another_process(shop.agent.checkpointer), shop.gated()
+    tools = gate.wrap([shop.refund]) if route == "both" else None
+    passes = before_agent(name="screen")(lambda state, runtime: None)
+    shop.open(gate=gate, tools=tools, before=[passes], checkpointer=saver)
+
+
+@pytest.mark.parametrize("jumps", [False, True])
+def test_input_that_stopped_short_of_the_middleware_counts(shop, jumps):
+    stopping_early(shop, jumps=jumps)
+    only_cy_may_approve(shop, shop.request(text="Go on"))
+
+
+@pytest.mark.parametrize("route", ["middleware", "both"])
+def test_a_threads_only_speaker_can_resume_input_that_stopped_short(shop, route):
+    stopping_early(shop, route=route)
+    (request,) = asked(shop.resume(by=BO))
+    assert request["requester"] == "bo"
+    only_cy_may_approve(shop, request)
+
+
+def test_if_someone_else_resumes_that_input_it_takes_one_approver_more(shop):
+    stopping_early(shop)
+    (request,) = asked(shop.resume(by=ANN))
+    assert request["quorum"] == 2 and is_refused(shop, request, BO)
