@@ -187,7 +187,8 @@ class _Listener(BaseCallbackHandler):
         if is_gated and run_id not in run.gated_calls:
             raise DomainError(
                 f"{name} did not run: it is gated, and a subagent, tool or middleware bypassed the gate. "
-                f"Give that one the tool from gate.wrap([{name}])."
+                f"If the tool is yours, give that one gate.wrap([{name}]). If it is built in, as deepagents' file "
+                'tools are, add "middleware": [gate] to each subagent, and declare general-purpose to give it that too.'
             )
         self._runs[run_id] = run
 
