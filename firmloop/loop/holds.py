@@ -14,7 +14,7 @@ from firmloop.ledger.queues import free_permits
 from firmloop.loop.run import Run
 from firmloop.loop.stops import Halt
 from firmloop.policy import children, waits
-from firmloop.policy.decisions import Wait
+from firmloop.policy.decisions import CallTool, Decision, Wait
 
 
 def take_next(run: Run, *, for_effect: bool) -> bool:
@@ -40,6 +40,20 @@ def take_next(run: Run, *, for_effect: bool) -> bool:
     else:
         return False
     return True
+
+
+def unless_key_is_taken(run: Run, decision: Decision) -> Decision:
+    """Return the Decision, or a wait if a conversation's effect needs a key that another case holds.
+
+    `take_next` would find that out too, but it halts the case, and the customer must be answered first.
+    """
+    workflow, is_effect = run.case.workflow, isinstance(decision, CallTool) and decision.mode == "effect"
+    if not (is_effect and run.case.domain.turn and lacks_key(workflow)):
+        return decision
+    assert workflow.consent is not None and workflow.consent.snapshot.exclusive is not None
+    queue = exclusive_queue(run.case, run.read(workflow.consent.snapshot.exclusive))
+    is_free = free_permits(run.services.ledger.database, queue, run.case_id)
+    return decision if is_free else waits.for_key(workflow.consent.snapshot.tool)
 
 
 def _free_permits(run: Run, queue: Queue, otherwise: Wait) -> list[int]:

@@ -27,7 +27,7 @@ def record_stop(run: Run, stop: Stop) -> None:
         return
     if isinstance(stop, Complete):
         status, ending = (Status.CANCELLED, WoundUp()) if workflow.cancelled else (Status.COMPLETED, Completed())
-        run.record([] if workflow.status == status else [ending])
+        run.record([] if workflow.status == status else [*fallback.on_stop(run.plan, run, stop), ending])
         return
     reason = put_json(run, storable(masked(stop.reason))) if stop.reason else None
     if isinstance(stop, Wait):

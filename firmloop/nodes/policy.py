@@ -103,7 +103,7 @@ def _decide(run: Run, route: Route) -> Stop | None:
             proposal, decision = run.case.workflow.proposal, decide(run.adapter, run)
             if run.case.workflow.status in (Status.BLOCKED, Status.FAILED) and not isinstance(decision, Fail):
                 return _still_stopped(run)
-            if not isinstance(decision, list) and (held := unless_suspended(run, decision)) is not decision:
+            if not isinstance(decision, list) and (held := _unless_held_up(run, decision)) is not decision:
                 decision = meanwhile.before_stopping(run.plan, run, held)
             if isinstance(decision, list):
                 run.record(decision)
@@ -128,6 +128,11 @@ def _decide(run: Run, route: Route) -> Stop | None:
             return None
     except STOPPING as error:
         return stop_for(run, error)
+
+
+def _unless_held_up(run: Run, decision: Decision) -> Decision:
+    """Return the Decision, or a wait for something that only the store knows of."""
+    return holds.unless_key_is_taken(run, unless_suspended(run, decision))
 
 
 def _still_stopped(run: Run) -> Fail:

@@ -130,12 +130,12 @@ def _difference(context: ReplayContext, event: CaseEvent, recorded: Decided) -> 
 
 def _compare(context: ReplayContext, event: CaseEvent, recorded: Decided) -> Calls[tuple[str, str] | None]:
     """What was recorded and what would happen today, in words, if they differ."""
-    if isinstance(event, Waiting) and any(each.kind == "suspension" for each in event.awaited):
-        return None  # An operator decided that, and no code did.
+    if isinstance(event, Waiting) and any(each.kind in ("suspension", "exclusive") for each in event.awaited):
+        return None  # An operator or another case decided that, and no code did.
     decision = decide(context.adapter, context)
     sends = isinstance(decision, CallTool) and decision.mode in ("effect", "resend")
     if isinstance(decision, CallTool) and sends and decision.decided != recorded:
-        # The effect may have been suspended, and the customer answered in the meantime.
+        # The effect may have been suspended or lacked its key, and the customer answered in the meantime.
         instead = meanwhile.before_stopping(context.plan, context, Wait())
         decision = instead if isinstance(instead, CallTool) else decision
     if isinstance(decision, list) or decision.decided != recorded:

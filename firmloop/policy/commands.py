@@ -144,10 +144,10 @@ def _result(context: CaseContext, command: Act) -> tuple[str, Version]:
     return name, context.case.domain.results[name]
 
 
-def _check_changeable(context: CaseContext, *, or_completed: bool = False) -> None:
+def _check_changeable(context: CaseContext, *, or_completed: bool = False, advice: str = "") -> None:
     workflow = context.case.workflow
     if workflow.cancelled or (workflow.completed and not or_completed):
-        raise Conflict(f"Case {context.case.id} is {'cancelled' if workflow.cancelled else 'completed'}.")
+        raise Conflict(f"Case {context.case.id} is {'cancelled' if workflow.cancelled else 'completed'}.{advice}")
 
 
 def _check_not_rejected(context: CaseContext) -> None:
@@ -197,7 +197,7 @@ def _revise(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> lis
 
 def _send(plan: Plan, context: CaseContext, command: Act, actor: Actor) -> list[CaseEvent]:
     authority.check_speaker(plan, context.case, actor)
-    _check_changeable(context)
+    _check_changeable(context, advice=" Start a new case for this message.")
     _check_not_rejected(context)
     return messages.receive(plan, context, put_text(context, "message", command.text), actor)
 

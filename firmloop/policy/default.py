@@ -64,11 +64,11 @@ def choose(freshness: Freshness, allowed: tuple[str, ...]) -> Decision | None:
     """Decide on the only allowed action or the chooser's pick, or else to ask the chooser."""
     if not allowed:
         return None
-    pick = freshness.case.workflow.pick
+    pick, domain = freshness.case.workflow.pick, freshness.case.domain
     name = pick if pick in allowed else allowed[0] if len(allowed) == 1 else None
     if name is None:
         return CallTool(CHOOSER, "choose", allowed, allowed=allowed)
-    if name == COMPLETE and (turn := freshness.case.domain.turn) and not turn.is_answered:
+    if name == COMPLETE and (turn := domain.turn) and (not turn.is_answered or domain.reply is None):
         name = next((step.name for step in freshness.plan.of("say") if step.name in allowed), COMPLETE)
     if name == COMPLETE:
         return Complete(allowed=allowed)

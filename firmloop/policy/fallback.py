@@ -6,7 +6,7 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import Replied
 from firmloop.cases.time import span
 from firmloop.policy.context import CaseContext, put_json
-from firmloop.policy.decisions import Fail, Wait
+from firmloop.policy.decisions import Complete, Fail, Wait
 from firmloop.policy.plan import Plan
 
 _LONGEST_SILENCE = timedelta(minutes=1)
@@ -21,16 +21,16 @@ def reply(plan: Plan, context: CaseContext) -> list[CaseEvent]:
     return [Replied(tool="fallback_reply", change_count=domain.change_count, text=text, fallback=True)]
 
 
-def on_stop(plan: Plan, context: CaseContext, stop: Wait | Fail) -> list[CaseEvent]:
+def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> list[CaseEvent]:
     """Say the sentence if the case comes to a stop while its customer waits to hear from it."""
     workflow, turn = context.case.workflow, context.case.domain.turn
     if turn is None or not plan.answers_messages or workflow.cancelled:
         return []
     if isinstance(stop, Wait) and _retries_soon(plan, context):
         return []
-    # A Request counts as the answer to a message. Once it is approved, the customer is waiting again.
-    is_held_up = isinstance(stop, Fail) or workflow.consent or workflow.claim
-    return reply(plan, context) if not turn.is_answered or is_held_up else []
+    # A Request counts as the answer to a message. Once it is closed, the customer is waiting again.
+    is_asked = workflow.request and turn.is_answered and not (workflow.consent or workflow.claim)
+    return [] if is_asked and isinstance(stop, Wait) else reply(plan, context)
 
 
 def _retries_soon(plan: Plan, context: CaseContext) -> bool:

@@ -10,10 +10,12 @@ from firmloop.cases.errors import DomainError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.effects import Confirmed, LateAnswer
 from firmloop.cases.events.turns import ClaimResumed, ClaimSetAside, ToolSkipped
-from firmloop.cases.sessions import CaseState, Claim, SetAside, Snapshot
+from firmloop.cases.people import Actor
+from firmloop.cases.sessions import CaseState, Claim, OpenRequest, SetAside, Snapshot
 from firmloop.cases.views import Outcome, arguments_view
 from firmloop.policy import (
     actions,
+    authority,
     budgets,
     default,
     failed_outcomes,
@@ -76,7 +78,15 @@ def _owes_reply(case: CaseState) -> bool:
         return False
     if workflow.consent and workflow.consent.request and turn.answered_seq <= workflow.consent.request.seq:
         return True  # The last that the customer heard was the Request, and their yes must not meet with silence.
+    request = workflow.request
+    if request and request.purpose == "approve" and turn.answered_seq <= request.seq and _is_left_out(case, request):
+        return True
     return turn.answered_seq < max(turn.seq, workflow.claim.seq if workflow.claim else 0)
+
+
+def _is_left_out(case: CaseState, request: OpenRequest) -> bool:
+    """Whether only other people are asked, and the customer has been told nothing since the last message."""
+    return case.domain.reply is None and not authority.is_asked(request, Actor(case.workflow.requester))
 
 
 def _next_step(freshness: Freshness) -> CallTool | list[CaseEvent] | None:

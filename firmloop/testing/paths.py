@@ -115,13 +115,26 @@ class PathRun:
             elif case.wake_at:
                 case = self._wait(case.wake_at)
             elif case.status == "waiting":
-                if (turn := self._stored().domain.turn) and not turn.is_answered:
-                    self.unanswered = self.unanswered or tuple(choice.text for choice in self.choices)
+                self._note_silence(case)
                 case = runtime.send(
                     case.id, self.choose("the requester says", self._stubs.samples(MESSAGES)), REQUESTER
                 )
             else:
+                if case.status == "completed":
+                    self._note_silence(case)
                 return case
+
+    def _note_silence(self, case: Case) -> None:
+        """Keep the path so far, if a case with no open Request has said nothing, or only the fixed sentence."""
+        plan, turn = self._stubs.plan, self._stored().domain.turn
+        if turn is None or self.unanswered:
+            return
+        if plan.of("say"):
+            is_silent = case.reply in (None, plan.fallback_reply)
+        else:
+            is_silent = case.status == "waiting" and not turn.is_answered
+        if is_silent:
+            self.unanswered = tuple(choice.text for choice in self.choices)
 
     def _report(self, awaited: WaitingFor) -> Case:
         """Send the signal or the confirmation that the case waits for."""

@@ -48,7 +48,8 @@ class Action:
         prompter = describe(prompt if callable(prompt) else lambda: prompt, f"The prompt= of {name}")
         if prompter.is_async:
             raise DomainError(f"The prompt= of {name} must be a pure function, so it cannot be async.")
-        description = options.pop("description", None) or run.description or self._schema.__doc__ or name
+        summary = run.description or _docstring_of(self._schema)
+        description = options.pop("description", None) or summary or name
         when, result = options.pop("when", None), options.pop("result", f"{name}_result")
 
         options = {"approval": Approval(), "arguments": self._arguments_for(run), **options}
@@ -70,7 +71,7 @@ class Action:
             tool = f"check_{name}" if number == 1 else f"check_{name}_{number}"
             yield "validate", self._draft, self._over_results(validator), {"name": tool}
         yield "repair", self._draft, self._repairer(prompter), {"name": f"repair_{name}", "attempts": attempts}
-        yield "effect", result, self._function, {**options, "name": name, "per": self._draft}
+        yield "effect", result, self._function, {**options, "name": name, "description": summary, "per": self._draft}
 
     def _result_of(self, lookup: str) -> str:
         return f"{self.name}_{lookup}"
@@ -141,6 +142,12 @@ def _fields_of(action: str, schema: Any) -> list[str]:
     if is_typeddict(schema):
         return list(typing.get_type_hints(schema))
     raise DomainError(f"The schema of {action} must be a Pydantic model, a dataclass or a TypedDict: {schema!r:.80}.")
+
+
+def _docstring_of(schema: type) -> str:
+    text = inspect.cleandoc(schema.__doc__ or "")
+    is_made_up = dataclasses.is_dataclass(schema) and text.startswith(f"{schema.__name__}(")  # It is the signature.
+    return "" if is_made_up else text
 
 
 def _field(draft: Any, name: str) -> Any:

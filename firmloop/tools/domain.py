@@ -94,6 +94,8 @@ class EffectTerms(TypedDict, total=False):
 
 class EffectOptions(EffectTerms, total=False):
     name: str
+    description: str
+    """Takes the place of the function's docstring, whose first line approvers see."""
     per: str
     """Run once for each version of this generated or answered Result, not once for the case."""
     compensates: str

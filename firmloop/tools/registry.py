@@ -157,7 +157,7 @@ class Registry:
             kind=declared.kind,
             result=declared.result,
             reads=reads,
-            description=function.description,
+            description=options.get("description") or function.description,
             when=self._condition(options["when"], f"The when= of {name}") if "when" in options else None,
             retry=options.get("retry", Retry()),
             timeout=options.get("timeout"),

@@ -195,3 +195,25 @@ def test_models_are_told_which_messages_are_not_the_customers(world):
     note, _, request = (each.text for each in model.prompts[-1][1:])
     assert (note.startswith(f"[A note from {OPS.name}, who is not the user."), request) == (True, "Cancel A1")
     assert f'{{"{OPS.name}, who is not the user": "Cancel B2"}}' in model.prompts[-2][1].text
+
+
+@dataclass
+class Undescribed:
+    order_id: str
+
+
+@pytest.mark.parametrize(
+    ("schema", "docstring", "prompt"),
+    [
+        (Cancellation, None, "Cancel an order."),
+        (Cancellation, "Call it off?", "Call it off?"),
+        (Undescribed, None, "Run cancel?"),
+    ],
+)
+def test_the_customer_is_asked_in_the_words_of_the_function_or_else_the_schema(world, schema, docstring, prompt):
+    def cancel_order(order_id: str) -> None: ...
+
+    domain, cancel_order.__doc__ = desk(), docstring
+    domain.action("cancel", schema, cancel_order, description="Pick this only if they insist.")
+    rt, case = opened(world, domain, model=ScriptedModel(picks("cancel"), drafts("A1")))
+    assert rt.send(case.id, "Cancel A1", by=ANN).pending.prompt == prompt

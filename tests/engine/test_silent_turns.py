@@ -1,0 +1,74 @@
+"""Turns that end with nothing for the customer to confirm, and in which they must still hear something."""
+
+import pytest
+
+from firmloop import Approval, Conflict, Domain
+from firmloop.testing import explore
+from tests.engine.helpers import AUTOMATIC, after, in_turn, opened, sqlite_only
+from tests.engine.shop import Shop
+from tests.support.refunds import ANN, BO, OPS
+
+SORRY = "Sorry, I cannot give you an answer right now."
+
+
+def signing_up(approval, *, goal="member", says_after=False):
+    domain = Domain("club", goal=goal)
+    domain.effect("member", approval=approval, when=lambda conversation: bool(conversation))(lambda: "M1")
+    domain.say(when=lambda member=None: says_after and member is not None)(lambda: "Welcome")
+    return domain
+
+
+def joined(rt, case):
+    case = rt.send(case.id, "Sign me up", by=ANN)
+    return rt.send(case.id, "yes", by=ANN, answers=case.pending.id) if case.pending else case
+
+
+@sqlite_only
+@pytest.mark.parametrize("approval", [AUTOMATIC, Approval()], ids=["a message", "a yes"])
+@pytest.mark.parametrize(("goal", "status"), [("member", "completed"), (lambda: False, "waiting")])
+def test_an_effect_after_which_no_reply_is_allowed_gets_the_fixed_sentence_and_explore_reports_it(
+    world, approval, goal, status
+):
+    domain = signing_up(approval, goal=goal)
+    rt, case = opened(world, domain)
+    case = joined(rt, case)
+    assert (case.status, case.reply, rt.verify().ok, rt.replay().ok) == (status, SORRY, True, True)
+    assert "unanswered" in [each.kind for each in explore(domain).findings]
+    assert "unanswered" not in [each.kind for each in explore(signing_up(AUTOMATIC, says_after=True)).findings]
+
+
+@sqlite_only
+def test_a_chooser_that_picks_completion_after_a_yes_lets_the_reply_go_first(world):
+    rt, case = opened(world, signing_up(Approval(), says_after=True), chooser=lambda case, allowed: allowed[-1])
+    case = joined(rt, case)
+    assert (case.status, case.reply) == ("completed", "Welcome")
+    with pytest.raises(Conflict, match="Start a new case"):
+        rt.send(case.id, "Thanks", by=ANN)
+
+
+def test_the_customer_is_told_once_that_staff_are_asked(world):
+    shop = Shop(approval=Approval(role="finance"))
+    rt, case = opened(world, shop.domain)
+    case = rt.send(case.id, "Cancel A", by=ANN)
+    assert (case.reply, shop.told[0].reason) == ("A pending", "It waits for approval.")
+    assert not case.pending.audience.admits(ANN)
+    assert after(world, rt, case, hours=1).head == case.head
+    assert (rt.approve(case.pending.id, by=BO).reply, rt.replay().ok) == ("A done", True)
+
+
+@pytest.mark.parametrize("fails_once", [False, True])
+def test_a_yes_that_must_wait_for_an_exclusive_key_is_told_so_and_runs_later(world, fails_once):
+    shop = Shop(exclusive=lambda order: order)
+    rt, holder = opened(world, shop.domain)
+    shop.on_cancel = in_turn(TimeoutError())
+    doubt = rt.approve(rt.send(holder.id, "Cancel A", by=ANN).pending.id, by=ANN).pending
+
+    case = rt.send(rt.start({}, by=ANN).id, "Cancel A", by=ANN)
+    shop.on_reply = in_turn(TimeoutError() if fails_once else None)
+    rt.send(case.id, "yes", by=ANN, answers=case.pending.id)
+    case = after(world, rt, case, seconds=2)
+    assert (case.reply, case.waiting_for[0].kind, shop.cancelled) == ("A pending", "exclusive", [])
+    assert rt.send(case.id, "What holds it up?", by=OPS).reply == "A pending"
+
+    rt.resolve(doubt.id, performed=True, value="done", by=OPS, reason="It is in the log.")
+    assert (after(world, rt, case, seconds=1).reply, shop.cancelled, rt.replay().ok) == ("A done", ["A"], True)
