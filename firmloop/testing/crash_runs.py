@@ -97,9 +97,7 @@ class CrashRun:
     def paths(self) -> list[list[str]]:
         """For each case in the order of starting, the steps that recovery must not change."""
         with Reader(self._store) as reader:
-            return [
-                [_label(each) for each in reader.events(case_id) if each.kind in _STEPS] for case_id in self._sending
-            ]
+            return [[_label(each) for each in reader.events(case_id) if _is_step(each)] for case_id in self._sending]
 
     def _reached(self, point: Point) -> None:
         if self._dead:
@@ -185,6 +183,11 @@ def _when_due(runtime: Runtime, clock: Clock, run: Run) -> Run:
     assert run.case.workflow.wake_at is not None
     clock.set(moment(run.case.workflow.wake_at))
     return runtime.loop.drive(Run(runtime._services, run.case_id))
+
+
+def _is_step(event: Event) -> bool:
+    """A reply during a wait is none, since a crash rightly adds one that says the outcome is unknown."""
+    return event.kind in _STEPS and not (event.kind == Kind.REPLIED and event.data.get("aside"))
 
 
 def _label(event: Event) -> str:

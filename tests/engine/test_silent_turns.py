@@ -3,7 +3,7 @@
 import pytest
 
 from firmloop import Approval, Conflict, Domain
-from firmloop.testing import explore
+from firmloop.testing import crash_everywhere, explore
 from tests.engine.helpers import AUTOMATIC, after, in_turn, opened, sqlite_only
 from tests.engine.shop import Shop
 from tests.support.refunds import ANN, BO, OPS
@@ -72,3 +72,14 @@ def test_a_yes_that_must_wait_for_an_exclusive_key_is_told_so_and_runs_later(wor
 
     rt.resolve(doubt.id, performed=True, value="done", by=OPS, reason="It is in the log.")
     assert (after(world, rt, case, seconds=1).reply, shop.cancelled, rt.replay().ok) == ("A done", ["A"], True)
+
+
+def test_crash_everywhere_takes_the_news_of_an_unknown_outcome_for_no_change_of_path():
+    def scenario(runtime):
+        shop = Shop()
+        rt = runtime(shop.domain)
+        request = rt.send(rt.start({}, by=ANN).id, "Cancel A", by=ANN, key="first").pending
+        rt.approve(request.id, by=ANN)
+        return shop.cancelled
+
+    assert [each.kind for each in crash_everywhere(scenario).findings] == ["needs_person"]
