@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.projections import arguments_view
+from firmloop.cases.state.requests import Snapshot
 from firmloop.cases.values import write
-from firmloop.cases.views import arguments_view
 from firmloop.policy import versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.decisions import Ask, CallTool, Complete, Decision, Fail, Next, RequestApproval, Wait

@@ -11,9 +11,9 @@ from firmloop.cases.events.effects import EffectSucceeded
 from firmloop.cases.events.requests import Answered
 from firmloop.cases.events.results import Accepted, Closed, Edited, Generated, RevisionRequested
 from firmloop.cases.hashing import Ref
+from firmloop.cases.projections import Read
 from firmloop.cases.time import moment
 from firmloop.cases.values import as_json
-from firmloop.cases.views import Read
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from firmloop.cases.budgets import Budget
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.json_schema import JsonSchema, split_null
 from firmloop.cases.serialization import from_data
-from firmloop.cases.sessions import Parent
+from firmloop.cases.state.children import Parent
 from firmloop.cases.values import explain
 
 Answer = Literal["approve", "reject", "request_changes", "answer", "resolve"]

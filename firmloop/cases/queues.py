@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from firmloop.cases.hashing import Ref, digest
-from firmloop.cases.sessions import CaseState, Parent
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.children import Parent
 
 CHILD_ID = re.compile(r"/~\w+\.")
 """What a child's id has between its parent's id and its own key. No other id may."""

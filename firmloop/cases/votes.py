@@ -7,7 +7,7 @@ fills whichever the others leave open. A vote is taken only if it makes the matc
 from collections.abc import Callable, Mapping, Sequence
 
 from firmloop.cases.people import Actor, Audience
-from firmloop.cases.sessions import OpenRequest, Part
+from firmloop.cases.state.requests import OpenRequest, Part
 from firmloop.cases.time import Instant
 
 Votes = Mapping[str, Sequence[int]]

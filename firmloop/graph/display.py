@@ -10,9 +10,10 @@ from firmloop.cases.errors import FirmloopError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import OpenRequest
+from firmloop.cases.projections import reason_view
+from firmloop.cases.state.requests import OpenRequest
 from firmloop.cases.values import as_json, check_size, write
-from firmloop.cases.views import reason_view, to_json
+from firmloop.cases.views import to_json
 from firmloop.loop.binding import StoredValue
 from firmloop.loop.run import Run
 from firmloop.nodes.policy import Route

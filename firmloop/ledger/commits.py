@@ -11,7 +11,8 @@ from firmloop.cases.events.kinds import ANSWER_KINDS
 from firmloop.cases.hashing import Ref, canonical
 from firmloop.cases.people import Actor
 from firmloop.cases.queues import NO_PLACES, Places
-from firmloop.cases.sessions import CaseState, Draw, Status
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.calls import Draw
 from firmloop.cases.suspensions import Send
 from firmloop.cases.tenants import tenant_prefix
 from firmloop.cases.time import Instant

@@ -12,7 +12,8 @@ from firmloop.cases.errors import DomainError, NotFound
 from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, Draw
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import Draw
 from firmloop.cases.tenants import scoped_id, tenant_prefix
 from firmloop.cases.time import Instant, instant, span
 from firmloop.ledger import commits, queues, states

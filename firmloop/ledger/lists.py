@@ -9,7 +9,8 @@ import orjson
 
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, RequestKind, Status
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.requests import RequestKind
 from firmloop.cases.time import Instant
 from firmloop.ledger import states, terms
 from firmloop.ledger.commits import keys_of

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.state.requests import Snapshot
 from firmloop.loop.calls import Call, Reply
 from firmloop.loop.run import Run, ToolCall
 from firmloop.policy.context import adapter_errors

@@ -14,10 +14,12 @@ from firmloop.cases.events.children import ChildrenCancelled, ChildrenEnded, Chi
 from firmloop.cases.events.lifecycle import Cancelled, Waiting
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
+from firmloop.cases.projections import reason_view, shown_refs
 from firmloop.cases.queues import child_id, group_id
-from firmloop.cases.sessions import CaseState, ChildGroup
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.children import ChildGroup
 from firmloop.cases.values import as_json, decode, write
-from firmloop.cases.views import Child, reason_view, shown_refs
+from firmloop.cases.views import Child
 from firmloop.ledger import children as table
 from firmloop.ledger.ledger import Ledger, SequenceConflict
 from firmloop.ledger.payloads import ERASED

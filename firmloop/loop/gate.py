@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from firmloop.cases.sessions import Consent, Snapshot
+from firmloop.cases.state.requests import Consent, Snapshot
 from firmloop.loop import reads
 from firmloop.loop.calls import Calls
 from firmloop.loop.recording import RecordingContext

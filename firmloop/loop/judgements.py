@@ -9,7 +9,8 @@ from firmloop.cases.errors import FirmloopError, NotPerformed
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Superseded, ToolCalled
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import CaseState, Lease
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import Lease
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.loop import binding
 from firmloop.loop.calls import Calls, Reply

@@ -12,7 +12,7 @@ from firmloop.cases.effect_states import EffectState, effect_state
 from firmloop.cases.errors import NotPerformed
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import LeaseTaken
-from firmloop.cases.sessions import Claim, Draw, Lease
+from firmloop.cases.state.calls import Claim, Draw, Lease
 from firmloop.cases.time import Instant, span
 from firmloop.ledger.ledger import CallRefused
 from firmloop.loop.binding import make_call

@@ -3,7 +3,8 @@
 from datetime import timedelta
 
 from firmloop.cases.errors import Conflict
-from firmloop.cases.sessions import CaseState, Parent
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.children import Parent
 from firmloop.cases.time import span
 from firmloop.ledger import children
 from firmloop.loop.run import Run

@@ -8,7 +8,7 @@ from firmloop.cases.errors import Changed, DomainError, NotPerformed
 from firmloop.cases.events import CaseEvent, Kind
 from firmloop.cases.events.effects import EffectFailed
 from firmloop.cases.pending import Pending
-from firmloop.cases.sessions import Claim, Lease
+from firmloop.cases.state.calls import Claim, Lease
 from firmloop.cases.time import moment, span
 from firmloop.cases.values import ANY, encode, storable
 from firmloop.loop.calls import Reply

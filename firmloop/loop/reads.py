@@ -11,7 +11,8 @@ from firmloop.cases.events.calls import ToolFailed
 from firmloop.cases.events.results import LookedUp, NothingProposed, Validated
 from firmloop.cases.hashing import Ref
 from firmloop.cases.request_types import Interaction
-from firmloop.cases.sessions import Basis, Check, LastLookup, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.results import Basis, Check, LastLookup
 from firmloop.cases.values import storable
 from firmloop.loop import binding
 from firmloop.loop.calls import DEFAULT_TIMEOUT, Call, Calls, Reply

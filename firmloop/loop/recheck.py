@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.events.requests import Requested
-from firmloop.cases.sessions import Consent, OpenRequest
+from firmloop.cases.state.requests import Consent, OpenRequest
 from firmloop.cases.values import decode
 from firmloop.ledger.payloads import ERASED
 from firmloop.loop import reads

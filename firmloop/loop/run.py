@@ -17,13 +17,17 @@ from firmloop.cases.events.stored import KEYED, link
 from firmloop.cases.fold import apply_new
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
+from firmloop.cases.projections import case_view, request_view, shown_refs
 from firmloop.cases.queues import NO_PLACES, places_of
 from firmloop.cases.refusals import is_refusal
-from firmloop.cases.sessions import Basis, CaseState, Draw, Parent, Status
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.calls import Draw
+from firmloop.cases.state.children import Parent
+from firmloop.cases.state.results import Basis
 from firmloop.cases.suspensions import Send
 from firmloop.cases.tenants import scoped_id
 from firmloop.cases.time import Instant
-from firmloop.cases.views import Case, Request, case_view, request_view, shown_refs
+from firmloop.cases.views import Case, Request
 from firmloop.ledger import children, terms
 from firmloop.ledger.commits import Commit
 from firmloop.ledger.ledger import CallRefused, SequenceConflict, Suspended

@@ -10,7 +10,7 @@ from typing import Any
 from firmloop.cases.errors import Changed, NotPerformed, StoreError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.effects import EffectClaimed
-from firmloop.cases.sessions import Claim, Lease
+from firmloop.cases.state.calls import Claim, Lease
 from firmloop.ledger.ledger import CallRefused, SequenceConflict
 from firmloop.ledger.savepoints import Savepoint, TransactionEnded
 from firmloop.loop.calls import Call, Reply

@@ -16,7 +16,7 @@ from langchain_core.tools import BaseTool
 from firmloop.cases.errors import DomainError, Invalid, InvalidAnswer
 from firmloop.cases.exact_calls import in_order_of, sent_arguments
 from firmloop.cases.request_types import RequestTiming
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.state.requests import Snapshot
 from firmloop.cases.time import span
 from firmloop.integration.runs import GraphRun
 from firmloop.loop.run import Run

@@ -4,7 +4,8 @@ from functools import partial
 
 from firmloop.cases.errors import DomainError
 from firmloop.cases.events.effects import EffectClaimed, EffectResent, Reconciling
-from firmloop.cases.sessions import Claim, Consent
+from firmloop.cases.state.calls import Claim
+from firmloop.cases.state.requests import Consent
 from firmloop.loop import binding
 from firmloop.loop.calls import Calls
 from firmloop.loop.gate import GateResult, check_snapshot

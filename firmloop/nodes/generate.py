@@ -6,7 +6,7 @@ from firmloop.cases.errors import NotPerformed
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import Replied
 from firmloop.cases.events.results import Generated, NothingProposed, Origin
-from firmloop.cases.sessions import Basis, results_in
+from firmloop.cases.state.results import Basis, results_in
 from firmloop.cases.time import span
 from firmloop.cases.views import Revision
 from firmloop.loop import reads

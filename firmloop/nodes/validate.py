@@ -1,7 +1,7 @@
 """The `validate` node: checks a Result or, after a deploy, the open Request or an approval that waits."""
 
 from firmloop.cases.events.requests import Rechecked
-from firmloop.cases.sessions import Consent, OpenRequest
+from firmloop.cases.state.requests import Consent, OpenRequest
 from firmloop.loop import reads
 from firmloop.loop.calls import Calls
 from firmloop.loop.judgements import judge

@@ -1,6 +1,6 @@
 """The `wait` node: pauses with no open Request, until a time, a signal, a message or an operator's decision."""
 
-from firmloop.cases.views import reason_view, waiting_for_view
+from firmloop.cases.projections import reason_view, waiting_for_view
 from firmloop.loop.run import Run
 
 

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from firmloop.cases.decided import Decided
 from firmloop.cases.errors import DomainError
-from firmloop.cases.sessions import Snapshot, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.requests import Snapshot
 from firmloop.loop import recheck
 from firmloop.loop.calls import Calls
 from firmloop.loop.gate import without_request

@@ -6,7 +6,7 @@ from firmloop.cases.errors import StoreError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.requests import AutoApproved, Requested
 from firmloop.cases.events.stored import MALFORMED
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.state.requests import Snapshot
 from firmloop.ledger.histories import CaseHistory
 
 

@@ -11,7 +11,8 @@ from firmloop.cases.events.calls import ToolFailed
 from firmloop.cases.events.effects import PolicyBlocked
 from firmloop.cases.events.lifecycle import Waiting
 from firmloop.cases.events.results import Validated
-from firmloop.cases.sessions import Snapshot, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.requests import Snapshot
 from firmloop.ledger.histories import CaseFilter, CaseHistory, Scope, existing_ids, read_histories
 from firmloop.ledger.ledger import Ledger
 from firmloop.loop import reads

@@ -1,7 +1,10 @@
 """Which generators, questions, replies and effects are allowed, and which Results they still need."""
 
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import AsOf, CaseState, DeclinedApproval, Performed, Snapshot, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import Performed
+from firmloop.cases.state.requests import AsOf, DeclinedApproval, Snapshot
+from firmloop.cases.state.results import Version
 from firmloop.policy import budgets
 from firmloop.policy.effect_terms import Effect
 from firmloop.policy.freshness import Freshness, Given

@@ -25,7 +25,8 @@ from firmloop.cases.events.results import Edited
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, normalize_name
 from firmloop.cases.request_types import InteractionType
-from firmloop.cases.sessions import OpenRequest, Question, Version, results_in
+from firmloop.cases.state.requests import OpenRequest
+from firmloop.cases.state.results import Question, Version, results_in
 from firmloop.cases.values import ANY, Schema, as_json, as_shown, check_size, encode, write
 from firmloop.policy import authority, budgets, parts, requests, settlement, substitutes, versions
 from firmloop.policy.context import CaseContext, put_json, read_json

@@ -6,7 +6,9 @@ from firmloop.cases import votes
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.people import Actor, Audience, normalize_name
 from firmloop.cases.request_types import Approval, Interaction
-from firmloop.cases.sessions import CaseState, OpenRequest, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.requests import OpenRequest
+from firmloop.cases.state.results import Version
 from firmloop.policy.plan import Plan
 
 

@@ -13,7 +13,9 @@ from firmloop.cases.events.effects import ClaimRestored, EffectFailed, PolicyBlo
 from firmloop.cases.events.lifecycle import Retried, Started
 from firmloop.cases.hashing import Ref
 from firmloop.cases.refusals import REFUSAL_CLASSES, is_refusal
-from firmloop.cases.sessions import CaseState, Draw, SharedLimit, WorkflowSession
+from firmloop.cases.sessions import CaseState, WorkflowSession
+from firmloop.cases.state.calls import Draw
+from firmloop.cases.state.children import SharedLimit
 from firmloop.cases.time import Instant, moment, span
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool, Complete, Decision, Fail, Wait

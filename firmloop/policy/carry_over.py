@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Actor
 from firmloop.cases.serialization import as_data, from_data
-from firmloop.cases.sessions import OpenRequest
+from firmloop.cases.state.requests import OpenRequest
 from firmloop.cases.time import Instant
 from firmloop.cases.votes import keep_votes
 from firmloop.policy.context import CaseContext, read_json

@@ -13,7 +13,10 @@ from firmloop.cases.events.lifecycle import Blocked, Cancelled, Retried, Started
 from firmloop.cases.fold.rules import inherit_edits
 from firmloop.cases.people import LONGEST_NAME, as_name, checked_name
 from firmloop.cases.queues import CHILD_ID, child_id, group_id
-from firmloop.cases.sessions import Awaited, CaseState, ChildGroup, Draw, Parent, SharedLimit, Version
+from firmloop.cases.sessions import Awaited, CaseState
+from firmloop.cases.state.calls import Draw
+from firmloop.cases.state.children import ChildGroup, Parent, SharedLimit
+from firmloop.cases.state.results import Version
 from firmloop.cases.time import in_words
 from firmloop.cases.values import Schema, as_json, encode, write
 from firmloop.policy import budgets, gate, requests, versions
@@ -85,7 +88,8 @@ def may_repeat(plan: Plan, context: CaseContext, step: Step) -> Fail | None:
 
 
 def wait_for(result: str, group: ChildGroup) -> Wait:
-    return Wait(f"It waits for the {group.total:,} cases in {result} to end.", awaited=(Awaited("children", result),))
+    cases = "case" if group.total == 1 else f"{group.total:,} cases"
+    return Wait(f"It waits for the {cases} in {result} to end.", awaited=(Awaited("children", result),))
 
 
 def parent_for(case: CaseState, result: str, position: int) -> Parent:

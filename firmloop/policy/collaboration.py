@@ -8,7 +8,8 @@ from firmloop.cases.events.lifecycle import Commented
 from firmloop.cases.events.requests import Reassigned, Requested, Retracted
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, checked_name, normalize_name
-from firmloop.cases.sessions import CaseState, OpenRequest
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.requests import OpenRequest
 from firmloop.policy import authority, requests, substitutes
 from firmloop.policy.answers import put_text
 from firmloop.policy.context import CaseContext

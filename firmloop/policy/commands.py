@@ -11,7 +11,8 @@ from firmloop.cases.events.results import RevisionRequested
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import LONGEST_NAME, Actor, normalize_name
 from firmloop.cases.queues import CHILD_ID
-from firmloop.cases.sessions import Status, Version
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.results import Version
 from firmloop.cases.tenants import split_prefix
 from firmloop.cases.time import span
 from firmloop.cases.values import storable

@@ -23,10 +23,10 @@ from firmloop.cases.events.requests import AutoApproved, Requested
 from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.pending import Pending
 from firmloop.cases.people import Actor, checked_name
-from firmloop.cases.sessions import Claim
+from firmloop.cases.projections import Read
+from firmloop.cases.state.calls import Claim
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, as_json
-from firmloop.cases.views import Read
 from firmloop.policy import requests, settlement
 from firmloop.policy.answers import put_input, put_text
 from firmloop.policy.context import CaseContext, put_json, read_json

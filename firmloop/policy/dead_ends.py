@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from firmloop.cases.views import problems_view
+from firmloop.cases.projections import problems_view
 from firmloop.policy import actions
 from firmloop.policy.context import read_json
 from firmloop.policy.freshness import Freshness

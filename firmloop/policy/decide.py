@@ -4,7 +4,8 @@ from typing import Protocol
 
 from firmloop.cases.errors import DomainError
 from firmloop.cases.events.effects import CompensationOffered, CompensationSkipped
-from firmloop.cases.sessions import Consent, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.requests import Consent
 from firmloop.cases.time import in_words
 from firmloop.policy import (
     actions,

@@ -7,7 +7,8 @@ from firmloop.cases.decided import Decided
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import Blocked, CaseRejected, Failed, Stopped
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import Awaited, Purpose, Status
+from firmloop.cases.sessions import Awaited, Status
+from firmloop.cases.state.requests import Purpose
 from firmloop.cases.time import Instant
 from firmloop.policy.plan import ToolKind
 

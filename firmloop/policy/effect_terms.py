@@ -10,7 +10,7 @@ from firmloop.cases.budgets import amount
 from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.people import as_name, checked_name
 from firmloop.cases.request_types import Approval
-from firmloop.cases.sessions import AsOf
+from firmloop.cases.state.requests import AsOf
 from firmloop.cases.time import Instant, instant
 from firmloop.cases.values import as_json, write
 from firmloop.policy.context import CaseContext, adapter_errors, only_reading

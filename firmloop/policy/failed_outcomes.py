@@ -4,8 +4,10 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.results import Closed
 from firmloop.cases.events.turns import ApprovalDropped, ToolSkipped
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import CaseState, Failure, Snapshot
-from firmloop.cases.views import arguments_view
+from firmloop.cases.projections import arguments_view
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import Failure
+from firmloop.cases.state.requests import Snapshot
 from firmloop.policy import authority, keys, requests, versions
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.freshness import Freshness

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from firmloop.cases.sessions import Basis, Check, Target, Version, results_in
+from firmloop.cases.state.results import Basis, Check, Target, Version, results_in
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool
 from firmloop.policy.plan import Condition, Plan, Reads, Step, reachable

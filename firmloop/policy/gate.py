@@ -9,11 +9,13 @@ from firmloop.cases.events.effects import BlockCause, PolicyBlocked
 from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.hashing import Ref, canonical, digest
 from firmloop.cases.people import Audience
+from firmloop.cases.projections import problems_view
 from firmloop.cases.request_types import Approval
 from firmloop.cases.serialization import as_data
-from firmloop.cases.sessions import AsOf, Consent, Part, Performed, Snapshot, Version
+from firmloop.cases.state.calls import Performed
+from firmloop.cases.state.requests import AsOf, Consent, Part, Snapshot
+from firmloop.cases.state.results import Version
 from firmloop.cases.time import span
-from firmloop.cases.views import problems_view
 from firmloop.policy import actions, authority, keys, rejections, spot_checks
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness, Given

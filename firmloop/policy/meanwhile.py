@@ -11,8 +11,11 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.effects import Confirmed, LateAnswer
 from firmloop.cases.events.turns import ClaimResumed, ClaimSetAside, ToolSkipped
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, Claim, OpenRequest, SetAside, Snapshot
-from firmloop.cases.views import Outcome, arguments_view
+from firmloop.cases.projections import arguments_view
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import Claim, SetAside
+from firmloop.cases.state.requests import OpenRequest, Snapshot
+from firmloop.cases.views import Outcome
 from firmloop.policy import (
     actions,
     authority,

@@ -10,7 +10,8 @@ from firmloop.cases.events.requests import Withdrawn
 from firmloop.cases.events.turns import ApprovalDropped
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import CaseState, OpenRequest, Snapshot
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.requests import OpenRequest, Snapshot
 from firmloop.policy import answers, authority, carry_over, requests, versions
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan

@@ -8,7 +8,9 @@ from firmloop.cases.errors import DomainError
 from firmloop.cases.events.requests import Approved, StageOpened
 from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.request_types import Approval
-from firmloop.cases.sessions import CaseState, OpenRequest, Part, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.requests import OpenRequest, Part
+from firmloop.cases.state.results import Version
 from firmloop.cases.time import span
 from firmloop.policy import authority
 from firmloop.policy.plan import Plan

@@ -13,11 +13,13 @@ from firmloop.cases.events.effects import EffectUnknown, StillUnknown
 from firmloop.cases.events.requests import AutoApproved, Expired, Rejected, RequestDropped, Requested, Withdrawn
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience, normalize_name
+from firmloop.cases.projections import arguments_view, problems_view
 from firmloop.cases.request_types import Interaction, InteractionType, RequestTiming
-from firmloop.cases.sessions import AsOf, Basis, Claim, Fate, OpenRequest, Purpose, Target
+from firmloop.cases.state.calls import Claim
+from firmloop.cases.state.requests import AsOf, OpenRequest, Purpose
+from firmloop.cases.state.results import Basis, Fate, Target
 from firmloop.cases.time import span
 from firmloop.cases.values import ANY, encode
-from firmloop.cases.views import arguments_view, problems_view
 from firmloop.policy import actions, authority, carry_over, gate, rejections, spot_checks, versions
 from firmloop.policy.context import CaseContext, put_json, read_json
 from firmloop.policy.freshness import Freshness

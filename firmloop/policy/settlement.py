@@ -19,7 +19,9 @@ from firmloop.cases.events.effects import (
 )
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import normalize_name
-from firmloop.cases.sessions import Awaited, Claim, Draw, Lease, Snapshot, Terms
+from firmloop.cases.sessions import Awaited
+from firmloop.cases.state.calls import Claim, Draw, Lease, Terms
+from firmloop.cases.state.requests import Snapshot
 from firmloop.cases.time import Instant, backoff, span
 from firmloop.cases.values import storable
 from firmloop.policy import requests, versions

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from firmloop.cases.errors import NotAuthorized
 from firmloop.cases.events.requests import Reassigned
 from firmloop.cases.people import Actor, normalize_name
-from firmloop.cases.sessions import OpenRequest
+from firmloop.cases.state.requests import OpenRequest
 from firmloop.policy.context import CaseContext
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.results import Accepted, Closed
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import CaseState, Fate
-from firmloop.cases.views import problems_view
+from firmloop.cases.projections import problems_view
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.results import Fate
 from firmloop.policy import actions
 from firmloop.policy.context import put_json
 from firmloop.policy.freshness import Freshness

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.signals import SignalExpired
-from firmloop.cases.sessions import Awaited, Consent
+from firmloop.cases.sessions import Awaited
+from firmloop.cases.state.requests import Consent
 from firmloop.cases.time import in_words, span
 from firmloop.policy import actions, gate
 from firmloop.policy.context import CaseContext

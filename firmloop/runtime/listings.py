@@ -12,15 +12,8 @@ from typing import Any, Protocol, Unpack, get_args
 from firmloop.cases.errors import InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, checked_actor, checked_case_id, checked_name
-from firmloop.cases.sessions import CaseState, RequestKind, Status
-from firmloop.cases.tenants import scoped_id
-from firmloop.cases.time import instant, moment, span
-from firmloop.cases.values import as_json
-from firmloop.cases.views import (
-    Case,
-    Effect,
+from firmloop.cases.projections import (
     Read,
-    Request,
     arguments_view,
     case_view,
     label_refs,
@@ -29,6 +22,12 @@ from firmloop.cases.views import (
     request_view,
     shown_refs,
 )
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.requests import RequestKind
+from firmloop.cases.tenants import scoped_id
+from firmloop.cases.time import instant, moment, span
+from firmloop.cases.values import as_json
+from firmloop.cases.views import Case, Effect, Request
 from firmloop.ledger import children, lists
 from firmloop.ledger.commits import sort_cost
 from firmloop.ledger.histories import Scope

@@ -6,11 +6,8 @@ from typing import Self
 
 from firmloop.cases.artifacts import ARTIFACT_KINDS, Artifact, artifacts
 from firmloop.cases.people import Actor
-from firmloop.cases.views import (
-    Case,
-    Event,
-    event_view,
-)
+from firmloop.cases.projections import event_view
+from firmloop.cases.views import Case, Event
 from firmloop.ledger.ledger import Clock, Ledger
 from firmloop.loop.code_versions import known_domains
 from firmloop.operations.statistics.methods import Statistics

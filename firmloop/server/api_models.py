@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, create
 
 from firmloop.cases import commands, views
 from firmloop.cases.people import LONGEST_NAME
-from firmloop.cases.sessions import Fate, Source, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.results import Fate, Source
 from firmloop.operations.statistics.selection import MOST_SERVED
 from firmloop.server.health import Problem
 

@@ -12,7 +12,7 @@ from firmloop.cases.errors import Changed, DomainError, NotPerformed
 from firmloop.cases.events import Kind
 from firmloop.cases.pending import Pending
 from firmloop.cases.people import Actor
-from firmloop.cases.sessions import Claim
+from firmloop.cases.state.calls import Claim
 from firmloop.cases.time import moment
 from firmloop.cases.views import Event
 from firmloop.ledger.commits import Commit

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from firmloop.cases.sessions import AsOf, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.requests import AsOf
 from firmloop.cases.values import Limits, as_json, encode
 from firmloop.cases.views import Child
 from firmloop.policy.context import CaseContext

@@ -10,7 +10,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tracers.context import register_configure_hook
 
 from firmloop.cases.errors import DomainError, FirmloopError
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.state.requests import Snapshot
 from firmloop.cases.values import Limits, decode, encode
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decisions import CallTool, Next

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Protocol, runtime_checkable
 
-from firmloop.cases.sessions import Snapshot
+from firmloop.cases.state.requests import Snapshot
 from firmloop.cases.values import ANY, Limits, decode, encode
 from firmloop.policy.context import CaseContext
 from firmloop.policy.decide import Policy

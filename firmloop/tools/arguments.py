@@ -7,7 +7,7 @@ from typing import Any
 
 from firmloop.cases.errors import DomainError, InvalidAnswer, LimitExceeded
 from firmloop.cases.exact_calls import EXACT_CALL, sent_arguments
-from firmloop.cases.sessions import AsOf
+from firmloop.cases.state.requests import AsOf
 from firmloop.cases.values import ANY, Schema, as_json, encode
 from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from firmloop.cases.errors import DomainError, FirmloopError
-from firmloop.cases.sessions import AsOf
+from firmloop.cases.state.requests import AsOf
 from firmloop.cases.time import moment
 from firmloop.cases.values import Schema, decode, storable
 from firmloop.policy.context import CaseContext

@@ -14,7 +14,7 @@ from firmloop.cases.errors import DomainError, FirmloopError, InvalidAnswer, Not
 from firmloop.cases.exact_calls import EXACT_CALL
 from firmloop.cases.pending import Pending
 from firmloop.cases.people import normalize_name, role_names
-from firmloop.cases.sessions import AsOf, Snapshot
+from firmloop.cases.state.requests import AsOf, Snapshot
 from firmloop.cases.values import ANY, Limits, as_json, decode, encode, write
 from firmloop.cases.views import Child
 from firmloop.policy import default

@@ -4,7 +4,7 @@ from dataclasses import field
 
 from firmloop.cases.events.base import CaseEvent, Content, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Draw
+from firmloop.cases.state.calls import Draw
 from firmloop.cases.time import Instant
 
 

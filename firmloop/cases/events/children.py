@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from firmloop.cases.events.base import CaseEvent, Content, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Basis, SharedLimit
+from firmloop.cases.state.children import SharedLimit
+from firmloop.cases.state.results import Basis
 
 
 @event_class

@@ -7,7 +7,8 @@ from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEve
 from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.events.lifecycle import RefusalEvent
-from firmloop.cases.sessions import Basis, Claim, Draw, Terms
+from firmloop.cases.state.calls import Claim, Draw, Terms
+from firmloop.cases.state.results import Basis
 from firmloop.cases.time import Instant
 
 BlockCause = Literal["mismatch", "expired", "changed", "deploy", "choice", "decision", "jump"]

@@ -5,7 +5,8 @@ from decimal import Decimal
 
 from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, PassiveEvent, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Awaited, Parent
+from firmloop.cases.sessions import Awaited
+from firmloop.cases.state.children import Parent
 from firmloop.cases.time import Instant
 
 

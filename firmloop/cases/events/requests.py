@@ -6,7 +6,8 @@ from typing import Any, Self
 from firmloop.cases.events.base import CaseEvent, Content, PassiveEvent, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import Basis, Fate, OpenRequest, Snapshot, Target
+from firmloop.cases.state.requests import OpenRequest, Snapshot
+from firmloop.cases.state.results import Basis, Fate, Target
 
 
 @event_class

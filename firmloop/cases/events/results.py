@@ -5,7 +5,7 @@ from typing import Literal
 
 from firmloop.cases.events.base import CaseEvent, Content, KeyedCommand, ToolEvent, event_class
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Basis, Fate
+from firmloop.cases.state.results import Basis, Fate
 from firmloop.cases.time import Instant
 
 Origin = Literal["original", "repeat", "repair", "revision"]

@@ -3,7 +3,7 @@
 from firmloop.cases.events.base import Content, ToolEvent, event_class
 from firmloop.cases.events.effects import ClaimEvent
 from firmloop.cases.events.kinds import Kind
-from firmloop.cases.sessions import Fate
+from firmloop.cases.state.results import Fate
 
 
 @event_class

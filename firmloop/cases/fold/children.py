@@ -2,7 +2,9 @@
 
 from firmloop.cases.events.children import ChildrenCancelled, ChildrenEnded, ChildrenListed, ChildrenStarted, TurnTaken
 from firmloop.cases.fold.rules import charge, drop_pick, new_version, note_progress, on
-from firmloop.cases.sessions import CaseState, ChildGroup, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.children import ChildGroup
+from firmloop.cases.state.results import Version
 
 
 @on(ChildrenListed)

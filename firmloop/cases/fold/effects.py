@@ -29,7 +29,9 @@ from firmloop.cases.fold.rules import (
     reset_failures,
     take_lease,
 )
-from firmloop.cases.sessions import CaseState, Claim, Performed, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import Claim, Performed
+from firmloop.cases.state.results import Version
 
 
 @on(PolicyBlocked)

@@ -21,7 +21,9 @@ from firmloop.cases.events.requests import Rechecked
 from firmloop.cases.fold.rules import drop_pick, note_progress, on, renew_key, reset_failures
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Audience, normalize_name
-from firmloop.cases.sessions import CaseState, Status, Turn, Version
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.results import Version
+from firmloop.cases.state.turns import Turn
 
 
 @on(Started)

@@ -22,16 +22,10 @@ from firmloop.cases.events.requests import (
 )
 from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on, renew_turn_budget
 from firmloop.cases.people import Audience, normalize_name
-from firmloop.cases.sessions import (
-    CaseState,
-    Consent,
-    DeclinedApproval,
-    Failure,
-    OpenRequest,
-    Question,
-    Status,
-    Version,
-)
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.calls import Failure
+from firmloop.cases.state.requests import Consent, DeclinedApproval, OpenRequest
+from firmloop.cases.state.results import Question, Version
 
 
 @on(Requested)

@@ -24,7 +24,8 @@ from firmloop.cases.fold.rules import (
     reset_failures,
 )
 from firmloop.cases.people import normalize_name
-from firmloop.cases.sessions import CaseState, Check, LastLookup, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.results import Check, LastLookup, Version
 
 
 @on(LookedUp)

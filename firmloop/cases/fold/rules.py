@@ -9,7 +9,9 @@ from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.base import AnyEvent, ToolEvent
 from firmloop.cases.events.calls import AttemptFailed, LeaseTaken
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import Basis, CaseState, Failure, Lease, Status, Target, Version
+from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.state.calls import Failure, Lease
+from firmloop.cases.state.results import Basis, Target, Version
 from firmloop.cases.time import Instant
 
 Rule = Callable[[CaseState, AnyEvent], None]

@@ -3,7 +3,8 @@
 from firmloop.cases.events.signals import SignalExpired, Signalled
 from firmloop.cases.fold.rules import drop_consent, new_version, on, renew_turn_budget
 from firmloop.cases.people import normalize_name
-from firmloop.cases.sessions import CaseState, Version
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.results import Version
 
 
 @on(Signalled)

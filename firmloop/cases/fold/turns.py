@@ -2,7 +2,9 @@
 
 from firmloop.cases.events.turns import ApprovalDropped, ClaimResumed, ClaimSetAside, ToolSkipped
 from firmloop.cases.fold.rules import drop_pick, on, renew_key
-from firmloop.cases.sessions import CaseState, DeclinedApproval, SetAside
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.calls import SetAside
+from firmloop.cases.state.requests import DeclinedApproval
 
 
 @on(ApprovalDropped)

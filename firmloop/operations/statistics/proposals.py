@@ -15,10 +15,11 @@ from firmloop.cases.events.results import Closed, Edited, Generated, LookedUp, R
 from firmloop.cases.events.turns import ApprovalDropped, ClaimResumed, ClaimSetAside
 from firmloop.cases.fold import apply
 from firmloop.cases.hashing import Ref
-from firmloop.cases.sessions import CaseState, Snapshot
+from firmloop.cases.projections import labels_view, problems_view
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.requests import Snapshot
 from firmloop.cases.time import SECOND, Instant, moment
 from firmloop.cases.values import as_json
-from firmloop.cases.views import labels_view, problems_view
 from firmloop.ledger.histories import CaseHistory
 from firmloop.ledger.payloads import ERASED
 from firmloop.operations.recorded import offered_in, recorded_events

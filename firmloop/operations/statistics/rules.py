@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Literal
 
 from firmloop.cases.errors import DomainError
-from firmloop.cases.sessions import Consent, Snapshot
-from firmloop.cases.views import problems_view
+from firmloop.cases.projections import problems_view
+from firmloop.cases.state.requests import Consent, Snapshot
 from firmloop.loop.calls import Calls
 from firmloop.loop.gate import read_again, without_request
 from firmloop.operations.replay_context import ReplayContext

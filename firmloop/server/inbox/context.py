@@ -11,10 +11,11 @@ from firmloop.cases import views
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound
 from firmloop.cases.events import Kind
 from firmloop.cases.people import Actor
+from firmloop.cases.projections import event_view
 from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.cases.suspensions import Suspension
 from firmloop.cases.time import moment
-from firmloop.cases.views import Case, Event, event_view
+from firmloop.cases.views import Case, Event
 from firmloop.ledger.payloads import ERASED
 from firmloop.policy import authority, schedule
 from firmloop.policy.plan import Plan

@@ -8,7 +8,8 @@ from pydantic import AwareDatetime, BaseModel, Field, StringConstraints, field_v
 
 from firmloop.cases.labels import parse_labels
 from firmloop.cases.people import checked_name
-from firmloop.cases.sessions import RequestKind, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.requests import RequestKind
 from firmloop.cases.views import Request
 from firmloop.server.api_models import Place
 from firmloop.server.inbox.context import PageContext

@@ -12,9 +12,10 @@ from firmloop.cases.events.requests import Reassigned, Requested
 from firmloop.cases.fold import fold
 from firmloop.cases.hashing import Ref, digest
 from firmloop.cases.people import Audience, normalize_name
-from firmloop.cases.sessions import ENDED, CaseState, OpenRequest, RequestKind, Status
+from firmloop.cases.projections import event_view, reason_view, request_view, shown_refs
+from firmloop.cases.sessions import ENDED, CaseState, Status
+from firmloop.cases.state.requests import OpenRequest, RequestKind
 from firmloop.cases.time import moment
-from firmloop.cases.views import event_view, reason_view, request_view, shown_refs
 from firmloop.ledger.agents import waiting_threads
 from firmloop.ledger.ledger import Ledger
 from firmloop.ledger.payloads import ERASED

@@ -8,7 +8,8 @@ from fastapi import Depends, Query
 from pydantic import AwareDatetime
 
 from firmloop.cases.labels import parse_labels
-from firmloop.cases.sessions import RequestKind, Status
+from firmloop.cases.sessions import Status
+from firmloop.cases.state.requests import RequestKind
 from firmloop.runtime.filters import CaseFilters, EffectFilters, Filters, InboxFilters
 
 _Name = Annotated[str | None, Query(min_length=1)]
