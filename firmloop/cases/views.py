@@ -36,7 +36,7 @@ class Outcome:
     value: Any
     """As JSON."""
     fate: Fate | Literal["pending", "unknown"]
-    """Only a reply is shown `pending` and `unknown`, for an effect that is under way."""
+    """Only a reply is shown `pending` and `unknown`, for what is under way."""
     reason: str | None = None
     tool: str | None = None
     """The effect that used it, or that people turned down."""

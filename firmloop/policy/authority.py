@@ -71,6 +71,11 @@ def is_asked(request: OpenRequest, actor: Actor) -> bool:
     return any(part.stage <= stage and votes.admits(part, actor) for part in request.parts)
 
 
+def asks_only_others(case: CaseState, request: OpenRequest) -> bool:
+    """Whether the requester has no say in a Request, so that it is no answer to their message."""
+    return not is_asked(request, Actor(case.workflow.requester))
+
+
 def check_asked(request: OpenRequest, actor: Actor) -> None:
     if is_asked(request, actor):
         if _only_may_be_among(actor, request.approvers):

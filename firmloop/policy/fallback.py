@@ -5,6 +5,7 @@ from datetime import timedelta
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import Replied
 from firmloop.cases.time import span
+from firmloop.policy import authority
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.decisions import Complete, Fail, Wait
 from firmloop.policy.plan import Plan
@@ -28,8 +29,9 @@ def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> l
         return []
     if isinstance(stop, Wait) and _retries_soon(plan, context):
         return []
-    # A Request counts as the answer to a message. Once it is closed, the customer is waiting again.
-    is_asked = workflow.request and turn.is_answered and not (workflow.consent or workflow.claim)
+    # Their own Request counts as the answer to a message. Once it is closed, the customer is waiting again.
+    is_own = workflow.request and not authority.asks_only_others(context.case, workflow.request)
+    is_asked = is_own and turn.is_answered and not (workflow.consent or workflow.claim)
     return [] if is_asked and isinstance(stop, Wait) else reply(plan, context)
 
 

@@ -10,7 +10,6 @@ from firmloop.cases.errors import DomainError
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.effects import Confirmed, LateAnswer
 from firmloop.cases.events.turns import ClaimResumed, ClaimSetAside, ToolSkipped
-from firmloop.cases.people import Actor
 from firmloop.cases.projections import arguments_view
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.state.calls import Claim, SetAside
@@ -82,14 +81,14 @@ def _owes_reply(case: CaseState) -> bool:
     if workflow.consent and workflow.consent.request and turn.answered_seq <= workflow.consent.request.seq:
         return True  # The last that the customer heard was the Request, and their yes must not meet with silence.
     request = workflow.request
-    if request and request.purpose == "approve" and turn.answered_seq <= request.seq and _is_left_out(case, request):
+    if request and request.purpose != "resolve" and turn.answered_seq <= request.seq and _is_left_out(case, request):
         return True
     return turn.answered_seq < max(turn.seq, workflow.claim.seq if workflow.claim else 0)
 
 
 def _is_left_out(case: CaseState, request: OpenRequest) -> bool:
     """Whether only other people are asked, and the customer has been told nothing since the last message."""
-    return case.domain.reply is None and not authority.is_asked(request, Actor(case.workflow.requester))
+    return case.domain.reply is None and authority.asks_only_others(case, request)
 
 
 def _next_step(freshness: Freshness) -> CallTool | list[CaseEvent] | None:
@@ -165,7 +164,7 @@ def resume(plan: Plan, context: CaseContext, set_aside: SetAside) -> list[CaseEv
 
 
 def open_outcomes(plan: Plan, context: CaseContext) -> list[Outcome]:
-    """Describe the effects that are under way, for a reply that must not take them for done or for failed."""
+    """Describe what is under way, for a reply that must not take them for done or for failed."""
     workflow = context.case.workflow
     found = [
         _outcome(plan, context, claim.snapshot, "pending", "It was accepted, and is not confirmed yet.")
@@ -175,9 +174,21 @@ def open_outcomes(plan: Plan, context: CaseContext) -> list[Outcome]:
     ]
     if not found and workflow.consent:
         return [_outcome(plan, context, workflow.consent.snapshot, "pending", "It is approved, and has yet to run.")]
-    if not found and workflow.request and workflow.request.snapshot:
-        return [_outcome(plan, context, workflow.request.snapshot, "pending", "It waits for approval.")]
-    return found
+    if found or (request := workflow.request) is None:
+        return found
+    if request.snapshot:
+        return [_outcome(plan, context, request.snapshot, "pending", "It waits for approval.")]
+    return [_waiting_for_staff(plan, context, request)] if authority.asks_only_others(context.case, request) else []
+
+
+def _waiting_for_staff(plan: Plan, context: CaseContext, request: OpenRequest) -> Outcome:
+    """Describe the draft that a question or correction holds up. What staff are asked is not for the customer."""
+    reason = "It waits for a correction." if request.purpose == "correct" else "It waits for someone's answer."
+    for name in request.about:
+        if (version := context.case.version(name)) and version.source == "generated":
+            return Outcome(name, version.number, read_json(context, version.value), "pending", reason)
+    step = plan.steps.get(request.subject) if request.purpose == "ask" else None
+    return Outcome(step.result if step else request.subject, 0, None, "pending", reason)
 
 
 def _outcome(

@@ -17,6 +17,8 @@ from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.plan import Plan
 from firmloop.policy.yeses import as_typed
 
+_WROTE_AGAIN = "A new message arrived before it was carried out."
+
 
 def approval_in_words(plan: Plan, context: CaseContext, act: Act, actor: Actor) -> list[CaseEvent] | None:
     """Make the events for a yes to the sender's own approval. None if the text is a message like any other."""
@@ -62,7 +64,7 @@ def receive(plan: Plan, context: CaseContext, text: Ref, actor: Actor) -> list[C
 def _withdrawals(plan: Plan, context: CaseContext, actor: Actor) -> tuple[list[CaseEvent], Ref | None]:
     """Make the events that withdraw all that is proposed and not claimed. Also return what may be carried over."""
     case, request, consent = context.case, context.case.workflow.request, context.case.workflow.consent
-    reason = _reason(context, actor.name)
+    reason = put_json(context, _WROTE_AGAIN)
     claimed = {name for claim in case.workflow.claims for name in claim.snapshot.results}
     proposals = [name for name in plan.proposals if name not in claimed and _is_open(case, name)]
 
@@ -89,10 +91,6 @@ def _withdrawals(plan: Plan, context: CaseContext, actor: Actor) -> tuple[list[C
     return events, None if carried is None else put_json(context, carried)
 
 
-def _reason(context: CaseContext, sender: str) -> Ref:
-    return put_json(context, f"{sender} sent a message before it was carried out.")
-
-
 def _withdraw_approved(case: CaseState, tool: str, names: list[str], reason: Ref) -> list[CaseEvent]:
     dropped = ApprovalDropped(tool=tool, fate="withdrawn", reason=reason)
     return [dropped, *versions.close(case, names, "withdrawn", reason, tool)]
@@ -116,7 +114,7 @@ def deferred_withdrawals(context: CaseContext) -> list[CaseEvent]:
     names = [name for name, version in case.domain.results.items() if version.withdrawal_deferred and version.is_open]
     if not names:
         return []
-    reason = _reason(context, case.workflow.requester)
+    reason = put_json(context, _WROTE_AGAIN)
     if consent and set(names) & set(consent.snapshot.uses):
         return _withdraw_approved(case, consent.snapshot.tool, names, reason)
     return versions.close(case, names, "withdrawn", reason, None)

@@ -48,7 +48,8 @@ def explore(
         raise DomainError(f"paths must be at least 1, not {paths}.")
     real = Registry(domain) if isinstance(domain, Domain) else domain
     stubs, clock = StubAdapter(real, samples or {}, [run] if isinstance(run, str) else run), Clock()
-    exploration, token = _Exploration(stubs), GUARD.set(NO_MODELS)
+    built_in = {action.repair_tool for action in domain.actions} if isinstance(domain, Domain) else set()
+    exploration, token = _Exploration(stubs, built_in), GUARD.set(NO_MODELS)
     try:
         with throwaway_store() as store, Runtime(stubs, store=store, clock=clock) as runtime:
             runtime._services.model = lambda: model
@@ -69,7 +70,9 @@ def explore(
 
 
 class _Exploration:
-    def __init__(self, stubs: StubAdapter) -> None:
+    def __init__(self, stubs: StubAdapter, built_in: Collection[str]) -> None:
+        """`built_in` names the tools that the domain's author did not write and cannot remove."""
+        self._built_in = built_in
         self._stubs, self.paths_tried, self._completed = stubs, 0, 0
         self.routes: list[tuple[int, int, list[int]]] = [(0, 0, [])]
         self._states: set[Any] = set()
@@ -149,9 +152,9 @@ class _Exploration:
 
     def _of_tools(self, plan: Plan) -> Iterator[Finding]:
         for name, step in plan.steps.items():
-            if name not in self._stubs.reached:
+            if name not in self._stubs.reached and name not in self._built_in:
                 yield Finding("unreached", "warning", f"No path that was tried reaches {name}.", name)
-            if name in self._automatic:
+            if name in self._automatic and not (step.effect and step.effect.hands_over):
                 yield Finding("unattended", "warning", f"{name} can run with no person's approval.", name)
             if (effect := step.effect) and not (effect.reconciles or effect.idempotent or effect.transactional):
                 message = (

@@ -109,6 +109,8 @@ class PathRun:
             if cancellable and self.choose("the requester", ["lets it be", "cancels"]) == "cancels":
                 case = runtime.cancel(case.id, REQUESTER)
             elif case.pending:
+                if workflow.request and authority.asks_only_others(self._stored(), workflow.request):
+                    self._note_silence(case)
                 case = self._answer(case.pending)
             elif awaited := next((each for each in case.waiting_for if each.roles), None):
                 case = self._report(awaited)
@@ -125,7 +127,7 @@ class PathRun:
                 return case
 
     def _note_silence(self, case: Case) -> None:
-        """Keep the path so far, if a case with no open Request has said nothing, or only the fixed sentence."""
+        """Keep the path so far, if the requester is not asked and has heard nothing, or only the fixed sentence."""
         plan, turn = self._stubs.plan, self._stored().domain.turn
         if turn is None or self.unanswered:
             return

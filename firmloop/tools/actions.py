@@ -29,6 +29,7 @@ class Action:
 
     def __init__(self, name: str, schema: Any, function: Any, options: Mapping[str, Any]) -> None:
         self.name, self._schema, self._function, self._options = name, schema, function, dict(options)
+        self.repair_tool = f"repair_{name}"
         self._draft, self._fields = f"{name}_draft", _fields_of(name, schema)
         self._lookups, validators = self._options.pop("lookups", {}), self._options.pop("validate", ())
         if not isinstance(self._lookups, Mapping):
@@ -51,6 +52,7 @@ class Action:
         summary = run.description or _docstring_of(self._schema)
         description = options.pop("description", None) or summary or name
         when, result = options.pop("when", None), options.pop("result", f"{name}_result")
+        drafts = {"name": f"draft_{name}", "on_request": True, "when": when, "editors": options.pop("editors", ())}
 
         options = {"approval": Approval(), "arguments": self._arguments_for(run), **options}
         options |= {rule: self._over_results(options[rule]) for rule in _RULES if callable(options.get(rule))}
@@ -64,13 +66,13 @@ class Action:
         drafter = self._drafter(prompter, needs)
         drafter.__doc__ = description
 
-        yield "generate", self._draft, drafter, {"name": f"draft_{name}", "on_request": True, "when": when}
+        yield "generate", self._draft, drafter, drafts
         for each, lookup in self._lookups.items():
             yield "lookup", self._result_of(each), self._over_results(lookup), {"name": f"look_up_{name}_{each}"}
         for number, validator in enumerate(self._validators, 1):
             tool = f"check_{name}" if number == 1 else f"check_{name}_{number}"
             yield "validate", self._draft, self._over_results(validator), {"name": tool}
-        yield "repair", self._draft, self._repairer(prompter), {"name": f"repair_{name}", "attempts": attempts}
+        yield "repair", self._draft, self._repairer(prompter), {"name": self.repair_tool, "attempts": attempts}
         yield "effect", result, self._function, {**options, "name": name, "description": summary, "per": self._draft}
 
     def _result_of(self, lookup: str) -> str:

@@ -112,6 +112,8 @@ class ActionOptions(EffectTerms, total=False):
     """Read for each draft, and again before it runs. The action's other functions take them by these names."""
     attempts: int
     """How many repairs (default 2) a draft gets."""
+    editors: str | Sequence[str]
+    """The roles that may edit a draft, and are asked to correct one that the model cannot repair."""
     result: str
     """The Result that the function's value becomes. By default `NAME_result`."""
 

@@ -1,9 +1,11 @@
 """Turns that end with nothing for the customer to confirm, and in which they must still hear something."""
 
+from dataclasses import dataclass
+
 import pytest
 
-from firmloop import Approval, Conflict, Domain
-from firmloop.testing import crash_everywhere, explore
+from firmloop import Approval, Conflict, Domain, Interaction, Problem
+from firmloop.testing import ScriptedModel, crash_everywhere, explore
 from tests.engine.helpers import AUTOMATIC, after, in_turn, opened, sqlite_only
 from tests.engine.shop import Shop
 from tests.support.refunds import ANN, BO, OPS
@@ -83,3 +85,89 @@ def test_crash_everywhere_takes_the_news_of_an_unknown_outcome_for_no_change_of_
         return shop.cancelled
 
     assert [each.kind for each in crash_everywhere(scenario).findings] == ["needs_person"]
+
+
+def asking_staff():
+    shop = Shop(when=lambda allowed: allowed)
+
+    @shop.domain.ask("allowed")
+    def ask_finance(order: str) -> Interaction:
+        return Interaction("CONFIRM", "Is this one a fraud?", role="finance")
+
+    return shop
+
+
+@sqlite_only
+@pytest.mark.parametrize("allowed", [True, False])
+def test_the_customer_is_told_once_that_staff_are_asked_a_question_and_hears_what_follows(world, allowed):
+    shop = asking_staff()
+    rt, case = opened(world, shop.domain)
+    case = rt.send(case.id, "Cancel A", by=ANN)
+    assert (case.reply, shop.told[0].reason) == ("A pending", "It waits for someone's answer.")
+    assert after(world, rt, case, hours=1).head == case.head
+
+    case = rt.answer(case.pending.id, allowed, by=BO)
+    assert case.pending.audience.admits(ANN) if allowed else (case.reply, case.pending) == ("How can I help?", None)
+    assert rt.replay().ok
+
+
+@sqlite_only
+def test_a_message_withdraws_what_staff_are_asked_about_with_a_reason_that_suits_the_customer(world):
+    shop = asking_staff()
+    rt, case = opened(world, shop.domain)
+    rt.send(case.id, "Cancel A", by=ANN)
+    assert rt.send(case.id, "Cancel B", by=ANN).reply == "A withdrawn, B pending"
+    assert shop.told[0].reason == "A new message arrived before it was carried out."
+
+
+@sqlite_only
+def test_a_question_to_staff_about_no_draft_is_pending_in_each_reply(world):
+    domain = Domain("desk", goal="vip")
+    question = Interaction("CONFIRM", "A VIP?", role="finance")
+    domain.ask("vip", name="ask_vip", when=lambda conversation: bool(conversation))(lambda: question)
+    domain.say(lambda new_outcomes: " ".join(f"{each.result} {each.fate}" for each in new_outcomes) or "Hello")
+    rt, case = opened(world, domain)
+    assert [rt.send(case.id, text, by=ANN).reply for text in ("Hi", "Well?")] == ["vip pending"] * 2
+
+
+@dataclass
+class Credit:
+    cents: int
+
+
+def crediting(**options):
+    domain = Domain("credits", goal=lambda: False)
+    domain.action("credit", Credit, lambda cents: None, idempotent=True, **options)
+    domain.say(lambda new_outcomes: " ".join(each.reason or each.fate for each in new_outcomes) or "Hello")
+    return domain
+
+
+@sqlite_only
+def test_the_customer_is_told_that_an_actions_editors_are_asked_to_correct_its_draft(world):
+    domain = crediting(editors="finance", validate=lambda cents: [Problem("Too much.", fix="ask")] * (cents > 50))
+    model = ScriptedModel({"action": "draft_credit"}, {"draft": {"cents": 900}})
+    rt, case = opened(world, domain, model=model)
+    case = rt.send(case.id, "Credit me 900", by=ANN)
+    assert (case.reply, case.pending.audience.admits(ANN)) == ("It waits for a correction.", False)
+
+    request = rt.answer(case.pending.id, {"cents": 50}, by=BO).pending
+    assert (request.arguments, rt.approve(request.id, by=ANN).reply, rt.replay().ok) == ({"cents": 50}, "done", True)
+
+
+@sqlite_only
+def test_asking_staff_when_no_reply_is_allowed_gets_the_fixed_sentence_and_explore_reports_it(world):
+    domain = signing_up(Approval(role="finance"), says_after=True)
+    rt, case = opened(world, domain)
+    case = rt.send(case.id, "Sign me up", by=ANN)
+    assert (case.reply, rt.approve(case.pending.id, by=BO).reply, rt.replay().ok) == (SORRY, "Welcome", True)
+    (finding,) = [each for each in explore(domain).findings if each.kind == "unanswered"]
+    assert finding.path[-1].startswith("the requester says")
+
+
+@pytest.mark.parametrize(("hands_over", "kinds"), [(True, []), (False, ["unattended"])])
+def test_explore_warns_of_neither_an_actions_idle_repair_nor_an_automatic_hand_over(hands_over, kinds):
+    domain = Domain("line", goal="ticket")
+    options = {"result": "ticket", "approval": AUTOMATIC, "hands_over": hands_over, "idempotent": True}
+    domain.action("pass_on", Credit, lambda cents: "T-1", **options)
+    domain.say(lambda: "Hello")
+    assert [each.kind for each in explore(domain, paths=10).findings] == kinds

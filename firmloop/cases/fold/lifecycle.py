@@ -179,11 +179,13 @@ def _replied(case: CaseState, event: Replied) -> None:
     if event.fallback:
         return
     domain.messages += 1
+    is_interim = event.aside and not workflow.claim  # The pick that led to an open Request stands.
     if turn := domain.turn:
-        turn.answered_seq, turn.reported, turn.then_reply = event.seq, domain.outcomes, False
+        turn.answered_seq, turn.reported = event.seq, domain.outcomes
+        turn.then_reply &= is_interim
     if not event.aside:
         domain.replied_to, workflow.carried = event.change_count, None
         workflow.awaits_message = domain.replied_to == domain.change_count
-    if workflow.claim or not event.aside:  # The pick that led to an open approval stands.
+    if not is_interim:
         drop_pick(case)
     note_progress(case, event)
