@@ -7,6 +7,9 @@ BIN = .venv/bin
 INSTALL = $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile) \
 	--quiet --constraint constraints.txt --editable
 
+# Tests start hundreds of processes, and without cached bytecode each would compile LangGraph anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint dev install-check pins
 
 demo: .venv/core.installed
