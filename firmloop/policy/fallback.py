@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from firmloop.cases.events import CaseEvent
-from firmloop.cases.events.lifecycle import Replied
+from firmloop.cases.events.lifecycle import FallbackSent
 from firmloop.cases.time import span
 from firmloop.policy import authority
 from firmloop.policy.context import CaseContext, put_json
@@ -15,11 +15,9 @@ _LONGEST_SILENCE = timedelta(minutes=1)
 
 def reply(plan: Plan, context: CaseContext) -> list[CaseEvent]:
     """Make the event that says the sentence, unless something has been said since the last message."""
-    domain = context.case.domain
-    if plan.fallback_reply is None or domain.reply is not None:
+    if plan.fallback_reply is None or context.case.domain.reply is not None:
         return []
-    text = put_json(context, plan.fallback_reply)
-    return [Replied(tool="fallback_reply", change_count=domain.change_count, text=text, fallback=True)]
+    return [FallbackSent(text=put_json(context, plan.fallback_reply))]
 
 
 def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> list[CaseEvent]:

@@ -30,7 +30,7 @@ _log = logging.getLogger("firmloop")
 _KINDS = (
     *(Kind.REQUESTED, Kind.APPROVED, Kind.ESCALATED, Kind.MESSAGE, Kind.REPLIED, Kind.WAITING, Kind.BLOCKED),
     *(Kind.FAILED, Kind.COMPLETED, Kind.CANCELLED, Kind.WOUND_UP, Kind.CASE_REJECTED, Kind.ERASED),
-    *(Kind.REASSIGNED, Kind.RETRACTED),
+    *(Kind.REASSIGNED, Kind.RETRACTED, Kind.FALLBACK_SENT),
 )
 
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from firmloop.cases.events.base import AnyEvent
-from firmloop.cases.events.lifecycle import MessageReceived, Replied
+from firmloop.cases.events.lifecycle import ConversationEvent, FallbackSent, MessageReceived, Replied
 from firmloop.cases.events.results import Closed
 from firmloop.cases.views import Message, Outcome
 from firmloop.policy.context import CaseContext, read_json
 
 _Said = MessageReceived | Replied
+"""The fixed sentence is left out, so that the reply which is still owed finds the customer's message last."""
 
 _read_so_far: WeakKeyDictionary[CaseContext, tuple[list[_Said], int, list[Message]]] = WeakKeyDictionary()
 """For each run: its list of events, how many of them have been read, and their messages."""
@@ -24,24 +25,23 @@ def conversation(context: CaseContext, count: int | None = None) -> list[Message
     earlier, done, messages = _read_so_far.get(context, (None, 0, []))
     if earlier is not events:
         done, messages = 0, []
-    messages += [_message(context, each) for each in events[done:] if _is_read_by_tools(each)]
+    messages += [_message(context, each) for each in events[done:]]
     _read_so_far[context] = events, len(events), messages
     return messages[:count]
 
 
 def latest_messages(context: CaseContext, count: int) -> list[Message]:
     def since(seq: int) -> list[_Said]:
-        events: list[_Said] = context.events(MessageReceived, Replied, since=seq)
-        return list(filter(_is_read_by_tools, events))
+        return context.events(MessageReceived, Replied, since=seq)
 
     return [_message(context, each) for each in _latest(context, min(count, context.case.domain.messages), since)]
 
 
-def latest_said(context: CaseContext, count: int) -> list[_Said]:
+def latest_said(context: CaseContext, count: int) -> list[ConversationEvent]:
     """Return the events of the last messages as the customer saw them, and so with the fixed sentence."""
 
-    def since(seq: int) -> list[_Said]:
-        return context.events(MessageReceived, Replied, since=seq)
+    def since(seq: int) -> list[ConversationEvent]:
+        return context.events(MessageReceived, Replied, FallbackSent, since=seq)
 
     return _latest(context, count if context.case.domain.messages else 0, since)
 
@@ -71,11 +71,6 @@ def _latest(context: CaseContext, count: int, since: Callable[[int], list[AnyEve
             return found[-count:]
         reach *= 4
     return []
-
-
-def _is_read_by_tools(event: _Said) -> bool:
-    """The fixed sentence is left out, so that the reply which is still owed finds the customer's message last."""
-    return isinstance(event, MessageReceived) or not event.fallback
 
 
 def _message(context: CaseContext, event: _Said) -> Message:

@@ -19,7 +19,7 @@ def down():
 
 
 def fallbacks(rt, case):
-    return sum(each.data.get("fallback", False) for each in recorded(rt, case, "replied"))
+    return len(recorded(rt, case, "fallback_sent"))
 
 
 # The fixed sentence

@@ -286,7 +286,7 @@ def test_the_default_budget_is_for_a_turn_and_a_stated_one_for_the_case(world, b
     rt, case = opened(world, Shop(budget=budget).domain)
     for _ in range(30):
         rt.send(case.id, "Hello", by=ANN)
-    assert sum("fallback" not in each.data for each in recorded(rt, case, "replied")) == replies
+    assert len(recorded(rt, case, "replied")) == replies
 
 
 @sqlite_only

@@ -7,6 +7,7 @@ class Kind(StrEnum):
     STARTED = "started"
     MESSAGE = "message"
     REPLIED = "replied"
+    FALLBACK_SENT = "fallback_sent"
     TOOL_SKIPPED = "tool_skipped"
     APPROVAL_DROPPED = "approval_dropped"
     CLAIM_SET_ASIDE = "claim_set_aside"

@@ -86,7 +86,7 @@ class MessageReceived(ConversationEvent, KeyedCommand):
 
 @event_class
 class Replied(ConversationEvent, ToolEvent):
-    """A `say` tool answered, or the domain's fixed sentence was given in its place."""
+    """A `say` tool answered."""
 
     kind = Kind.REPLIED
 
@@ -94,12 +94,13 @@ class Replied(ConversationEvent, ToolEvent):
     """The case's `change_count` that the reply covers."""
     aside: bool = False
     """The case was waiting for something else, and goes on when that comes."""
-    fallback: bool = False
-    """No tool could answer, so this is the fixed sentence. The real reply is still owed."""
 
-    @property
-    def is_passive(self) -> bool:
-        return self.fallback
+
+@event_class
+class FallbackSent(ConversationEvent, PassiveEvent):
+    """No tool could answer, so the customer got the domain's fixed sentence. The real reply is still owed."""
+
+    kind = Kind.FALLBACK_SENT
 
 
 @event_class

@@ -8,6 +8,7 @@ from firmloop.cases.events.lifecycle import (
     Completed,
     Erased,
     Failed,
+    FallbackSent,
     Labelled,
     MessageReceived,
     Replied,
@@ -172,12 +173,15 @@ def _message(case: CaseState, event: MessageReceived) -> None:
         domain.results[name].withdrawal_deferred = True
 
 
+@on(FallbackSent)
+def _fallback_sent(case: CaseState, event: FallbackSent) -> None:
+    case.domain.reply = event.text
+
+
 @on(Replied)
 def _replied(case: CaseState, event: Replied) -> None:
     domain, workflow = case.domain, case.workflow
     domain.reply = event.text
-    if event.fallback:
-        return
     domain.messages += 1
     is_interim = event.aside and not workflow.claim  # The pick that led to an open Request stands.
     if turn := domain.turn:

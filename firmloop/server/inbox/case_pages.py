@@ -21,7 +21,7 @@ Seq = Annotated[int, Query(ge=0, lt=2**31 - 1)]
 _TIMELINE = 200
 _OUTCOMES = {"retry": outcome_of_retry, "revise": outcome_of_revision}
 _JUDGED = (Kind.VALIDATED, Kind.LOOKED_UP, Kind.ACCEPTED, Kind.CLOSED)
-_VERDICT_KINDS = sorted(set(Kind) - {Kind.COMMENTED, Kind.SIGNALLED, Kind.MESSAGE, Kind.REPLIED})
+_VERDICT_KINDS = sorted(set(Kind) - {Kind.COMMENTED, Kind.SIGNALLED, Kind.MESSAGE, Kind.REPLIED, Kind.FALLBACK_SENT})
 """Those left out are about no version, and a case can have thousands of them."""
 
 

@@ -100,7 +100,7 @@ class CaseView:
         return [event_view(event, lambda ref: found.get((case_id, ref), ERASED)) for event in events]
 
     def messages(self) -> list[Event]:
-        return self.events((Kind.MESSAGE, Kind.REPLIED), last=_SHOWN_MESSAGES)
+        return self.events((Kind.MESSAGE, Kind.REPLIED, Kind.FALLBACK_SENT), last=_SHOWN_MESSAGES)
 
     @property
     def ended(self) -> bool:
