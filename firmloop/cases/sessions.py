@@ -167,6 +167,11 @@ class WorkflowSession:
         return self.status in ENDED and not (self.request or self.claim or self.lease)
 
     @property
+    def is_running_without_lease(self) -> bool:
+        """Whether it has work to do, and no call to a model or an effect is under way."""
+        return self.status == Status.RUNNING and not self.lease
+
+    @property
     def unfinished_children(self) -> str | None:
         """The Result whose children it waits for."""
         return next((name for name, group in self.children.items() if not group.ended), None)

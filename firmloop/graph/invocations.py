@@ -18,7 +18,6 @@ from langgraph.types import Command, StateSnapshot
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, NotAuthorized, NotFound, StoreError
 from firmloop.cases.hashing import digest
 from firmloop.cases.people import Actor, checked_name
-from firmloop.cases.sessions import Status
 from firmloop.cases.time import span
 from firmloop.graph import configs
 from firmloop.graph.inputs import commands_in, jump_targets
@@ -97,19 +96,15 @@ class Invocation:
         return run
 
     @property
-    def _has_checkpoints(self) -> bool:
-        return bool(self._configurable.get(configs.CHECKPOINTER, self._graph.checkpointer))
-
-    @property
-    def _own_checkpointer(self) -> Checkpointer | None:
-        checkpointer = self._configurable.get(configs.CHECKPOINTER, self._graph.checkpointer)
-        return checkpointer if isinstance(checkpointer, Checkpointer) else None
+    def _checkpointer(self) -> object:
+        return self._configurable.get(configs.CHECKPOINTER, self._graph.checkpointer)
 
     @property
     def may_continue(self) -> bool:
         """Whether the run goes on from where its thread stands, if that is a breakpoint or an interrupt."""
         given = self._given
-        return self._has_checkpoints and (given is None or (isinstance(given, Command) and given.resume is not None))
+        is_resume = isinstance(given, Command) and given.resume is not None
+        return bool(self._checkpointer) and (given is None or is_resume)
 
     def inputs(self, thread: StateSnapshot | None) -> Iterator[list[Any]]:
         """Take in what the caller brought, and yield the input for each run of LangGraph, in a list as it may be None.
@@ -131,7 +126,7 @@ class Invocation:
         # A caller who is shown a step may never come back for the next. Any other is sure to reach `close`.
         is_unwatched = self._returns_at_end and self.options.get("durability") == "exit"
         graph_run.commits_each_step = not is_unwatched
-        self._buffer.holds_writes = is_unwatched and self._own_checkpointer is not None
+        self._buffer.holds_writes = is_unwatched and isinstance(self._checkpointer, Checkpointer)
         if run.refusal or graph_run.commits_each_step:
             with suppress(Reloaded):
                 run.commit_held()
@@ -175,7 +170,7 @@ class Invocation:
 
     def close(self) -> None:
         """Commit what is staged, however the run stopped."""
-        run, graph_run, checkpointer = self.run, self._graph_run, self._own_checkpointer
+        run, graph_run, checkpointer = self.run, self._graph_run, self._checkpointer
         with self._opening:  # An async caller may be cancelled while that is under way in a thread.
             if not self._is_opened:
                 return
@@ -183,12 +178,11 @@ class Invocation:
             if graph_run.stop_between_nodes():
                 with suppress(Reloaded):
                     run.commit()
-            workflow = run.case.workflow
             at_breakpoint = self._has_ended and not graph_run.has_paused and run.refusal is None
-            if at_breakpoint and workflow.status == Status.RUNNING and not workflow.lease:
+            if at_breakpoint and run.case.workflow.is_running_without_lease:
                 run.services.ledger.reset_timer(run.case, run.now + span(BREAKPOINT_TIME))
         finally:
-            if checkpointer is not None:
+            if isinstance(checkpointer, Checkpointer):
                 checkpointer.flush(self._buffer)
                 if self._had_content:  # A run that began on an erased case shows no content, and its thread may stay.
                     checkpointer.delete_if_erased(run.case_id)

@@ -5,18 +5,16 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
-import orjson
-
-from firmloop.cases.events import Kind, StoredEvent
+from firmloop.cases.events import Kind
 from firmloop.cases.events.stored import MALFORMED
 from firmloop.cases.serialization import from_text
 from firmloop.cases.sessions import CaseState
-from firmloop.ledger import commits, terms
+from firmloop.ledger import commits, states, terms
 from firmloop.ledger.database import Database, Row, Statement
 
 _PAGE = "SELECT case_id, state FROM firmloop_states WHERE case_id > ? ORDER BY case_id LIMIT 200"
 _EVENTS_UP_TO_LAST_EFFECT = (
-    "SELECT case_id, seq, kind, at, actor, decision, data, content FROM firmloop_events AS e "
+    f"SELECT case_id, {states.EVENT_COLUMNS} FROM firmloop_events AS e "
     "WHERE case_id BETWEEN ? AND ? AND EXISTS (SELECT 1 FROM firmloop_events AS later "
     "WHERE later.case_id = e.case_id AND later.seq >= e.seq AND later.kind IN (?, ?)) ORDER BY case_id, seq"
 )
@@ -37,10 +35,7 @@ def index_format_1_cases(database: Database, connection: Any) -> None:
 
 
 def _statements(case: CaseState, events: Iterable[Row]) -> Iterator[Statement]:
-    stored = (
-        StoredEvent(seq, kind, at, actor, decision, orjson.loads(data), orjson.loads(content))
-        for _, seq, kind, at, actor, decision, data, content in events
-    )
+    stored = (states.read_event(row[1:]) for row in events)
     yield commits.add_terms(case.id, {*terms.case_rows(case), *terms.all_effect_rows(case.id, stored)})
     for *_, cost, hidden_from in commits.inbox_rows(case)[:1]:
         yield "UPDATE firmloop_inbox SET cost = ?, hidden_from = ? WHERE case_id = ?", [cost, hidden_from, case.id]

@@ -17,7 +17,7 @@ from firmloop.cases.sessions import CaseState, Status
 from firmloop.ledger.database import Database, Query, Statement, marks, values
 
 SAVED = "(SELECT state FROM firmloop_states WHERE firmloop_states.case_id = firmloop_cases.id)"
-"""SQL for the saved state of a row of `firmloop_cases`. It is NULL until the case first stops."""
+"""SQL for the saved state of a row of `firmloop_cases`. It is NULL until the first is saved."""
 EVENT_COLUMNS = "seq, kind, at, actor, decision, data, content, hash"
 _SAVED_EVERY = 64
 

@@ -11,7 +11,7 @@ from typing import Any
 from firmloop.cases.commands import Start
 from firmloop.cases.errors import DomainError, FirmloopError, NotPerformed, StoreError
 from firmloop.cases.events.children import ChildrenCancelled, ChildrenEnded, ChildrenStarted
-from firmloop.cases.events.lifecycle import Cancelled, Waiting
+from firmloop.cases.events.lifecycle import Cancelled
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor
 from firmloop.cases.projections import reason_view, shown_refs
@@ -29,8 +29,9 @@ from firmloop.loop.failures import failed
 from firmloop.loop.leases import with_tokens
 from firmloop.loop.lineage import ancestors
 from firmloop.loop.run import Reloaded, Run
+from firmloop.loop.stops import record_stop
 from firmloop.policy import children, commands
-from firmloop.policy.context import Interruption, put_json, read_json
+from firmloop.policy.context import Interruption, read_json
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import Step
 from firmloop.tools.adapter import Adapter
@@ -115,8 +116,7 @@ def _new_child(run: Run, adapter: Adapter, result: str, position: int, key: str,
     started = children.with_inheritance(started, run.case, workflow.children[result])
     child.record([replace(started, code=services.code_versions.own(plan.name))])
     child.begin(None)
-    wait = children.wait_for_turn(parent)
-    child.record([Waiting(reason=put_json(child, wait.reason), awaited=list(wait.awaited))])
+    record_stop(child, children.wait_for_turn(parent))
     return child
 
 

@@ -11,7 +11,6 @@ from firmloop.cases.events.calls import ToolFailed
 from firmloop.cases.events.results import LookedUp, NothingProposed, Validated
 from firmloop.cases.hashing import Ref
 from firmloop.cases.request_types import Interaction
-from firmloop.cases.sessions import Status
 from firmloop.cases.state.results import Basis, Check, LastLookup
 from firmloop.cases.values import storable
 from firmloop.loop import binding
@@ -48,7 +47,7 @@ def _record_timeout(hung: Run, tool: str, reply: Reply) -> None:
 
     def record(run: Run) -> None:
         workflow = run.case.workflow
-        if workflow.status == Status.RUNNING and not workflow.lease and workflow.active_at <= hung.now:
+        if workflow.is_running_without_lease and workflow.active_at <= hung.now:
             run.record([failed(run, tool, reply)])
 
     if reply.still_running:

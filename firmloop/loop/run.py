@@ -20,7 +20,7 @@ from firmloop.cases.people import Actor
 from firmloop.cases.projections import case_view, request_view, shown_refs
 from firmloop.cases.queues import NO_PLACES, places_of
 from firmloop.cases.refusals import is_refusal
-from firmloop.cases.sessions import CaseState, Status
+from firmloop.cases.sessions import CaseState
 from firmloop.cases.state.calls import Draw
 from firmloop.cases.state.children import Parent
 from firmloop.cases.state.results import Basis
@@ -244,11 +244,7 @@ class Run:
         """
         self._held.append(recorder)
         self._on_store_error = on_store_error
-        try:
-            recorder(self)
-        except StoreError:
-            self.report_store_error()
-            raise
+        recorder(self)
 
     def commit_held(self) -> None:
         """Commit if something must be on record before a tool runs: what was held, or a child's turn."""
@@ -283,7 +279,7 @@ class Run:
     def write(self, transaction: Any = None) -> list[CaseEvent]:
         """Write the staged events once, and return them. Whoever gives a `transaction` announces them after it."""
         case, events, payloads = self.case, self._staged, self._payloads.unstored(self._staged_rows)
-        is_due = self.left_to_worker and case.workflow.status == Status.RUNNING and not case.workflow.lease
+        is_due = self.left_to_worker and case.workflow.is_running_without_lease
         timers = self.now if is_due else schedule.timer_to_store(case, self.services.lease), schedule.overdue_from(case)
         sent = next((event.tool for event in events if isinstance(event, EffectClaimed | EffectResent)), None)
         references = confirmations.index_entries(case.workflow.tenant, events, self.read)

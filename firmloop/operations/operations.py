@@ -76,7 +76,7 @@ class Operations:
             domains: What is about to be deployed. By default a Runtime's own.
             waiting: Leave out the past, and only say which unfinished cases would be affected.
         """
-        from firmloop.operations.replay import replay  # It brings in LangChain, which plain reading can do without.
+        from firmloop.operations.replay import replay  # It brings in the engine, which plain reading can do without.
 
         given = [Registry(each) if isinstance(each, Domain) else each for each in domains]
         adapters = {adapter.plan.name: adapter for adapter in given} or self._loaded()

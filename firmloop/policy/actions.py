@@ -175,10 +175,7 @@ def narrowed(freshness: Freshness, steps: list[Step]) -> list[Step]:
     def has_draft(step: Step) -> bool:
         return any((version := case.version(name)) and version.is_open for name in plan.proposals_for(step))
 
-    def needs(step: Step) -> tuple[str, ...]:
-        return step.reads.needs + (step.when.reads.needs if step.when else ())
-
-    lacking = {name for step in plan.of("effect") if has_draft(step) for name in needs(step)}
+    lacking = {name for step in plan.of("effect") if has_draft(step) for name in step.needs}
     questions = [step for step in steps if step.kind == "ask" and step.result in lacking]
     proposed, replies = list(filter(has_draft, steps)) or questions, _replies(steps)
     if CHOOSER in turn.skipped:  # With nobody to choose, the customer must still be able to reach a person.

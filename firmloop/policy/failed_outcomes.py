@@ -89,7 +89,7 @@ def _lookup_failed(plan: Plan, context: CaseContext, step: Step, failure: Failur
     def rests_on_it(names: tuple[str, ...]) -> bool:
         return step.result in freshness.dependencies_of(names)
 
-    if all(rests_on_it(say.reads.needs + (say.when.reads.needs if say.when else ())) for say in plan.of("say")):
+    if all(rests_on_it(say.needs) for say in plan.of("say")):
         return []
     events = [
         ToolSkipped(tool=step.name, unavailable=step.result),

@@ -164,7 +164,7 @@ def resume(plan: Plan, context: CaseContext, set_aside: SetAside) -> list[CaseEv
 
 
 def open_outcomes(plan: Plan, context: CaseContext) -> list[Outcome]:
-    """Describe what is under way, for a reply that must not take them for done or for failed."""
+    """Describe what is under way, for a reply that must not take it for done or for failed."""
     workflow = context.case.workflow
     found = [
         _outcome(plan, context, claim.snapshot, "pending", "It was accepted, and is not confirmed yet.")

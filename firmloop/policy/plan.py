@@ -128,6 +128,11 @@ class Step:
         """Whether it is a generator that a new message can lead to another version."""
         return self.kind == "generate" and (self.repeat or "conversation" in self.reads.supplied)
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The Results without which it, or its `when=`, cannot run."""
+        return self.reads.needs + (self.when.reads.needs if self.when else ())
+
     @cached_property
     def watches(self) -> tuple[str, ...]:
         return self.reads.results + (self.when.reads.results if self.when else ()) + self.waits_for

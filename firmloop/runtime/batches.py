@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 
 from firmloop.cases.errors import FirmloopError, InvalidAnswer, LimitExceeded, StoreError
-from firmloop.cases.sessions import Status
 from firmloop.cases.views import Case
 from firmloop.loop import intake
 from firmloop.loop.run import Reloaded, Run
@@ -64,13 +63,7 @@ def _leave_to_a_worker(run: Run) -> Run:
         if intake.open_run(run):
             with suppress(Reloaded):
                 run.commit()
-            workflow = run.case.workflow
             # A repeated answer commits nothing, and the process that took the first may have died.
-            if (
-                run.refusal is None
-                and not run.has_committed
-                and workflow.status == Status.RUNNING
-                and not workflow.lease
-            ):
+            if run.refusal is None and not run.has_committed and run.case.workflow.is_running_without_lease:
                 run.services.ledger.reset_timer(run.case, run.now)
     return run

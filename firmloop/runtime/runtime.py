@@ -29,13 +29,13 @@ from firmloop.policy import confirmations
 from firmloop.policy.requests import case_of
 from firmloop.runtime import models
 from firmloop.runtime.batches import Batch, Outcomes
+from firmloop.runtime.domains import adapters_for, add_child_domains
 from firmloop.runtime.loop import PlainLoop
 from firmloop.runtime.reader import Reader
 from firmloop.runtime.sync_async import adriven, driven, threaded
 from firmloop.runtime.worker import Worker
 from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
-from firmloop.tools.registry import Registry
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -78,8 +78,8 @@ class Runtime(Reader):
         for name, given in (("model", model), ("chooser", chooser)):
             if isinstance(given, str):
                 raise DomainError(f"{name}= takes a chat model, such as ChatOpenAI(model={given!r:.80}), not its name.")
-        adapters = _adapters(domains)
-        only_children = _add_child_domains(adapters, domains)
+        adapters = adapters_for(domains)
+        only_children = add_child_domains(adapters, domains)
         super().__init__(store, clock=clock, connections=connections)
         chat = cache(lambda: models.from_environment() if model is None else model)
         choose = chat if chooser is None else lambda: chooser
@@ -387,25 +387,3 @@ class Runtime(Reader):
 
     def _decoder(self, domain: str) -> Callable[[str, bytes], Any]:
         return self._services.adapters[domain].decode if domain in self._services.adapters else super()._decoder(domain)
-
-
-def _adapters(domains: tuple[Domain | Adapter, ...]) -> dict[str, Adapter]:
-    adapters: dict[str, Adapter] = {}
-    for domain in domains:
-        adapter = Registry(domain) if isinstance(domain, Domain) else domain
-        if not isinstance(adapter, Adapter):
-            raise DomainError(f"A Runtime takes domains, not {domain!r:.80}.")
-        if adapters.setdefault(adapter.plan.name, adapter) is not adapter:
-            raise DomainError(f"Two domains are named {adapter.plan.name!r}.")
-    return adapters
-
-
-def _add_child_domains(adapters: dict[str, Adapter], given: tuple[Domain | Adapter, ...]) -> frozenset[str]:
-    """Load the domains that `children(of=)` names, unless one of that name is loaded. Return those that were added."""
-    named, parents = set(adapters), list(given)
-    for parent in parents:
-        for child in getattr(parent, "child_domains", ()):
-            if (child.name if isinstance(child, Domain) else child.plan.name) not in adapters:
-                adapters |= _adapters((child,))
-                parents.append(child)
-    return frozenset(adapters.keys() - named)

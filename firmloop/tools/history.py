@@ -1,6 +1,5 @@
 """Reading a case's messages and outcomes, at a cost that grows only with how many are asked for."""
 
-from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from firmloop.cases.events.base import AnyEvent
@@ -31,19 +30,13 @@ def conversation(context: CaseContext, count: int | None = None) -> list[Message
 
 
 def latest_messages(context: CaseContext, count: int) -> list[Message]:
-    def since(seq: int) -> list[_Said]:
-        return context.events(MessageReceived, Replied, since=seq)
-
-    return [_message(context, each) for each in _latest(context, min(count, context.case.domain.messages), since)]
+    events: list[_Said] = _latest(context, min(count, context.case.domain.messages), MessageReceived, Replied)
+    return [_message(context, each) for each in events]
 
 
 def latest_said(context: CaseContext, count: int) -> list[ConversationEvent]:
     """Return the events of the last messages as the customer saw them, and so with the fixed sentence."""
-
-    def since(seq: int) -> list[ConversationEvent]:
-        return context.events(MessageReceived, Replied, FallbackSent, since=seq)
-
-    return _latest(context, count if context.case.domain.messages else 0, since)
+    return _latest(context, count if context.case.domain.messages else 0, MessageReceived, Replied, FallbackSent)
 
 
 def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
@@ -52,7 +45,7 @@ def outcomes(context: CaseContext, count: int | None = None) -> list[Outcome]:
 
 
 def latest_outcomes(context: CaseContext, count: int) -> list[Outcome]:
-    events = _latest(context, min(count, context.case.domain.outcomes), lambda seq: context.events(Closed, since=seq))
+    events = _latest(context, min(count, context.case.domain.outcomes), Closed)
     return [_outcome(context, each) for each in events]
 
 
@@ -62,11 +55,12 @@ def new_outcomes(context: CaseContext) -> list[Outcome]:
     return latest_outcomes(context, domain.outcomes - (domain.turn.reported if domain.turn else 0))
 
 
-def _latest(context: CaseContext, count: int, since: Callable[[int], list[AnyEvent]]) -> list[AnyEvent]:
-    """Look ever further back from the case's end, until `since` gives this many events."""
+def _latest(context: CaseContext, count: int, *classes: type[AnyEvent]) -> list[AnyEvent]:
+    """Look ever further back from the case's end, until there are this many events of these classes."""
     reach = 32 + 3 * count
     while count:
-        found = since(start := max(context.case.seq - reach, 0))
+        start = max(context.case.seq - reach, 0)
+        found = context.events(*classes, since=start)
         if len(found) >= count or not start:
             return found[-count:]
         reach *= 4
