@@ -33,6 +33,11 @@ def scoped_id(case_id: str, tenant: str | None) -> str:
     return case_id if is_made else prefix + case_id
 
 
+def chosen_id(case_id: str, tenant: str | None) -> str:
+    """Undo `scoped_id`, for a message about a case that does not exist: its caller has seen no stored id."""
+    return case_id.removeprefix(tenant_prefix(tenant))
+
+
 def new_case_id(tenant: str | None) -> str:
     """Make a UUID, so that it can also be a thread's id. A tenant's ends in a mark by which `scoped_id` knows it."""
     made = str(uuid.uuid4())

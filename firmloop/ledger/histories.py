@@ -11,7 +11,7 @@ from firmloop.cases.events import StoredEvent
 from firmloop.cases.hashing import Ref
 from firmloop.cases.people import Actor, checked_case_id
 from firmloop.cases.sessions import CaseState
-from firmloop.cases.tenants import scoped_id
+from firmloop.cases.tenants import chosen_id, scoped_id
 from firmloop.cases.time import Instant
 from firmloop.ledger import queues, states
 from firmloop.ledger.commits import keys_of
@@ -190,7 +190,7 @@ def existing_ids(ledger: Ledger, case_ids: Iterable[str], scope: Scope) -> list[
     found = {case_id for case_id, *_ in _select(ledger.database, CaseFilter(named, scope=scope))} if named else set()
     for case_id in named:
         if case_id not in found:
-            raise NotFound(f"There is no case {case_id!r}.")
+            raise NotFound(f"There is no case {chosen_id(case_id, scope.tenant)!r}.")
     return named
 
 

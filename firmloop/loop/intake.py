@@ -9,6 +9,7 @@ from firmloop.cases.errors import FirmloopError, NotAuthorized, NotFound, Outdat
 from firmloop.cases.events.lifecycle import CodeChanged
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import ENDED, Status
+from firmloop.cases.tenants import chosen_id
 from firmloop.ledger.commits import REOPENING
 from firmloop.loop import lineage, refusals
 from firmloop.loop.run import Reloaded, Run
@@ -24,7 +25,7 @@ def open_run(run: Run, *, from_breakpoint: bool = False) -> bool:
         run.load()
         start = next((each for each in run.commands if isinstance(each, Start)), None)
         if not run.case.seq and start is None:
-            raise NotFound(f"There is no case {run.case_id!r}.")
+            raise NotFound(f"There is no case {chosen_id(run.case_id, run.actor.tenant if run.actor else None)!r}.")
         run.adapter = run.services.adapter(run.case.workflow.domain if run.case.seq or not start else start.domain)
     except StoreError:
         raise

@@ -13,7 +13,7 @@ from firmloop.cases.people import LONGEST_NAME, Actor, normalize_name
 from firmloop.cases.queues import CHILD_ID
 from firmloop.cases.sessions import Status
 from firmloop.cases.state.results import Version
-from firmloop.cases.tenants import split_prefix
+from firmloop.cases.tenants import chosen_id, split_prefix
 from firmloop.cases.time import span
 from firmloop.cases.values import storable
 from firmloop.policy import (
@@ -55,7 +55,8 @@ def start(plan: Plan, context: CaseContext, command: Start, actor: Actor) -> lis
         return []
     _check_new_id(case.id, actor)
     if command.parent is None and CHILD_ID.search(case.id):
-        raise Conflict(f"Only a parent case can start {case.id}: ids with /~ in them are kept for children.")
+        named = chosen_id(case.id, actor.tenant)
+        raise Conflict(f"Only a parent case can start {named}: ids with /~ in them are kept for children.")
     deadline_at = None if plan.budget.deadline is None else context.now + span(plan.budget.deadline)
     return [
         Started(

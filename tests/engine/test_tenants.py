@@ -9,7 +9,8 @@ from datetime import timedelta
 import pytest
 from langgraph.types import Command
 
-from firmloop import Actor, Budget, InvalidAnswer, NotAuthorized, NotFound, SharedBudget
+from firmloop import Actor, Budget, Conflict, InvalidAnswer, NotAuthorized, NotFound, SharedBudget
+from firmloop.cases.tenants import scoped_id
 from firmloop.runtime.reader import Reader
 from tests.engine.helpers import AUTOMATIC, one_driver, sqlite_only, started
 from tests.support.refunds import ANN, BO, OPS, Ticket, kinds
@@ -56,6 +57,28 @@ def test_to_anyone_else_a_case_does_not_exist(world, owner, other, case_id):
     assert ids(rt.inbox(of(owner, BO))) == ids(rt.cases(by=of(owner, OPS))) == [case.id]
     assert rt.approve(case.pending.id, by=of(owner, BO)).status == "completed"
     assert world.payments == [10] and rt.verify()
+
+
+@sqlite_only
+@one_driver
+@pytest.mark.parametrize("case_id", ["ticket-7", scoped_id("ticket-7", "globex")])
+def test_a_case_that_does_not_exist_is_named_as_the_caller_named_it(world, case_id):
+    rt, olga = world.runtime(), of("acme", OPS)
+    calls = [
+        lambda: rt.send(case_id, "Hello", by=olga),
+        lambda: rt.approve(f"{case_id}:2-abcdef", by=olga),
+        lambda: rt.get(case_id, by=olga),
+        lambda: rt.erase(case_id, by=olga),
+        lambda: rt.verify(case_id, tenant="acme"),
+        lambda: exported(rt, case_id, by=olga),
+    ]
+    for call in calls:
+        with pytest.raises(NotFound, match=f"^There is no case '{case_id}'"):
+            call()
+    shown = rt.graph.invoke({}, {"configurable": {"thread_id": case_id}}, context={"actor": olga})
+    assert f"There is no case '{case_id}'" in shown["refused"]
+    with pytest.raises(Conflict, match=f"can start {case_id}/~a.b:"):
+        rt.start(Ticket(), by=olga, case_id=f"{case_id}/~a.b")
 
 
 def test_tenants_that_pass_one_id_get_a_case_and_a_key_each(world):
