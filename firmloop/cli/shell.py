@@ -3,6 +3,7 @@
 import gc
 import getpass
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from firmloop.runtime.runtime import Runtime
 
 T = TypeVar("T")
+_calls_log, _UNPRINTED = logging.getLogger("firmloop.calls"), logging.NullHandler()
 
 
 class ExitCode(IntEnum):
@@ -58,6 +60,13 @@ class Shell:
             self.as_name = os.environ.get("FIRMLOOP_ACTOR", "").strip() or None
         if self.tenant is None:
             self.tenant = os.environ.get("FIRMLOOP_TENANT", "").strip() or None
+        # Python prints a warning that has no handler, and these would only repeat the command's result.
+        _calls_log.addHandler(_UNPRINTED)
+        self.resources.callback(self.print_calls)
+
+    def print_calls(self) -> None:
+        """Let the log of calls be printed, for a command that takes other people's."""
+        _calls_log.removeHandler(_UNPRINTED)
 
     @cached_property
     def terminal(self) -> "Terminal":

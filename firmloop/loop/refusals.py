@@ -12,7 +12,7 @@ MAX_FOR_A_READER = 100
 MAX_FOR_A_STRANGER = 10
 MAX_IN_ALL = 1000
 _RESERVED_FOR_READERS = 900
-_log = logging.getLogger("firmloop")
+_log = logging.getLogger("firmloop.calls")
 
 
 def audit(run: Run, refusal: RefusalEvent) -> None:

@@ -18,7 +18,7 @@ from firmloop.tools.adapter import Adapter
 from firmloop.tools.domain import Domain
 
 _LONGEST_REASON = 1000
-_log = logging.getLogger("firmloop")
+_log = logging.getLogger("firmloop.calls")
 
 
 def suspend(

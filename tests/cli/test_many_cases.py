@@ -1,8 +1,11 @@
 """Finding, deciding and stopping many cases from the command line."""
 
+import logging
+
 import pytest
 
 from firmloop import Approval
+from firmloop.loop import refusals
 
 BO, OPS = ("--as", "bo", "--role", "finance"), ("--as", "olga", "--role", "operator")
 
@@ -75,3 +78,14 @@ def test_people_comment_reassign_and_retract(cli, world):
         == "cy"
     )
     assert "Please hurry" in cli("audit", "c").out and "rejected" in cli("reject-many", request, *BO).out
+
+
+def test_a_command_does_not_repeat_its_result_as_a_log_line_but_still_shows_a_fault(cli, world, monkeypatch):
+    world.options = {"domain": {"title": lambda task: 1 / 0}}
+    monkeypatch.setattr(refusals, "MAX_FOR_A_STRANGER", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(logging.root, "handlers", [])  # As in a shell, where no test runner collects the log.
+        assert "The title= of refunds" in world.start().err
+        assert cli("suspend", "--reason", "Incident", *OPS).err == cli("unsuspend", *OPS).err == ""
+        assert "may not suspend" in cli("suspend", "--reason", "Incident").refusal
+        assert "eve" in cli("cancel", "c", "--as", "eve").refusal

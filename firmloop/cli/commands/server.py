@@ -78,6 +78,7 @@ def serve(
         lambda _: plain(f"Serving on {url}\n" + (f"Sign in: {link}" if link else f"Inbox: {url}{INBOX}/")),
     )
     shell.note(f"Running {', '.join(runtime._services.adapters)} in {runtime.ledger.database.name}.")
+    shell.print_calls()
     # No access log: a sign-in link carries its token in the address.
     uvicorn.Server(uvicorn.Config(server.app, log_level="warning", timeout_graceful_shutdown=30)).run([listener])
 
