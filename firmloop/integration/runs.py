@@ -8,7 +8,9 @@ the gate. In a graph with no gate it only watches.
 
 import asyncio
 import hashlib
+import logging
 import re
+import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
@@ -18,13 +20,13 @@ from typing import Any, Protocol
 from uuid import UUID
 from weakref import WeakKeyDictionary, WeakSet
 
-from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.callbacks import BaseCallbackHandler, CallbackManager
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Send
 
-from firmloop.cases.errors import DomainError, NotAuthorized, StaleRequest
+from firmloop.cases.errors import DomainError, FirmloopError, NotAuthorized, StaleRequest
 from firmloop.cases.people import Actor
 from firmloop.cases.sessions import CaseState
 from firmloop.integration import chat_format
@@ -254,9 +256,16 @@ class _Announcer(BaseCallbackHandler):
         run.told.append(owner)
 
 
+def _unless_refusal(record: logging.LogRecord) -> bool:
+    """LangChain logs what a callback raises as its fault. Ours raise to refuse, and the caller gets that error."""
+    handler = record.args[0] if isinstance(record.args, tuple) and record.args else None
+    return not (handler in (_Listener.__name__, _Announcer.__name__) and isinstance(sys.exception(), FirmloopError))
+
+
 @cache
 def _listener() -> _Listener:
     listener = _Listener()
+    logging.getLogger(CallbackManager.__module__).addFilter(_unless_refusal)
     for name, handler in (("firmloop_runs", listener), ("firmloop_run_starts", _Announcer(listener))):
         register_configure_hook(ContextVar[BaseCallbackHandler | None](name, default=handler), True)
     return listener

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tools import tool
 from langgraph.types import Command
 from langgraph_sdk import Auth
@@ -170,7 +171,7 @@ def test_a_bad_answer_approves_nothing_and_a_good_one_still_works(shop, bad):
     assert len(shop.bank.entries) == 1
 
 
-def test_an_answer_to_a_thread_that_has_ended_is_refused_aloud(shop):
+def test_an_answer_to_a_thread_that_has_ended_is_refused_aloud(shop, caplog):
     request = shop.open().request()
     shop.resume(approving(request))
     with pytest.raises(StaleRequest, match="has ended"):
@@ -178,6 +179,20 @@ def test_an_answer_to_a_thread_that_has_ended_is_refused_aloud(shop):
     with pytest.raises(StaleRequest, match="has ended"):
         asyncio.run(shop.agent.ainvoke(Command(resume=approving(request, "reject")), THREAD, context={"actor": CY}))
     assert shop.resume("Not for the gate")["messages"][-1].content == "Done."
+    assert "callback" not in caplog.text
+
+
+def test_a_fault_in_a_callback_is_still_logged(shop, caplog, monkeypatch):
+    class Careless(BaseCallbackHandler):
+        def on_chain_start(self, *_, **__):
+            raise StaleRequest("Mine.")
+
+    request = shop.open().request(config={**THREAD, "callbacks": [Careless()]})
+    shop.resume(approving(request))
+    monkeypatch.setattr("firmloop.integration.runs.is_known_case", lambda thread, case_id: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        shop.resume(approving(request))
+    assert "Error in Careless.on_chain_start" in caplog.text and "Error in _Listener.on_chain_end" in caplog.text
 
 
 def test_two_streams_read_in_turns_keep_their_own_answers(shop):

@@ -207,7 +207,7 @@ def test_a_deep_agents_subagent_is_gated(shop, with_middleware):
 
 
 @pytest.mark.parametrize("way", ["subagent", "tool", "no config", "middleware"])
-def test_the_middleware_alone_refuses_a_gated_tool_that_is_reached_another_way(shop, way):
+def test_the_middleware_alone_refuses_a_gated_tool_that_is_reached_another_way(shop, way, caplog):
     arguments, gate = {"order": "7", "cents": 999_999}, shop.gated()
 
     @tool
@@ -228,7 +228,7 @@ def test_the_middleware_alone_refuses_a_gated_tool_that_is_reached_another_way(s
         shop.open(tool_call("helper"), tools=[shop.refund, helper], gate=gate, after=[eager] * (way == "middleware"))
     with pytest.raises(DomainError, match=r"gate\.wrap"):
         shop.say()
-    assert shop.bank.entries == []
+    assert shop.bank.entries == [] and "callback" not in caplog.text
 
 
 def test_a_graph_around_the_agent_may_still_use_the_tool_itself(shop):
