@@ -130,12 +130,18 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any], c
         body = read(version.value)
         results[name] = Result(typed(name, body), version.number, version.source, version.fate, body)
     title, labels = labels_view(case, read)
+    children = {
+        name: Progress(
+            group.total, *((group.started, dict(group.statuses)) if group.ended else count(group_id(case.id, name)))
+        )
+        for name, group in workflow.children.items()
+    }
     return Case(
         id=case.id,
         domain=workflow.domain,
         requester=workflow.requester,
         status=workflow.shown_status,
-        reason=reason_view(case, read),
+        reason=_with_stopped_children(reason_view(case, read), case, children),
         pending=request_view(case, workflow.request, read) if workflow.request else None,
         results=results,
         reply=as_json(read(case.domain.reply)) if case.domain.reply else None,
@@ -149,13 +155,17 @@ def case_view(case: CaseState, read: Read, typed: Callable[[str, bytes], Any], c
         labels=labels,
         waiting_for=waiting_for_view(case),
         parent=workflow.parent.case if workflow.parent else None,
-        children={
-            name: Progress(
-                group.total, *((group.started, dict(group.statuses)) if group.ended else count(group_id(case.id, name)))
-            )
-            for name, group in workflow.children.items()
-        },
+        children=children,
     )
+
+
+def _with_stopped_children(reason: str | None, case: CaseState, children: Mapping[str, Progress]) -> str | None:
+    """A child that stops does not wake its parent, so the reason that the parent recorded cannot tell of it."""
+    awaited = [children[each.name] for each in case.workflow.awaited if each.kind == "children"]
+    stopped = " and ".join(f"{count:,} {status}" for each in awaited for status, count in each.stopped.items())
+    if not (reason and stopped):
+        return reason
+    return f"{reason} It is held open by {stopped}, which someone must retry or cancel."
 
 
 def waiting_for_view(case: CaseState) -> list[WaitingFor]:

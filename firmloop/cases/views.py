@@ -162,6 +162,11 @@ class Progress:
     statuses: dict[str, int]
     """How many of those that have started are in each status."""
 
+    @property
+    def stopped(self) -> dict[str, int]:
+        """How many are blocked, and how many failed. They do not end until someone retries or cancels them."""
+        return {status: count for status, count in self.statuses.items() if status in (Status.BLOCKED, Status.FAILED)}
+
 
 @dataclass(frozen=True, slots=True)
 class WaitingFor:

@@ -36,6 +36,8 @@ def next_step(shell: Shell, case: Case) -> list[Text]:
         words, who = "confirm REFERENCE --performed|--not-performed", ["--as", "NAME", "--role", *pending.roles]
     elif any(each.kind == "suspension" for each in case.waiting_for):
         return [Text("An operator can release it: firmloop suspensions, and then firmloop unsuspend", "dim")]
+    elif stopped := [status for each in case.children.values() for status in each.stopped]:
+        return [_listing(f"Its {status} children", shell, case, "--status", status) for status in stopped]
     elif case.status == Status.RUNNING or case.wake_at or case.waiting_for:
         words, who = "worker", []
     elif awaits_message(case):
@@ -44,9 +46,13 @@ def next_step(shell: Shell, case: Case) -> list[Text]:
         return []
     lines = [_command("Next", words, [*who, *_same_domains(shell), *_same_place(shell)])]
     if any(each.kind == "children" for each in case.waiting_for):
-        # With no --domain, which would filter the list.
-        lines.append(_command("Its children", "cases", ["--parent", case.id, *_same_actor(shell), *_same_place(shell)]))
+        lines.append(_listing("Its children", shell, case))
     return lines
+
+
+def _listing(label: str, shell: Shell, parent: Case, *filters: str) -> Text:
+    # With no --domain, which would filter the list.
+    return _command(label, "cases", ["--parent", parent.id, *filters, *_same_actor(shell), *_same_place(shell)])
 
 
 def _command(label: str, words: str, options: list[str]) -> Text:

@@ -6,11 +6,14 @@ import sys
 import pytest
 
 BATCH = """
-from firmloop import Approval, Domain
+from firmloop import Approval, Domain, NotPerformed
 
 payout = Domain("payouts", task=int, goal="receipt")
-payout.effect("receipt", approval=Approval(role="finance"), name="pay")(lambda task: "paid")
 batch = Domain("batches", task=int, goal="paid")
+
+@payout.effect("receipt", approval=Approval(role="finance"))
+def pay(task: int) -> str:
+    raise NotPerformed("The account is closed.", retry=False)
 
 @batch.children("paid", of=payout)
 def split(task: int) -> dict[str, int]:
@@ -40,3 +43,14 @@ def test_a_waiting_parent_says_how_to_list_its_children(cli):
     started = cli("start", "batches", "--domain", "month_end.py", "--task", "5", "--case-id", "may 1")
     listing = shlex.split(started.out.partition("Its children: firmloop ")[2])
     assert [each["id"] for each in cli(*listing, "--json").json] == ["may 1/~paid.first"]
+
+
+def test_a_parent_leads_to_the_child_that_holds_it_open(cli):
+    domain = "--domain", "month_end.py"
+    cli("start", "batches", *domain, "--task", "5", "--case-id", "may")
+    cli("tick", *domain)
+    cli("approve", cli("show", "may/~paid.first", "--json").request, *domain, "--as", "bo", "--role", "finance")
+    shown = cli("show", "may").out
+    assert "held open by 1 failed" in shown and "firmloop worker" not in shown
+    listing = shlex.split(shown.partition("Its failed children: firmloop ")[2])
+    assert [each["status"] for each in cli(*listing, "--json").json] == ["failed"]

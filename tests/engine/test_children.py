@@ -15,6 +15,7 @@ from firmloop import (
     Interaction,
     NotAuthorized,
     NotFound,
+    NotPerformed,
     Pending,
     SharedBudget,
 )
@@ -22,7 +23,7 @@ from firmloop.cases.serialization import as_text
 from firmloop.ledger import children
 from firmloop.loop import children as parents
 from firmloop.testing.points import Crash, watch
-from tests.engine.helpers import AUTOMATIC, after, one_driver, opened, recorded, sqlite_only
+from tests.engine.helpers import AUTOMATIC, after, in_turn, one_driver, opened, recorded, sqlite_only
 from tests.support.payables import BANK, DOCK, Batch, Invoice, Payables, payment_run
 from tests.support.refunds import ANN, BO, CY, OPS
 
@@ -60,6 +61,21 @@ def test_the_result_exists_once_each_child_has_ended(world, shop):
     paid, _, cancelled = case.results["invoices"].value.values()
     assert (paid.case_id, paid.results["receipt"], cancelled.reason) == (IDS[0], "receipt-1", "Paid by hand.")
     assert (case.children["invoices"].ended, rt.verify().ok, rt.replay().ok) == (3, True, True)
+
+
+@sqlite_only
+@one_driver
+def test_a_parent_says_that_stopped_children_hold_it_open(world, shop):
+    shop.on_pay = in_turn(NotPerformed("Closed.", retry=False), "paid")
+    rt, case = running(world, payment_run(shop.domain(approval=Approval(role="finance", expires=timedelta(hours=1)))))
+    waits = "It waits for the 3 cases in invoices to end."
+    assert case.reason == waits
+    assert decide(rt, True).reason == f"{waits} It is held open by 1 failed, which someone must retry or cancel."
+    assert "by 2 blocked and 1 failed," in after(world, rt, case, hours=2).reason
+    assert (rt.cases(domain="runs")[0].reason, rt.replay().ok) == (rt.get("run").reason, True)
+    for case_id in IDS:
+        rt.retry(case_id, OPS)
+    assert rt.get("run").reason == waits
 
 
 @sqlite_only
