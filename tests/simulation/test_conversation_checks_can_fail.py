@@ -8,8 +8,8 @@ from firmloop.cases.fold import rules
 from firmloop.policy import failed_outcomes, fallback, messages
 from tests.simulation.conversations import Conversations
 from tests.simulation.machine import ConversationMachine
-from tests.simulation.stories import check_caught
-from tests.simulation.terms import HUMAN
+from tests.simulation.stories import check_caught, story
+from tests.simulation.terms import DAY, HUMAN, Terms
 
 # Sabotage
 
@@ -76,6 +76,13 @@ def meets_a_model_that_is_down(simulation):
     simulation.say(text="hello")
 
 
+def gives_up_on_a_model_that_is_down(simulation):
+    meets_a_model_that_is_down(simulation)
+    for _ in range(3):
+        simulation.tick(after=DAY)
+    simulation.cancel()
+
+
 def meets_a_shop_that_is_down(simulation):
     simulation.upset(("shop", ["down"] * 3))
     simulation.say(text="hello")
@@ -87,6 +94,7 @@ BREAKS = [
     (forget_a_doubt, asks_again_during_a_doubt, "overtook"),
     (ignore("effect", "hands_over"), leaves_during_a_doubt, "not handed over"),
     (never_say_the_fixed_sentence, meets_a_model_that_is_down, "unanswered"),
+    (never_say_the_fixed_sentence, gives_up_on_a_model_that_is_down, "unanswered"),
     (pass_errors_on, meets_a_shop_that_is_down, "leaked"),
 ]
 
@@ -94,3 +102,11 @@ BREAKS = [
 @pytest.mark.parametrize(("sabotage", "moves", "verdict"), BREAKS)
 def test_a_broken_safeguard_is_caught(sabotage, moves, verdict, monkeypatch):
     check_caught(sabotage, {"of": Conversations, "converses": True}, moves, verdict, ConversationMachine, monkeypatch)
+
+
+def test_no_reply_is_owed_if_the_case_is_cancelled_while_one_is_on_its_way():
+    with story(Conversations, converses=True, pay=Terms(backoff=10)) as simulation:
+        meets_a_model_that_is_down(simulation)
+        simulation.cancel()
+        view = simulation.people.get("case0")
+    assert (view.status, view.reply) == ("cancelled", None)

@@ -53,9 +53,23 @@ def _answered(history, rested):
     view = [each.view for each in history.of("seen", case=rested.case) if each.n < rested.n][-1]
     has_written = any(op.n < rested.n for op in history.acknowledged(rested.case, "send"))
     has_heard = view["reply"] or rested.kind_asked == "approval" or rested.status == "completed"
-    # A cancelled case takes no more messages, though a late answer from the bank may still block it.
-    is_closed = any(op.n < rested.n for op in history.acts(rested.case, "cancel"))
-    require(has_heard or is_closed or not has_written, "unanswered", f"the customer has heard nothing: {rested}")
+    is_excused = not has_written or any(map(_was_cut_short, _before_cancelling(history, rested)))
+    require(has_heard or is_excused, "unanswered", f"the customer has heard nothing: {rested}")
+
+
+def _before_cancelling(history, rested):
+    """How the case stood before each cancellation that counted. One that a late answer blocks does not show as such."""
+    seen = [each for each in history.of("seen", case=rested.case) if each.n < rested.n]
+    shown = [each for each in seen if each.view["status"] == "cancelled"][:1]
+    for cancelling in [*shown, *history.acknowledged(rested.case, "cancel")[:1]]:
+        if cancelling.n < rested.n:
+            yield from [each.view for each in seen if each.n < cancelling.n][-1:]
+
+
+def _was_cut_short(view):
+    """Cancelling stops a reply that is on its way, and withdraws a Request that stood for one. It excuses no more."""
+    is_asked = view["pending"] and view["pending"]["kind"] == "approval"
+    return not view["reply"] and (is_asked or view["status"] == "running" or view["wake_at"])
 
 
 def _handed_over(history, rested):
