@@ -249,6 +249,19 @@ def test_refused_calls_stop_adding_to_the_thread(world):
     assert rt.graph.invoke(approval, THREAD, context={"actor": BO})["status"] == "completed"
 
 
+@sqlite_only
+@pytest.mark.parametrize("is_started", [True, False])
+def test_a_caller_who_cannot_be_identified_adds_nothing_to_the_thread(world, is_started):
+    rt, nameless = world.runtime(), {"actor": {"name": " "}}
+    if is_started:
+        rt.graph.invoke({"task": {}}, THREAD, context={"actor": ANN})
+    before = list(rt.graph.checkpointer.list(THREAD))
+    for given in ({"task": {}}, {}, None, Command(resume={"action": "cancel"})):
+        assert "NotAuthorized" in rt.graph.invoke(given, THREAD, context=nameless)["refused"]
+        assert "NotAuthorized" in asyncio.run(rt.graph.ainvoke(given, THREAD, context=nameless))["refused"]
+    assert list(rt.graph.checkpointer.list(THREAD)) == before and bool(before) == is_started
+
+
 @pytest.mark.parametrize("durability", ["sync", "async", "exit"])
 @pytest.mark.parametrize("finishes", [True, False])
 def test_a_run_that_is_open_during_an_erase_leaves_no_content(world, durability, finishes):

@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 
+import pytest
+
 from firmloop import NotPerformed, Pending, Problem
-from tests.engine.helpers import after, in_turn, opened
+from tests.engine.helpers import after, in_turn, opened, sqlite_only
 from tests.engine.shop import Shop
-from tests.support.refunds import ANN
+from tests.support.refunds import ANN, OPS
 
 
 def proposals(rt):
@@ -43,3 +45,15 @@ def test_a_doubt_that_comes_after_a_hand_over_belongs_to_the_effect_that_made_wa
     rt.send(case.id, "human", by=ANN)
     after(world, rt, case, hours=2)
     assert proposals(rt) == [("cancel", "approved", False, True), ("hand_over", "automatic", True, False)]
+
+
+@sqlite_only
+@pytest.mark.parametrize("performed", [True, False])
+def test_a_hand_over_during_a_doubt_and_the_doubts_end_each_count_for_their_own_effect(world, performed):
+    shop = Shop(cost=5)
+    shop.on_cancel = in_turn(TimeoutError())
+    rt, case = opened(world, shop.domain)
+    rt.approve(rt.send(case.id, "Cancel A", by=ANN).pending.id, by=ANN)
+    rt.resolve(rt.send(case.id, "human", by=ANN).pending.id, performed=performed, by=OPS, reason="I checked.")
+    assert proposals(rt) == [("cancel", "approved", performed, True), ("hand_over", "automatic", True, False)]
+    assert {each.effect: each.spend for each in rt.proposals("shop")} == {"cancel": 5 * performed, "hand_over": 0}
