@@ -74,6 +74,10 @@ class Ledger:
     def now(self) -> Instant:
         return instant(self._clock()) if self._clock else self._shared_clock.now()
 
+    @property
+    def has_own_clock(self) -> bool:
+        return self._clock is not None
+
     def database_time(self) -> Instant:
         """The time by the database, even if a test has given the ledger another clock."""
         return self._shared_clock.now()

@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import FallbackSent
-from firmloop.cases.time import span
+from firmloop.cases.time import Instant, span
 from firmloop.policy import authority
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.decisions import Complete, Fail, Wait
 from firmloop.policy.plan import Plan
 
-_LONGEST_SILENCE = timedelta(minutes=1)
+_LONGEST_SILENCE = timedelta(seconds=10)
 
 
 def reply(plan: Plan, context: CaseContext) -> list[CaseEvent]:
@@ -25,7 +25,7 @@ def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> l
     workflow, turn = context.case.workflow, context.case.domain.turn
     if turn is None or not plan.answers_messages or workflow.cancelled:
         return []
-    if isinstance(stop, Wait) and _retries_soon(plan, context):
+    if isinstance(stop, Wait) and next_try(plan, context):
         return []
     # Their own Request counts as the answer to a message. Once it is closed, the customer is waiting again.
     is_own = workflow.request and not authority.asks_only_others(context.case, workflow.request)
@@ -33,8 +33,8 @@ def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> l
     return [] if is_asked and isinstance(stop, Wait) else reply(plan, context)
 
 
-def _retries_soon(plan: Plan, context: CaseContext) -> bool:
-    """Whether a tool that failed on the way to the real reply is about to be tried again."""
+def next_try(plan: Plan, context: CaseContext) -> Instant | None:
+    """Return when a tool that failed on the way to the real reply is tried again, if that is worth waiting for."""
     effects, latest = {step.name for step in plan.of("effect")}, context.now + span(_LONGEST_SILENCE)
-    failures = (failure for tool, failure in context.case.workflow.failures.items() if tool not in effects)
-    return any(each.retry_at is not None and each.retry_at <= latest for each in failures)
+    times = (failure.retry_at for tool, failure in context.case.workflow.failures.items() if tool not in effects)
+    return min((at for at in times if at is not None and at <= latest), default=None)

@@ -1,5 +1,6 @@
 """Turns in which the domain's own tools fail: the customer is still answered, and is shown nothing of the insides."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
@@ -20,6 +21,39 @@ def down():
 
 def fallbacks(rt, case):
     return len(recorded(rt, case, "fallback_sent"))
+
+
+# A short retry
+
+
+def replying_after(*errors, backoff):
+    domain, attempts = Domain("shop", goal=lambda: False), in_turn(*errors)
+    domain.say(retry=Retry(backoff=backoff))(lambda: attempts() or "Hello")
+    return domain
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_the_call_that_brought_a_message_waits_out_short_retries_so_no_worker_is_needed(world, is_async):
+    rt, case = opened(world, replying_after(TimeoutError(), TimeoutError(), backoff=0.05), clock=None)
+    case = asyncio.run(rt.asend(case.id, "Hi", by=ANN)) if is_async else rt.send(case.id, "Hi", by=ANN)
+    assert (case.reply, fallbacks(rt, case), len(recorded(rt, case, "tool_failed"))) == ("Hello", 0, 2)
+    assert (rt.verify().ok, rt.replay().ok) == (True, True)
+
+
+@sqlite_only
+@pytest.mark.parametrize(("failures", "backoff", "status"), [(3, 0.05, "failed"), (1, 11, "waiting")])
+def test_when_retries_run_out_or_are_far_off_the_call_returns_the_fixed_sentence(world, failures, backoff, status):
+    rt, case = opened(world, replying_after(*[TimeoutError()] * failures, backoff=backoff), clock=None)
+    case = rt.send(case.id, "Hi", by=ANN)
+    assert (case.status, case.reply, len(recorded(rt, case, "tool_failed"))) == (status, SORRY, failures)
+
+
+@sqlite_only
+def test_a_reply_that_says_staff_are_asked_is_waited_for_too(world):
+    shop = Shop(approval=Approval(role="finance"))
+    shop.on_reply = in_turn(TimeoutError())
+    rt, case = opened(world, shop.domain, clock=None)
+    assert rt.send(case.id, "Cancel A", by=ANN).reply == "A pending"
 
 
 # The fixed sentence
