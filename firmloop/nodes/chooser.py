@@ -24,7 +24,7 @@ from firmloop.policy.decisions import CallTool
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, Plan
 from firmloop.tools.drafting import is_from_other
-from firmloop.tools.history import latest_messages, latest_outcomes
+from firmloop.tools.history import latest_messages, latest_outcomes, new_outcomes
 
 LONGEST_INTENT = 200
 _RECENT_MESSAGES, _RECENT_OUTCOMES, _LONGEST_VALUE, _LONGEST_MESSAGE = 20, 10, 600, 2000
@@ -36,6 +36,10 @@ You may add an intent: one short hint for the tool that carries it out.
 Allowed actions:
 {actions}"""
 _THEN_REPLY = "True if only a reply follows this action. False if the user has asked for more than it covers."
+_WITHDRAWN = (
+    "Any message withdraws what was waiting, and the last outcome is such a one. If the user still wants it, as when "
+    "they only ask about it, pick the action that drafts it. They then get a reply too."
+)
 _AS_TEXT = 'Answer with JSON alone: {"action": "...", "intent": "..."}'
 
 
@@ -140,10 +144,15 @@ def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
         ],
     }
     again = "\nYour last pick was not one of these." if run.case.workflow.refused_picks else ""
-    notes = [f"Set then_reply. {_THEN_REPLY}" if _may_reply(run, allowed) else "", run.plan.briefing.instructions]
+    notes = [*(_turn_notes(run) if _may_reply(run, allowed) else ()), run.plan.briefing.instructions]
     own = "".join(f"{note}\n" for note in notes if note)
     instructions = _INSTRUCTIONS.format(domain=run.plan.name, notes=own, actions=actions) + again
     return [("system", instructions), ("human", json.dumps(view, ensure_ascii=False))]
+
+
+def _turn_notes(run: Run) -> list[str]:
+    has_withdrawn = any(each.fate == "withdrawn" for each in new_outcomes(run)[-1:])
+    return [f"Set then_reply. {_THEN_REPLY}", _WITHDRAWN if has_withdrawn else ""]
 
 
 def _speaker(run: Run, message: Message) -> str:

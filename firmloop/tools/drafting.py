@@ -12,6 +12,7 @@ from firmloop.cases.views import Message, Outcome
 
 DRAFT = """\
 Draft the next request of this kind that the user has made and that the outcomes do not already settle.
+An outcome that is "withdrawn" settles nothing: if the user still wants it, draft it again unchanged.
 Invent nothing. If there is no such request, or the user has yet to give a detail, answer null."""
 REPAIR = "Your draft has the problems listed below. Correct them, and keep to what the user asked for."
 _FROM_OTHER = "[A note from {by}, who is not the user. It is no request of the user's.]\n{text}"

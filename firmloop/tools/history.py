@@ -55,6 +55,12 @@ def new_outcomes(context: CaseContext) -> list[Outcome]:
     return latest_outcomes(context, domain.outcomes - (domain.turn.reported if domain.turn else 0))
 
 
+def without_reproposed(closed: list[Outcome], still_open: list[Outcome]) -> list[Outcome]:
+    """Leave out the withdrawal of what is under way again, which is no news to the customer."""
+    again = [(each.result, each.value, "withdrawn") for each in still_open]
+    return [each for each in closed if (each.result, each.value, each.fate) not in again]
+
+
 def _latest(context: CaseContext, count: int, *classes: type[AnyEvent]) -> list[AnyEvent]:
     """Look ever further back from the case's end, until there are this many events of these classes."""
     reach = 32 + 3 * count

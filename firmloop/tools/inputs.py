@@ -13,7 +13,7 @@ from firmloop.policy.plan import Reads
 from firmloop.tools.domain import suggestion
 from firmloop.tools.errors import USER_ERRORS, error_text
 from firmloop.tools.functions import schema_of
-from firmloop.tools.history import conversation, new_outcomes, outcomes
+from firmloop.tools.history import conversation, new_outcomes, outcomes, without_reproposed
 from firmloop.tools.signatures import ABSENT, Function
 
 FOR_ANYTHING = frozenset({"case_id", "requester", "now", "conversation", "outcomes"})
@@ -70,8 +70,9 @@ class Inputs:
         for name in self.reads.supplied:
             if name in _RECORDED:
                 values[name] = _RECORDED[name](context, frozen)
-                if name in ("outcomes", "new_outcomes"):
-                    values[name] += supplied.get(OPEN_OUTCOMES, [])
+                if name in ("outcomes", "new_outcomes") and (still_open := supplied.get(OPEN_OUTCOMES)):
+                    closed = values[name] if name == "outcomes" else without_reproposed(values[name], still_open)
+                    values[name] = closed + still_open
             elif supplied.get(name) is not None or self.function.parameters[name].default is ABSENT:
                 values[name] = supplied.get(name)
         return values

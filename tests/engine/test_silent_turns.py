@@ -171,3 +171,41 @@ def test_explore_warns_of_neither_an_actions_idle_repair_nor_an_automatic_hand_o
     domain.action("pass_on", Credit, lambda cents: "T-1", **options)
     domain.say(lambda: "Hello")
     assert [each.kind for each in explore(domain, paths=10).findings] == kinds
+
+
+# A message about what was waiting
+
+
+@pytest.mark.parametrize("approval", [Approval(), Approval(role="finance")], ids=["their own", "staff's"])
+def test_a_message_after_which_the_same_is_proposed_again_is_answered_and_the_reply_hears_of_no_withdrawal(
+    world, approval
+):
+    shop = Shop(approval=approval)
+    rt, case = opened(world, shop.domain)
+    first = rt.send(case.id, "Cancel A", by=ANN).pending
+    case = rt.send(case.id, "Will it go to my card? Cancel A", by=ANN)
+    assert (case.reply, case.pending.arguments, case.pending.id != first.id) == ("A pending", {"order": "A"}, True)
+    assert after(world, rt, case, hours=1).head == case.head
+
+    case = rt.approve(case.pending.id, by=BO if approval.role else ANN)
+    assert (case.reply, shop.cancelled, rt.verify().ok, rt.replay().ok) == ("A done", ["A"], True, True)
+
+
+@sqlite_only
+def test_a_new_confirmation_is_answer_enough(world):
+    rt, case = opened(world, Shop().domain)
+    cases = [rt.send(case.id, f"Cancel {order}", by=ANN) for order in "AAB"]
+    assert [each.reply for each in cases] == [None, "A pending", None]
+
+
+@sqlite_only
+def test_the_chooser_is_told_how_to_keep_a_proposal_only_when_the_message_withdrew_one(world):
+    model = ScriptedModel(*[{"action": "draft_credit"}, {"draft": {"cents": 5}}] * 2)
+    rt, case = opened(world, crediting(), model=model)
+    rt.send(case.id, "Credit me 5", by=ANN)
+    case = rt.send(case.id, "Will it go to my card?", by=ANN)
+    assert ["If the user still wants it" in model.prompts[at][0].text for at in (0, 2)] == [False, True]
+    assert (case.reply, rt.send(case.id, "yes", by=ANN, answers=case.pending.id).reply) == (
+        "It waits for approval.",
+        "done",
+    )

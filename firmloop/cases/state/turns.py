@@ -27,6 +27,8 @@ class Turn:
     """The Results whose lookups have failed for good. Only a reply may go ahead without one."""
     then_reply: bool = False
     """The chooser has said that only a reply follows its pick."""
+    asked_again: bool = False
+    """The latest Request asks for the very thing that the message withdrew, so it does not answer that message."""
 
     @property
     def is_answered(self) -> bool:
