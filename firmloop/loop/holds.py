@@ -14,11 +14,11 @@ from firmloop.ledger.queues import free_permits
 from firmloop.loop.run import Run
 from firmloop.loop.stops import Halt
 from firmloop.policy import children, waits
-from firmloop.policy.decisions import CallTool, Decision, Wait
+from firmloop.policy.decisions import CallTool, Decision
 
 
 def take_next(run: Run, *, for_effect: bool) -> bool:
-    """Take the next hold that the case lacks, or halt to wait for it. False if it lacks none.
+    """Take the next hold that the case lacks, or halt to wait for a turn. False if it lacks none.
 
     A turn is committed along with whatever is committed before the next tool runs.
     """
@@ -27,15 +27,14 @@ def take_next(run: Run, *, for_effect: bool) -> bool:
         return False
     if workflow.parent and workflow.turn is None:
         run.begin(None)
-        free = _free_permits(run, turn_queue(workflow.parent), children.wait_for_turn(workflow.parent))
+        if not (free := _free_permits(run, turn_queue(workflow.parent))):
+            raise Halt(children.wait_for_turn(workflow.parent))
         # Neighbours start together, and this way they do not race for the same permit.
         own = workflow.parent.position % workflow.parent.concurrency
         run.record([TurnTaken(turn=own if own in free else secrets.choice(free))])
-    elif for_effect and lacks_key(workflow) and workflow.consent and (key := workflow.consent.snapshot.exclusive):
+    elif for_effect and (needed := _needed_key(run)):
         run.begin(None)
-        tool = workflow.consent.snapshot.tool
-        _free_permits(run, exclusive_queue(run.case, run.read(key)), waits.for_key(tool))
-        run.record([KeyHeld(tool=tool, exclusive=key)])
+        run.record([needed])
         run.commit()
     else:
         return False
@@ -43,20 +42,21 @@ def take_next(run: Run, *, for_effect: bool) -> bool:
 
 
 def unless_key_is_taken(run: Run, decision: Decision) -> Decision:
-    """Return the Decision, or a wait if a conversation's effect needs a key that another case holds.
-
-    `take_next` would find that out too, but it halts the case, and the customer must be answered first.
-    """
-    workflow, is_effect = run.case.workflow, isinstance(decision, CallTool) and decision.mode == "effect"
-    if not (is_effect and run.case.domain.turn and lacks_key(workflow)):
+    """Return the Decision, or a wait if its effect needs a key that another case holds."""
+    needed = _needed_key(run) if isinstance(decision, CallTool) and decision.mode == "effect" else None
+    if needed is None or _free_permits(run, exclusive_queue(run.case, run.read(needed.exclusive))):
         return decision
+    return waits.for_key(needed.tool)
+
+
+def _needed_key(run: Run) -> KeyHeld | None:
+    """Make the event that takes the approved effect's key, if the case lacks that. A child's turn comes first."""
+    workflow = run.case.workflow
+    if not lacks_key(workflow) or (workflow.parent and workflow.turn is None):
+        return None
     assert workflow.consent is not None and workflow.consent.snapshot.exclusive is not None
-    queue = exclusive_queue(run.case, run.read(workflow.consent.snapshot.exclusive))
-    is_free = free_permits(run.services.ledger.database, queue, run.case_id)
-    return decision if is_free else waits.for_key(workflow.consent.snapshot.tool)
+    return KeyHeld(tool=workflow.consent.snapshot.tool, exclusive=workflow.consent.snapshot.exclusive)
 
 
-def _free_permits(run: Run, queue: Queue, otherwise: Wait) -> list[int]:
-    if not (free := free_permits(run.services.ledger.database, queue, run.case_id)):
-        raise Halt(otherwise)
-    return free
+def _free_permits(run: Run, queue: Queue) -> list[int]:
+    return free_permits(run.services.ledger.database, queue, run.case_id)
