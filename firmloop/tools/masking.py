@@ -13,8 +13,9 @@ MASK = "***"
 _AFTER_SCHEME = re.compile(r"(?<=://)[^\s\"<>]++")
 _HOST = re.compile(r"(?:\[[^\]]*+\]|[^:/?#@]*+)(?::\d*+)?(?=[/?#'),;]|$)")
 _QUERY_VALUE = re.compile(r"([?&#][\w.%\[\]-]{1,100}+=)[^\s&\"'<>]++")
-_ESCAPED = r"""\\++["'](?:[^\\\n]|\\++(?!["'][,}\]\s]))*+(?:\\++["'])?"""  # JSON within JSON
-_QUOTED = _ESCAPED + r"""|b?'(?:[^'\\\n]|\\.)*+'?|b?"(?:[^"\\\n]|\\.)*+"?|\{[^}\n]*+\}?"""
+# No group is repeated possessively: before Python 3.11.5 that may keep a part of the repetition that failed.
+_ESCAPED = r"""\\++["'](?>(?:[^\\\n]++|\\++(?!["'][,}\]\s]))*)(?:\\++["'])?"""  # JSON within JSON
+_QUOTED = _ESCAPED + r"""|b?'(?>(?:[^'\\\n]++|\\.)*)'?|b?"(?>(?:[^"\\\n]++|\\.)*)"?|\{[^}\n]*+\}?"""
 _SEPARATOR = r"""(?:\\{0,7}["'])?[ \t]{0,3}[=:][ \t]{0,3}|["'],[ ]?(?=b?["'])"""
 _HEADER = re.compile(rf"((?:authorization|cookie)(?:{_SEPARATOR}))(?:{_QUOTED}|[^\n]++)", re.IGNORECASE)
 _SECRET_NAME = (

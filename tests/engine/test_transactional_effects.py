@@ -118,6 +118,7 @@ def test_it_may_use_savepoints_of_its_own(world, credits):
         ("SELECT 1;\n-- it's done\ncommit", True),
         ("SELECT E'\\''; ABORT; SELECT ''", True),
         ("SELECT '\\'; COMMIT; SELECT ''", True),
+        ("SELECT E'it\\'s; COMMIT'", False),
         ("rollback and chain", True),
         ("PREPARE TRANSACTION 'later'", True),
         ("SELECT $1; COMMIT; SELECT $1", True),

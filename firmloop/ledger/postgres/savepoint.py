@@ -15,7 +15,7 @@ from firmloop.ledger.savepoints import ENDS_TRANSACTION, Savepoint, TransactionE
 _QUOTED_OR_COMMENT = re.compile(
     r"""
       --[^\n]* | /\*.*?\*/
-    | \bE'(?:\\.|[^'\\]|'')*+' | '[^']*' | "[^"]*"
+    | \bE'(?>(?:\\.|[^'\\]++|'')*)' | '[^']*' | "[^"]*"
     | (?<![\w$]) (\$(?:[^\W\d]\w*)?\$) .*? \1
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
