@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request, Response
+from fastapi.openapi.utils import get_openapi
 from fastapi.security import HTTPBearer
 
 from firmloop.cases import views
@@ -27,6 +28,7 @@ _REFUSALS = {
     429: "Too many requests. `Retry-After` says how long to wait.",
     503: "The store or the identity provider cannot be reached, or this replica's code is older than the case.",
 }
+_QUERY_NAMES: dict[object, list[str]] = {}
 
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -47,14 +49,22 @@ async def _caller(request: Request, _: Annotated[object, Depends(HTTPBearer(auto
 
 async def check_query(request: Request) -> None:
     """Refuse what FastAPI would ignore: an answer to a filter that was not applied passes for a filtered one."""
-    route = request.scope["route"]
-    parameters = request.app.openapi()["paths"][route.path_format][request.method.lower()].get("parameters", [])
-    known = [each["name"] for each in parameters if each["in"] == "query"]
     for name in request.query_params:
-        if name not in known:
+        if name not in (known := _query_names(request)):
             raise InvalidAnswer(f"This route has no parameter {name!r:.80}. It takes {', '.join(known) or 'none'}.")
         if len(request.query_params.getlist(name)) > 1 and name != "label":
             raise InvalidAnswer(f"The parameter {name!r} is given more than once. It takes one value.")
+
+
+def _query_names(request: Request) -> list[str]:
+    route = request.scope["route"]
+    if route.endpoint not in _QUERY_NAMES:
+        # Describing the whole API would hold up the event loop for a third of a second.
+        (operation,) = get_openapi(title="Route", version="1", routes=[route])["paths"][route.path_format].values()
+        _QUERY_NAMES[route.endpoint] = [
+            each["name"] for each in operation.get("parameters", []) if each["in"] == "query"
+        ]
+    return _QUERY_NAMES[route.endpoint]
 
 
 async def _runtime(request: Request) -> Runtime:
