@@ -45,7 +45,10 @@ def held_by(graph: object, candidates: Sequence[T]) -> list[T]:
 
 def _referents(holder: object) -> Iterable[object]:
     kind = type(holder)  # Not `isinstance`, which would run the code of a proxy.
-    if issubclass(kind, _DEAD_ENDS):
+    # An annotation leads to the caches of `typing`, and from there to the classes of the whole process.
+    if issubclass(kind, _DEAD_ENDS) or kind.__module__ == "typing":
+        return ()
+    if type(holder) is dict and "__spec__" in holder:  # Of a module's globals, only those that code names count.
         return ()
     if type(holder) is FunctionType:
         return [holder.__closure__, holder.__defaults__, holder.__kwdefaults__, *_named_globals(holder)]
