@@ -3,9 +3,9 @@
 RECENT = -c 'import sys; print(sys.executable) if sys.version_info >= (3, 11) else sys.exit(1)'
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11; do $$name $(RECENT) 2>/dev/null && break; done)
 BIN = .venv/bin
-# Both install the same pinned versions; uv is several times faster.
-INSTALL = $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile) \
-	--quiet --constraint constraints.txt --editable
+PINNED = --quiet --constraint constraints.txt
+PIP_INSTALL = $(BIN)/python -m pip install $(PINNED) --disable-pip-version-check --no-compile
+UV_INSTALL = pip install $(PINNED) --python $(BIN)/python
 
 # Tests start hundreds of processes, and without cached bytecode each would compile LangGraph anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -37,18 +37,19 @@ pins: | $(BIN)/uv
 		--custom-compile-command "make pins" --output-file constraints.txt $(ARGS)
 
 $(BIN)/uv: | $(BIN)/python
-	$(BIN)/python -m pip install --quiet uv
+	@$(PIP_INSTALL) uv
 
 $(BIN)/python:
 	@"$(PYTHON)" $(RECENT) >/dev/null 2>&1 || { echo "Firmloop needs Python 3.11 or later. Name one: make PYTHON=/path/to/python" >&2; exit 1; }
 	@"$(PYTHON)" -m venv .venv || { rm -f $@; exit 1; }
 
+# Both install the same pinned versions; uv is several times faster.
 .venv/core.installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Firmloop into .venv ..."
-	@$(INSTALL) .
+	@$(if $(shell command -v uv),uv $(UV_INSTALL),$(PIP_INSTALL)) --editable .
 	@touch $@
 
-.venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/dev.installed: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing Firmloop and its development tools into .venv ..."
-	@$(INSTALL) ".[dev]"
+	@$(BIN)/uv $(UV_INSTALL) --editable ".[dev]"
 	@touch $@ .venv/core.installed

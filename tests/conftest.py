@@ -1,5 +1,6 @@
 """Fixtures for the whole suite, and an environment that holds nothing of the developer's own."""
 
+import gc
 import os
 from contextlib import contextmanager
 
@@ -13,6 +14,11 @@ for name in list(os.environ):
     if name.startswith(("FIRMLOOP_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")) and not name.startswith("FIRMLOOP_TEST_"):
         del os.environ[name]
 os.environ.update(LANGSMITH_TRACING="false", LANGGRAPH_CLI_NO_ANALYTICS="1", DO_NOT_TRACK="1")
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()  # Or each full collection would walk all the libraries and all the collected tests.
 
 
 @contextmanager

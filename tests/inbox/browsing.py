@@ -31,7 +31,9 @@ def token_of(actor):
 
 @contextmanager
 def chromium():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+    # The shell opens a page with a fraction of the work, as it draws no window of its own.
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
         raise NotInstalled("There is no chromium on PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
