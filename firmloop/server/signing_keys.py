@@ -12,6 +12,7 @@ import jwt
 
 from firmloop.server.errors import Misconfigured, Unauthenticated, Unavailable
 from firmloop.server.settings import is_loopback
+from firmloop.server.tls import ssl_context
 
 _FRESH_SECONDS = 300
 _USABLE_SECONDS = 3600
@@ -75,7 +76,7 @@ class SigningKeys:
 
 
 def _get(url: str) -> httpx.Response:
-    return httpx.get(url, timeout=_TIMEOUT_SECONDS).raise_for_status()
+    return httpx.get(url, verify=ssl_context(), timeout=_TIMEOUT_SECONDS).raise_for_status()
 
 
 def check_url(url: str) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 import httpx
 from langgraph_sdk import get_sync_client
 
+from firmloop.server.tls import ssl_context
 from tests.support.postgres import NotInstalled, free_port
 
 ROOT = Path(__file__).parents[2]
@@ -84,13 +85,14 @@ class Process:
 class Host(Process):
     def _answers(self):
         with suppress(httpx.TransportError):
-            return super()._answers() and httpx.get(f"{self.url}/api/health?probe=ready", trust_env=False).is_success
+            return super()._answers() and self.call("GET", "/api/health?probe=ready", {}).is_success
 
     def sdk(self, headers):
         return get_sync_client(url=self.url, api_key=None, headers=headers)
 
     def call(self, method, path, headers, **options):
-        return httpx.request(method, self.url + path, headers=headers, timeout=60, trust_env=False, **options)
+        options = {"timeout": 60, "trust_env": False, "verify": ssl_context(), **options}
+        return httpx.request(method, self.url + path, headers=headers, **options)
 
 
 def langgraph_dev(folder, env, *options, logs=None):

@@ -3,8 +3,6 @@
 import base64
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
-from ssl import SSLContext
 
 import httpx
 import standardwebhooks
@@ -16,6 +14,7 @@ from firmloop.server.notifications.quiet import quietly
 from firmloop.server.notifications.receivers import Receiver
 from firmloop.server.outbox import Undelivered
 from firmloop.server.settings import is_loopback
+from firmloop.server.tls import ssl_context
 from firmloop.tools.errors import wait_asked_by
 
 _FEWEST_SECRET_BYTES = 24
@@ -52,7 +51,7 @@ class Webhook(Receiver):
         }
         # Streamed, so that an answer's body is never read, however long it is.
         with (
-            httpx.Client(verify=_trust(), timeout=_TIMEOUT_SECONDS, trust_env=not self._local) as client,
+            httpx.Client(verify=ssl_context(), timeout=_TIMEOUT_SECONDS, trust_env=not self._local) as client,
             quietly(),
             client.stream("POST", self.url, content=body, headers=headers, follow_redirects=False) as answer,
         ):
@@ -81,9 +80,3 @@ def _key(secret: str) -> bytes:
         return base64.b64decode(digits + "=" * (-len(digits) % 4), validate=True)
     except ValueError:
         return b""
-
-
-@cache
-def _trust() -> SSLContext:
-    """Reading the certificates takes longer than a delivery."""
-    return httpx.create_ssl_context()
