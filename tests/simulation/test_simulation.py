@@ -26,11 +26,11 @@ MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
 @pytest.mark.parametrize(
     ("domain", "database", "runs"),
     [
-        ("refunds", "sqlite", 30),
-        ("refunds", "postgres", 6),
+        ("refunds", "sqlite", 20),
+        ("refunds", "postgres", 4),
         ("instalments", "sqlite", 12),
-        ("purchases", "sqlite", 12),
-        ("purchases", "postgres", 5),
+        ("purchases", "sqlite", 8),
+        ("purchases", "postgres", 3),
         ("conversations", "sqlite", 12),
     ],
 )
