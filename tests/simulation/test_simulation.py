@@ -30,7 +30,7 @@ MISHAPS = ("crash", "freeze", "hang", "outage", "failover")
         ("refunds", "postgres", 4),
         ("instalments", "sqlite", 12),
         ("purchases", "sqlite", 8),
-        ("purchases", "postgres", 3),
+        ("purchases", "postgres", 5),
         ("conversations", "sqlite", 12),
     ],
 )
