@@ -159,8 +159,7 @@ def allowed(freshness: Freshness) -> list[str]:
         not freshness.case.workflow.cancelled
         and not any(step.effect for step in steps)
         and not (is_decided and offered)
-        and not freshness.lacks(freshness.plan.goal.reads.results)
-        and freshness.is_met(freshness.plan.goal)
+        and _goal_holds(freshness)
     ):
         names.append(COMPLETE)
     return names
@@ -175,6 +174,8 @@ def narrowed(freshness: Freshness, steps: list[Step]) -> list[Step]:
     def has_draft(step: Step) -> bool:
         return any((version := case.version(name)) and version.is_open for name in plan.proposals_for(step))
 
+    if _is_handed_over(freshness):  # Only the last reply keeps the case open, and a message must not start more.
+        steps = [step for step in steps if not step.repeat]
     lacking = {name for step in plan.of("effect") if has_draft(step) for name in step.needs}
     questions = [step for step in steps if step.kind == "ask" and step.result in lacking]
     proposed, replies = list(filter(has_draft, steps)) or questions, _replies(steps)
@@ -185,6 +186,16 @@ def narrowed(freshness: Freshness, steps: list[Step]) -> list[Step]:
         return proposed
     has_had_pick = turn.then_reply and case.workflow.pick not in [step.name for step in steps]
     return replies if replies and (has_had_pick or budgets.turn_is_ending(plan, case)) else steps
+
+
+def _is_handed_over(freshness: Freshness) -> bool:
+    plan, performed = freshness.plan, freshness.case.workflow.performed
+    has_run = any(effect_of(step).hands_over and step.name in performed for step in plan.of("effect"))
+    return has_run and _goal_holds(freshness)
+
+
+def _goal_holds(freshness: Freshness) -> bool:
+    return not freshness.lacks(freshness.plan.goal.reads.results) and freshness.is_met(freshness.plan.goal)
 
 
 def _replies(steps: list[Step]) -> list[Step]:
