@@ -65,10 +65,10 @@ class GraphRun:
                 return Command()  # A client started several nodes, and another has the run.
             is_first, self._next_node = self._next_node is None, ""
         if node == POLICY:
-            self._route, self._stop = self._ask_policy(), None
+            self._route, self._stop = (yield from self._ask_policy()), None
             self.has_paused = self._route.node == END
             return self._go(self._route.node, partial(self.display.after_policy, self._route))
-        if is_first and not self._is_own_decision(node):
+        if is_first and not (yield from self._is_own_decision(node)):
             return self._go(POLICY, self.display.where_it_stands)
         if node in PAUSE_NODES:
             self.has_paused = True
@@ -88,14 +88,14 @@ class GraphRun:
         except Reloaded:
             self._stop = None
 
-    def _ask_policy(self) -> Route:
-        return policy(self.run, self._stop) if self.is_open else Route()
+    def _ask_policy(self) -> Calls[Route]:
+        return (yield from policy(self.run, self._stop)) if self.is_open else Route()
 
-    def _is_own_decision(self, node: str) -> bool:
+    def _is_own_decision(self, node: str) -> Calls[bool]:
         """A run starts at another node than `policy` after a breakpoint, a resume, a fork or a jump."""
         if node in PAUSE_NODES and not (self.is_state_current and resting_node(self.run.case) == node):
             return False
-        seq, self._route = self.run.case.seq, self._ask_policy()
+        seq, self._route = self.run.case.seq, (yield from self._ask_policy())
         return self._route.node == node and (node not in PAUSE_NODES or self.run.case.seq == seq)
 
     def _go(self, node: str, show: Callable[[], dict[str, Any]]) -> Command[Any]:

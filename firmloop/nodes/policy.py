@@ -8,8 +8,10 @@ from firmloop.cases.events.calls import Chosen
 from firmloop.cases.events.effects import PolicyBlocked
 from firmloop.cases.sessions import ENDED, CaseState, Status
 from firmloop.loop import children, holds, intake
+from firmloop.loop.calls import Calls
 from firmloop.loop.labels import update_labels
 from firmloop.loop.leases import checked_draws
+from firmloop.loop.retries import wait_for_retry
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Halt, Stop, record_stop
 from firmloop.loop.suspensions import unless_suspended
@@ -46,8 +48,10 @@ class Route:
     """The proposed action, if it was not allowed."""
 
 
-def policy(run: Run, stop: Stop | None = None) -> Route:
+def policy(run: Run, stop: Stop | None = None) -> Calls[Route]:
     """Decide until a tool or a person is needed. `stop` is why the node before this one could not go on."""
+    if stop is None:
+        yield from wait_for_retry(run)
     while True:
         route = Route()
         try:

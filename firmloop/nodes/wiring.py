@@ -5,7 +5,6 @@ from typing import Any
 
 from firmloop.cases.errors import StoreError
 from firmloop.loop.calls import Calls
-from firmloop.loop.retries import wait_for_retry
 from firmloop.loop.run import Reloaded, Run
 from firmloop.loop.stops import Stop
 from firmloop.nodes.approval import approval
@@ -35,7 +34,6 @@ def run_tool_node(run: Run, route: Route) -> Calls[Stop | None]:
             yield from TOOL_NODES[route.node](run, route.decision)
         except STOPPING as error:
             return stop_for(run, error)
-        yield from wait_for_retry(run)
     except Reloaded:
         pass  # The case has moved on, so `policy` decides again.
     except StoreError:

@@ -4,13 +4,16 @@ from datetime import timedelta
 
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.lifecycle import FallbackSent
+from firmloop.cases.sessions import CaseState
+from firmloop.cases.state.requests import OpenRequest
+from firmloop.cases.state.turns import Turn
 from firmloop.cases.time import Instant, span
 from firmloop.policy import authority
 from firmloop.policy.context import CaseContext, put_json
 from firmloop.policy.decisions import Complete, Fail, Wait
 from firmloop.policy.plan import Plan
 
-_LONGEST_SILENCE = timedelta(seconds=10)
+_LONGEST_SILENCE = timedelta(seconds=5)
 
 
 def reply(plan: Plan, context: CaseContext) -> list[CaseEvent]:
@@ -28,9 +31,14 @@ def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> l
     if isinstance(stop, Wait) and next_try(plan, context):
         return []
     # Their own Request counts as the answer to a message. Once it is closed, the customer is waiting again.
-    is_own = workflow.request and not authority.asks_only_others(context.case, workflow.request)
+    is_own = workflow.request and is_answer(context.case, turn, workflow.request)
     is_asked = is_own and turn.is_answered and not (workflow.consent or workflow.claim)
     return [] if is_asked and isinstance(stop, Wait) else reply(plan, context)
+
+
+def is_answer(case: CaseState, turn: Turn, request: OpenRequest) -> bool:
+    """Whether a Request answers the customer's message: it is their own, and is not what they were asked before."""
+    return not (turn.asked_again or authority.asks_only_others(case, request))
 
 
 def next_try(plan: Plan, context: CaseContext) -> Instant | None:

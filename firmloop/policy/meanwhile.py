@@ -14,7 +14,6 @@ from firmloop.cases.projections import arguments_view
 from firmloop.cases.sessions import CaseState
 from firmloop.cases.state.calls import Claim, SetAside
 from firmloop.cases.state.requests import OpenRequest, Snapshot
-from firmloop.cases.state.turns import Turn
 from firmloop.cases.views import Outcome
 from firmloop.policy import (
     actions,
@@ -83,14 +82,9 @@ def _owes_reply(case: CaseState) -> bool:
         return True  # The last that the customer heard was the Request, and their yes must not meet with silence.
     request = workflow.request
     is_last_heard = request and request.purpose != "resolve" and turn.answered_seq <= request.seq
-    if request and is_last_heard and case.domain.reply is None and not _answers_message(case, turn, request):
+    if request and is_last_heard and case.domain.reply is None and not fallback.is_answer(case, turn, request):
         return True
     return turn.answered_seq < max(turn.seq, workflow.claim.seq if workflow.claim else 0)
-
-
-def _answers_message(case: CaseState, turn: Turn, request: OpenRequest) -> bool:
-    """Whether a Request tells the customer something new."""
-    return not (turn.asked_again or authority.asks_only_others(case, request))
 
 
 def _next_step(freshness: Freshness) -> CallTool | list[CaseEvent] | None:

@@ -43,9 +43,10 @@ class PlainLoop:
 
 def _to_next_pause(run: Run) -> Calls[None]:
     if intake.open_run(run):
-        route = policy(run)
+        route = yield from policy(run)
         while route.node in TOOL_NODES:
-            route = policy(run, (yield from run_tool_node(run, route)))
+            stop = yield from run_tool_node(run, route)
+            route = yield from policy(run, stop)
     if run.picked_up and run.case.seq and not run.has_committed:
         _reset_timer(run)
 

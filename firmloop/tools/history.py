@@ -1,5 +1,6 @@
 """Reading a case's messages and outcomes, at a cost that grows only with how many are asked for."""
 
+from itertools import zip_longest
 from weakref import WeakKeyDictionary
 
 from firmloop.cases.events.base import AnyEvent
@@ -55,10 +56,13 @@ def new_outcomes(context: CaseContext) -> list[Outcome]:
     return latest_outcomes(context, domain.outcomes - (domain.turn.reported if domain.turn else 0))
 
 
-def without_reproposed(closed: list[Outcome], still_open: list[Outcome]) -> list[Outcome]:
-    """Leave out the withdrawal of what is under way again, which is no news to the customer."""
-    again = [(each.result, each.value, "withdrawn") for each in still_open]
-    return [each for each in closed if (each.result, each.value, each.fate) not in again]
+def without_reproposed(told: list[Outcome]) -> list[Outcome]:
+    """Leave out the withdrawal of what was at once proposed again, which is no news to the customer."""
+    return [
+        each
+        for each, after in zip_longest(told, told[1:])
+        if not (each.fate == "withdrawn" and after and (after.result, after.value) == (each.result, each.value))
+    ]
 
 
 def _latest(context: CaseContext, count: int, *classes: type[AnyEvent]) -> list[AnyEvent]:

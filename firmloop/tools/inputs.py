@@ -70,9 +70,9 @@ class Inputs:
         for name in self.reads.supplied:
             if name in _RECORDED:
                 values[name] = _RECORDED[name](context, frozen)
-                if name in ("outcomes", "new_outcomes") and (still_open := supplied.get(OPEN_OUTCOMES)):
-                    closed = values[name] if name == "outcomes" else without_reproposed(values[name], still_open)
-                    values[name] = closed + still_open
+                if name in ("outcomes", "new_outcomes") and OPEN_OUTCOMES in supplied:
+                    told = values[name] + supplied[OPEN_OUTCOMES]
+                    values[name] = told if name == "outcomes" else without_reproposed(told)
             elif supplied.get(name) is not None or self.function.parameters[name].default is ABSENT:
                 values[name] = supplied.get(name)
         return values

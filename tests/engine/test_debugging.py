@@ -96,7 +96,7 @@ def test_stepping_visits_policy_between_any_two_nodes(world, is_async):
 def test_both_drivers_visit_the_same_nodes_and_record_the_same_events(world, tmp_path, monkeypatch):
     def spy_on(driver, routes):
         def spied(*given):
-            route = policy(*given)
+            route = yield from policy(*given)
             routes.append(route.node)
             return route
 

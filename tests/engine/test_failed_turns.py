@@ -1,7 +1,7 @@
 """Turns in which the domain's own tools fail: the customer is still answered, and is shown nothing of the insides."""
 
 import asyncio
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -41,7 +41,7 @@ def test_the_call_that_brought_a_message_waits_out_short_retries_so_no_worker_is
 
 
 @sqlite_only
-@pytest.mark.parametrize(("failures", "backoff", "status"), [(3, 0.05, "failed"), (1, 11, "waiting")])
+@pytest.mark.parametrize(("failures", "backoff", "status"), [(3, 0.05, "failed"), (1, 6, "waiting")])
 def test_when_retries_run_out_or_are_far_off_the_call_returns_the_fixed_sentence(world, failures, backoff, status):
     rt, case = opened(world, replying_after(*[TimeoutError()] * failures, backoff=backoff), clock=None)
     case = rt.send(case.id, "Hi", by=ANN)
@@ -56,7 +56,45 @@ def test_a_reply_that_says_staff_are_asked_is_waited_for_too(world):
     assert rt.send(case.id, "Cancel A", by=ANN).reply == "A pending"
 
 
+@sqlite_only
+@pytest.mark.parametrize("staff", [False, True])
+def test_an_approval_that_follows_a_reply_waits_for_the_next_reply_too(world, staff):
+    shop = Shop(approval=Approval(role="finance" if staff else None))
+    rt, case = opened(world, shop.domain, clock=None)
+    request = [rt.send(case.id, "Cancel A", by=ANN) for _ in range(2)][-1].pending
+    shop.on_reply = in_turn(TimeoutError())
+    assert rt.approve(request.id, by=BO if staff else ANN).reply == "A done"
+
+
+@sqlite_only
+def test_a_repeated_message_waits_for_the_retry_that_its_first_call_left(world):
+    domain = replying_after(TimeoutError(), backoff=1)
+    left, case = opened(world, domain, clock=lambda: datetime.now(UTC))  # With a clock of its own it does not wait.
+    assert left.send(case.id, "Hi", by=ANN, key="k").reply is None
+    assert world.runtime(domain, clock=None).send(case.id, "Hi", by=ANN, key="k").reply == "Hello"
+
+
 # The fixed sentence
+
+
+@sqlite_only
+@pytest.mark.parametrize("staff", [False, True])
+def test_a_reply_that_an_approval_has_outdated_gives_way_to_the_fixed_sentence(world, staff):
+    shop = Shop(approval=Approval(role="finance" if staff else None))
+    rt, case = opened(world, shop.domain)
+    case = [rt.send(case.id, "Cancel A", by=ANN) for _ in range(2)][-1]
+    shop.on_reply = in_turn(down())
+    assert (case.reply, rt.approve(case.pending.id, by=BO if staff else ANN).reply) == ("A pending", SORRY)
+
+
+@sqlite_only
+def test_a_question_about_a_confirmation_that_cannot_be_answered_gets_the_fixed_sentence(world):
+    shop = Shop()
+    rt, case = opened(world, shop.domain)
+    rt.send(case.id, "Cancel A", by=ANN)
+    shop.on_reply = in_turn(down())
+    case = rt.send(case.id, "Is it free? Cancel A", by=ANN)
+    assert (case.reply, rt.approve(case.pending.id, by=ANN).reply) == (SORRY, "A done")
 
 
 def test_a_reply_that_fails_for_good_leaves_the_fixed_sentence_and_a_case_that_an_operator_can_retry(world):

@@ -1,6 +1,7 @@
 """Turns that end with nothing for the customer to confirm, and in which they must still hear something."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 import pytest
 
@@ -209,3 +210,26 @@ def test_the_chooser_is_told_how_to_keep_a_proposal_only_when_the_message_withdr
         "It waits for approval.",
         "done",
     )
+
+
+@sqlite_only
+@pytest.mark.parametrize("pick", ["draft_pass_on", "nothing that is allowed"])
+def test_a_message_that_comes_before_the_last_reply_of_a_hand_over_does_not_hand_over_again(world, pick):
+    domain, tickets, attempts = Domain("line", goal="ticket"), [], in_turn(TimeoutError())
+    options = {"result": "ticket", "approval": AUTOMATIC, "hands_over": True}
+    domain.action("pass_on", Credit, lambda cents: tickets.append(cents) or "T-1", **options)
+    domain.say(lambda: attempts() or "Goodbye")
+    first = {"action": "draft_pass_on", "then_reply": True}
+    model = ScriptedModel({"draft": {"cents": 1}}, {"draft": {"cents": 2}})
+    rt, case = opened(world, domain, model=model, chooser=in_turn(first, *[pick] * 3))
+    assert (rt.send(case.id, "A person, please", by=ANN).reply, tickets) == (None, [1])
+    case = rt.send(case.id, "Hello?", by=ANN)
+    assert (case.status, case.reply, tickets) == ("completed", "Goodbye", [1])
+
+
+@sqlite_only
+def test_the_customer_hears_when_what_staff_approved_has_yet_to_run(world):
+    shop = Shop(approval=Approval(role="finance"), not_before=world.clock.now + timedelta(days=1))
+    rt, case = opened(world, shop.domain)
+    case = rt.approve(rt.send(case.id, "Cancel A", by=ANN).pending.id, by=BO)
+    assert (case.reply, shop.told[0].reason) == ("A pending", "It is approved, and has yet to run.")

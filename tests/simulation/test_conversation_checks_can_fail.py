@@ -105,7 +105,7 @@ def test_a_broken_safeguard_is_caught(sabotage, moves, verdict, monkeypatch):
 
 
 def test_no_reply_is_owed_if_the_case_is_cancelled_while_one_is_on_its_way():
-    with story(Conversations, converses=True, pay=Terms(backoff=10)) as simulation:
+    with story(Conversations, converses=True, pay=Terms(backoff=5)) as simulation:
         meets_a_model_that_is_down(simulation)
         simulation.cancel()
         view = simulation.people.get("case0")

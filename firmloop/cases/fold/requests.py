@@ -20,7 +20,7 @@ from firmloop.cases.events.requests import (
     Retracted,
     Withdrawn,
 )
-from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on, renew_turn_budget
+from firmloop.cases.fold.rules import drop_pick, new_version, note_generation, on, outdate_reply, renew_turn_budget
 from firmloop.cases.people import Audience, normalize_name
 from firmloop.cases.sessions import CaseState, Status
 from firmloop.cases.state.calls import Failure
@@ -156,6 +156,7 @@ def _approved(case: CaseState, event: Approved) -> None:
         workflow.status = Status.WAITING
         return
     workflow.consent = Consent(workflow.request.snapshot, workflow.request)
+    outdate_reply(case)
     renew_turn_budget(case)
     workflow.failures.pop(_close_request(case).subject, None)
 

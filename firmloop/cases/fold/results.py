@@ -21,6 +21,7 @@ from firmloop.cases.fold.rules import (
     note_generation,
     note_progress,
     on,
+    outdate_reply,
     reset_failures,
 )
 from firmloop.cases.people import normalize_name
@@ -110,6 +111,7 @@ def _accepted(case: CaseState, event: Accepted) -> None:
 def _closed(case: CaseState, event: Closed) -> None:
     domain = case.domain
     domain.outcomes += 1
+    outdate_reply(case)
     if domain.turn and event.fate != "withdrawn":
         domain.turn.closed.append((event.result, event.value, event.fate))
     if not event.version:

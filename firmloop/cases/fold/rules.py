@@ -103,6 +103,12 @@ def renew_key(case: CaseState, key: Ref) -> None:
     renewed[first], consent.snapshot = key, replace(consent.snapshot, key=key)
 
 
+def outdate_reply(case: CaseState) -> None:
+    """Drop a reply that no longer says where things stand, so that the customer is owed another."""
+    if (turn := case.domain.turn) and case.domain.reply is not None and not case.workflow.cancelled:
+        case.domain.reply, turn.answered_seq = None, 0
+
+
 def renew_turn_budget(case: CaseState) -> None:
     if turn := case.domain.turn:
         turn.used_before = dict(case.workflow.used)
