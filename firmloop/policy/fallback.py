@@ -38,7 +38,7 @@ def on_stop(plan: Plan, context: CaseContext, stop: Wait | Complete | Fail) -> l
 
 def is_answer(case: CaseState, turn: Turn, request: OpenRequest) -> bool:
     """Whether a Request answers the customer's message: it is their own, and is not what they were asked before."""
-    return not (turn.asked_again or authority.asks_only_others(case, request))
+    return request.shown != turn.shown_before and not authority.asks_only_others(case, request)
 
 
 def next_try(plan: Plan, context: CaseContext) -> Instant | None:

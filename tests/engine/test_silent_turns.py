@@ -193,6 +193,14 @@ def test_a_message_after_which_the_same_is_proposed_again_is_answered_and_the_re
 
 
 @sqlite_only
+def test_a_confirmation_that_looks_the_same_is_no_answer_even_if_the_facts_behind_it_have_changed(world):
+    shop = Shop(when=lambda stock: stock > 0)
+    shop.domain.lookup("stock")(lambda conversation: len(conversation))
+    rt, case = opened(world, shop.domain)
+    assert [rt.send(case.id, "Cancel A", by=ANN).reply for _ in range(2)] == [None, "A pending"]
+
+
+@sqlite_only
 def test_a_new_confirmation_is_answer_enough(world):
     rt, case = opened(world, Shop().domain)
     cases = [rt.send(case.id, f"Cancel {order}", by=ANN) for order in "AAB"]

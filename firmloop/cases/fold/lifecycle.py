@@ -163,7 +163,8 @@ def _message(case: CaseState, event: MessageReceived) -> None:
     if event.starts_turn:
         earlier, had_reply = domain.turn, domain.replied_to > 0
         reported = earlier.reported if earlier else domain.outcomes if had_reply else 0
-        domain.turn = Turn(event.seq, dict(workflow.used), reported=reported)
+        shown = workflow.request.shown if workflow.request else []
+        domain.turn = Turn(event.seq, dict(workflow.used), reported=reported, shown_before=shown)
     if event.lifts:
         workflow.declined = {tool: each for tool, each in workflow.declined.items() if each.needs_operator}
         workflow.rejections = [each for each in workflow.rejections if each.needs_operator]

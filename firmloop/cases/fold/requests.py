@@ -46,7 +46,7 @@ def _requested(case: CaseState, event: Requested) -> None:
     workflow.readers = workflow.readers.widened(workflow.request.audience.users, workflow.request.audience.roles)
     workflow.crashes = 0
     if (turn := case.domain.turn) and opened.purpose != "resolve":
-        turn.answered_seq, turn.asked_again = event.seq, event.carried_from is not None
+        turn.answered_seq = event.seq
     if workflow.request.purpose == "ask":
         workflow.failures.pop(workflow.request.subject, None)
 

@@ -101,6 +101,12 @@ class OpenRequest:
     """Older code opened it, and the present code has yet to check that it would ask the same."""
 
     @property
+    def shown(self) -> list[Ref]:
+        """What people see of it: its body and arguments."""
+        arguments = self.snapshot.arguments if self.snapshot else {}
+        return [self.body, *(arguments[name] for name in sorted(arguments))]
+
+    @property
     def kind(self) -> RequestKind:
         return "approval" if self.purpose == "approve" else "resolution" if self.purpose == "resolve" else "interaction"
 

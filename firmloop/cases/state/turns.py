@@ -27,8 +27,8 @@ class Turn:
     """The Results whose lookups have failed for good. Only a reply may go ahead without one."""
     then_reply: bool = False
     """The chooser has said that only a reply follows its pick."""
-    asked_again: bool = False
-    """The latest Request asks for the very thing that the message withdrew, so it does not answer that message."""
+    shown_before: list[Ref] = field(default_factory=list)
+    """What the open Request showed when the message came."""
 
     @property
     def is_answered(self) -> bool:
