@@ -43,7 +43,7 @@ def build(airline: Airline) -> Domain:
                 raise NotPerformed(f"{requester} is not a customer of this airline.", retry=False)
             return books.account(user.user_id)
 
-    @support.generate("search", on_request=True, when=is_open)
+    @support.generate("search", on_request=True)
     def search_flights(account: Account, conversation: list[Message], model: BaseChatModel) -> Search:
         """Look up flights, times and fares between airports on given days."""
         messages = prompts.prompt(prompts.SEARCH, conversation, account, airports=airline.data.airports)
@@ -68,7 +68,6 @@ def build(airline: Airline) -> Domain:
             schema,
             carry_out,
             description=description,
-            when=is_open,
             prompt=lambda account, timetable=None: prompts.briefing(prompts.DRAFT, account, timetable=timetable),
             lookups={"fares": read_fares},
             validate=lambda draft, account, fares: rules.check(draft, account, fares),
@@ -89,7 +88,6 @@ def build(airline: Airline) -> Domain:
         "hand_over",
         HandOver,
         hand_over,
-        when=is_open,
         prompt=prompts.HAND_OVER,
         approval=Approval.automatic("It changes no booking."),
         idempotent=True,
@@ -117,10 +115,6 @@ def build(airline: Airline) -> Domain:
         return "\n".join([*verdicts, prose])
 
     return support
-
-
-def is_open(transfer: Transfer | None = None) -> bool:
-    return transfer is None
 
 
 def overview(account: Account, timetable: list[Offers] | None = None) -> dict[str, object]:
