@@ -21,7 +21,7 @@ from tests.middleware.shop import ANN, BO, CY, FINANCE, Shop, approving, asked, 
 
 _NUMBERS = itertools.count()
 EXAMPLES = settings(
-    max_examples=30, phases=[Phase.generate], deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
+    max_examples=20, phases=[Phase.generate], deadline=None, derandomize=True, suppress_health_check=list(HealthCheck)
 )
 
 

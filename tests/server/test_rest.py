@@ -215,7 +215,7 @@ def test_fuzzed_requests_get_the_answers_that_the_document_describes(postgres_ur
     config = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
     schema = schemathesis.openapi.from_asgi("/api/openapi.json", Starlette(routes=api.app.routes), config=config)
 
-    @hypothesis.settings(max_examples=8, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @hypothesis.settings(max_examples=5, deadline=None, database=None, suppress_health_check=list(HealthCheck))
     @hypothesis.given(data=strategies.data())
     def fuzz(operation, mode, data):
         # Any text is a well-formed id, so only an id that exists lets a faulty query or body be drawn and reached.

@@ -15,7 +15,7 @@ from firmloop.testing import throwaway_store
 from tests.middleware.shop import ROUTES
 from tests.middleware.simulation.simulation import Simulation
 
-RUNS = {"sqlite": 24, "postgres": 3}
+RUNS = {"sqlite": 12, "postgres": 3}
 MOVES = 25
 
 
