@@ -12,7 +12,7 @@ from firmloop.cases.errors import DomainError, InvalidAnswer
 from firmloop.cases.events import CaseEvent
 from firmloop.cases.events.calls import Proposed
 from firmloop.cases.values import as_json, storable, write
-from firmloop.cases.views import Message, to_json
+from firmloop.cases.views import Message, Outcome, to_json
 from firmloop.loop.calls import Calls, Reply
 from firmloop.loop.failures import failed
 from firmloop.loop.judgements import ask_model
@@ -24,7 +24,7 @@ from firmloop.policy.decisions import CallTool
 from firmloop.policy.freshness import Freshness
 from firmloop.policy.plan import CHOOSER, Plan
 from firmloop.tools.drafting import is_from_other
-from firmloop.tools.history import latest_messages, latest_outcomes, new_outcomes
+from firmloop.tools.history import latest_messages, latest_outcomes
 
 LONGEST_INTENT = 200
 _RECENT_MESSAGES, _RECENT_OUTCOMES, _LONGEST_VALUE, _LONGEST_MESSAGE = 20, 10, 600, 2000
@@ -133,25 +133,27 @@ async def _aconsult(model: Any, choice: type[BaseModel], prompt: list[tuple[str,
 
 def _prompt(run: Run, allowed: Sequence[str]) -> list[tuple[str, str]]:
     actions = "\n".join(f"- {name}: {' '.join(requests.describe(run.plan, name).split())}" for name in allowed)
+    outcomes = latest_outcomes(run, _RECENT_OUTCOMES)
     view = {
         "results": _view(run),
         "recent_outcomes": [
             {**to_json(each), "value": _cut(json.dumps(each.value, ensure_ascii=False), _LONGEST_VALUE)}
-            for each in latest_outcomes(run, _RECENT_OUTCOMES)
+            for each in outcomes
         ],
         "conversation": [
             {_speaker(run, each): _cut(each.text, _LONGEST_MESSAGE)} for each in latest_messages(run, _RECENT_MESSAGES)
         ],
     }
     again = "\nYour last pick was not one of these." if run.case.workflow.refused_picks else ""
-    notes = [*(_turn_notes(run) if _may_reply(run, allowed) else ()), run.plan.briefing.instructions]
+    notes = [*(_turn_notes(run, outcomes) if _may_reply(run, allowed) else ()), run.plan.briefing.instructions]
     own = "".join(f"{note}\n" for note in notes if note)
     instructions = _INSTRUCTIONS.format(domain=run.plan.name, notes=own, actions=actions) + again
     return [("system", instructions), ("human", json.dumps(view, ensure_ascii=False))]
 
 
-def _turn_notes(run: Run) -> list[str]:
-    has_withdrawn = any(each.fate == "withdrawn" for each in new_outcomes(run)[-1:])
+def _turn_notes(run: Run, outcomes: list[Outcome]) -> list[str]:
+    domain = run.case.domain
+    has_withdrawn = domain.turn and domain.outcomes > domain.turn.reported and outcomes[-1].fate == "withdrawn"
     return [f"Set then_reply. {_THEN_REPLY}", _WITHDRAWN if has_withdrawn else ""]
 
 
