@@ -3,6 +3,8 @@
 from firmloop import Approval, Domain, Message
 from tests.engine.helpers import AUTOMATIC, in_turn
 
+SORRY = "Sorry, I cannot give you an answer right now."
+
 
 def said_last(conversation):
     return [each.text for each in conversation if each.role == "user"][-1]

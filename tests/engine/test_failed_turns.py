@@ -8,10 +8,9 @@ import pytest
 from firmloop import Approval, Budget, Domain, DomainError, NotPerformed, Problem, Retry, SharedBudget
 from firmloop.testing import ScriptedModel
 from tests.engine.helpers import AT_ONCE, AUTOMATIC, after, in_turn, opened, recorded, sqlite_only
-from tests.engine.shop import Shop
+from tests.engine.shop import SORRY, Shop
 from tests.support.refunds import ANN, BO, OPS
 
-SORRY = "Sorry, I cannot give you an answer right now."
 SECRET = "db7.internal refused the password"
 
 

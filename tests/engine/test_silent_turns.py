@@ -8,10 +8,8 @@ import pytest
 from firmloop import Approval, Conflict, Domain, Interaction, Problem
 from firmloop.testing import ScriptedModel, crash_everywhere, explore
 from tests.engine.helpers import AUTOMATIC, after, in_turn, opened, sqlite_only
-from tests.engine.shop import Shop
+from tests.engine.shop import SORRY, Shop
 from tests.support.refunds import ANN, BO, OPS
-
-SORRY = "Sorry, I cannot give you an answer right now."
 
 
 def signing_up(approval, *, goal="member", says_after=False):
